@@ -1,0 +1,1 @@
+"""Timings against peers. Each bench_*.py has `run()`, which yields Results."""

@@ -1,0 +1,1 @@
+"""Subjective studies of point cloud compression: render, rank, score, correlate."""

@@ -1,0 +1,1 @@
+"""From rankings to scores, correlations and reports. Takes tables and arrays, never clouds."""

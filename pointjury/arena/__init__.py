@@ -1,0 +1,1 @@
+"""Codecs run at matched bitrates, and their rate-distortion comparison."""

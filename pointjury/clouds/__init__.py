@@ -1,0 +1,1 @@
+"""The Cloud type, its file formats, neighbours and normals."""

@@ -1,0 +1,1 @@
+"""A sample study made from generated chairs and figures."""

@@ -1,0 +1,51 @@
+"""Reading users' text files, and writing files so that an interruption leaves no half of one."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pointjury.errors import PointjuryError
+from pointjury.limits import MIB
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, of at most `limit` bytes."""
+    from charset_normalizer import from_path
+
+    if path.stat().st_size > limit:
+        raise PointjuryError(
+            f"{path} is over the limit of {limit // MIB} MiB. Check that it is the right file."
+        )
+    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise PointjuryError(f"{path} is not a text file that can be read. Save it as UTF-8.")
+    return str(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def safe_name(name: str) -> str:
+    """A file name for a user's label that is valid on every system. Different labels get different names."""
+    plain = re.sub(r"[^\w.+=@ -]", "_", name).strip(". ")[:60]
+    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", plain, re.IGNORECASE)
+    if plain and plain == name and not reserved:
+        return name
+    return f"{hashlib.sha256(name.encode()).hexdigest()[:6]}-{plain}".rstrip(". ")

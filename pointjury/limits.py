@@ -1,0 +1,14 @@
+"""Every limit on input, set well above what a study needs. docs/data-formats.md lists them."""
+
+MIB = 1 << 20
+
+CLOUD_POINTS = 500_000_000
+TABLE_BYTES = 512 * MIB
+SETTINGS_BYTES = 1 * MIB
+PICTURE_SIDE = 4096
+TURN_FRAMES = 720
+FIT_ITEMS = 1000
+RESAMPLES = 100_000
+SIMULATED_PARTICIPANTS = 100_000
+REQUEST_BYTES = 64 * 1024
+JOINS_A_MINUTE = 1200

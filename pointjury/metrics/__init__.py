@@ -1,0 +1,1 @@
+"""Objective metrics of a decoded cloud against its reference."""

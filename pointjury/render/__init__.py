@@ -1,0 +1,1 @@
+"""Fair pictures of a cloud: one camera, one point size rule, two engines."""

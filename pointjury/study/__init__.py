@@ -1,0 +1,1 @@
+"""A study folder: its settings, stimuli, build, question order and answers."""

@@ -1,0 +1,33 @@
+"""Where the parts of a study lie in its folder."""
+
+from os import PathLike
+from pathlib import Path
+
+from pointjury.errors import PointjuryError
+
+
+class StudyFolder:
+    def __init__(self, root: str | PathLike[str]) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.config = self.root / "study.toml"
+        self.stimuli = self.root / "stimuli.csv"
+        self.answers = self.root / "answers.db"
+        self.report = self.root / "report"
+        self.build = self.root / "build"
+        self.manifest = self.build / "manifest.json"
+        self.metrics = self.build / "metrics.csv"
+        self.media = self.build / "media"  # The only public files, under opaque names.
+        self.pictures = self.build / "pictures"  # GIFs and views under their real names, for the researcher.
+        self.serve_lock = self.root / ".serve.lock"
+
+    def __fspath__(self) -> str:
+        return str(self.root)
+
+
+def find_study(root: str | PathLike[str]) -> StudyFolder:
+    folder = StudyFolder(root)
+    if not folder.config.is_file():
+        raise PointjuryError(
+            f"{folder.root} has no study.toml. Start a study with: pointjury init DIR --from FOLDER"
+        )
+    return folder
