@@ -1,0 +1,157 @@
+"""Rankings of one set of items: what every reader produces and every fit takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pointjury import limits
+from pointjury.errors import PointjuryError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NOT_SHOWN = 0
+UNRANKED = -1  # Shown, and below every ranked item in an unknown order: the tail of a top-k answer.
+REFERENCE = "reference"
+LAST = np.iinfo(np.int32).max
+
+
+@dataclass(eq=False, init=False)
+class Rankings:
+    """A row a ranking and a column an item. 1 is best, equal numbers are ties, and gaps mean nothing.
+
+    `weights` says how many times each row was given. `participants` names who gave it; without
+    it, every ranking counts as another person's.
+    """
+
+    name: str
+    items: tuple[str, ...]
+    ranks: NDArray[np.int32]
+    weights: NDArray[np.float64]
+    participants: NDArray | None
+
+    def __init__(
+        self,
+        name: str,
+        items: Iterable[str],
+        ranks: ArrayLike,
+        weights: ArrayLike | None = None,
+        participants: ArrayLike | None = None,
+    ) -> None:
+        self.name, self.items = name, _checked_items(name, items)
+        given = np.asarray(ranks)
+        if given.size == 0:
+            given = np.zeros((0, len(self.items)), np.int32)
+        if given.ndim != 2 or given.shape[1] != len(self.items):
+            raise PointjuryError(f"{name}: the ranks need a row a ranking and a column for each item.")
+        whole = given.dtype.kind in "iu" or (given.dtype.kind == "f" and (given == given.round()).all())
+        if not whole or given.min(initial=0) < UNRANKED or given.max(initial=0) >= LAST:
+            raise PointjuryError(f"{name}: a rank must be a whole number from 1, or 0 for not shown.")
+        self.ranks = given.astype(np.int32, copy=False)
+        self.weights = np.ones(len(given)) if weights is None else np.asarray(weights, float)
+        if self.weights.shape != (len(given),) or not (np.isfinite(self.weights) & (self.weights >= 0)).all():
+            raise PointjuryError(f"{name}: each ranking needs one count, of 0 or more.")
+        self.participants = None if participants is None else np.asarray(participants)
+        if self.participants is not None and self.participants.shape != (len(given),):
+            raise PointjuryError(f"{name}: each ranking needs one participant.")
+
+    @classmethod
+    def from_orders(
+        cls,
+        name: str,
+        items: Sequence[str],
+        orders: Iterable[Iterable[str | Sequence[str]]],
+        weights: ArrayLike | None = None,
+        participants: ArrayLike | None = None,
+        *,
+        top_k: bool = False,
+    ) -> Rankings:
+        """From item names, best first, with a list for a tie: `["a", ["b", "c"]]`.
+
+        An item that an order leaves out was not shown, or with `top_k` came below the rest.
+        """
+        column = {item: index for index, item in enumerate(_checked_items(name, items))}
+        absent, rows = UNRANKED if top_k else NOT_SHOWN, []
+        for number, order in enumerate(orders, 1):
+            row = [absent] * len(items)
+            for rank, place in enumerate(order, 1):
+                for item in place if isinstance(place, list | tuple | set) else [place]:
+                    if item not in column:
+                        raise PointjuryError(f"{name}: ranking {number} has {item!r}, which is not an item.")
+                    if row[column[item]] != absent:
+                        raise PointjuryError(f"{name}: ranking {number} has {item!r} twice. Keep one.")
+                    row[column[item]] = rank
+            rows.append(row)
+        return cls(name, items, rows, weights, participants)
+
+    def __len__(self) -> int:
+        return len(self.ranks)
+
+    def select(self, rows: NDArray | slice = slice(None), items: Sequence[str] | None = None) -> Rankings:
+        """Some of the rankings (a mask or indices), as they order some of the items."""
+        ranks = self.ranks[rows]
+        if items is not None:
+            ranks = ranks[:, [self.items.index(item) for item in items]]
+        people = None if self.participants is None else self.participants[rows]
+        return Rankings(self.name, self.items if items is None else items, ranks, self.weights[rows], people)
+
+    def places(self) -> NDArray[np.int32]:
+        """The ranks with the unranked tail at LAST, so that among shown items smaller is better."""
+        return np.where(self.ranks == UNRANKED, LAST, self.ranks)
+
+
+def rankings_from_answers(answers: pd.DataFrame, name: str = "answers") -> Rankings:
+    """One Rankings from a table with a row a card: participant, condition and rank.
+
+    Rows belong to one ranking when they agree on participant and, where the table has those
+    columns, on criterion, source, question and repeat. Items come in alphabetical order.
+    """
+    import pandas as pd
+
+    keys = [key for key in ("participant", "criterion", "source", "question", "repeat") if key in answers]
+    row = answers.groupby(keys, sort=True, dropna=False, observed=True).ngroup().to_numpy()
+    column, items = pd.factorize(answers["condition"].astype(str), sort=True)
+    names = _checked_items(name, items)
+    twice = pd.Index(row * len(names) + column).duplicated()
+    if twice.any():
+        card = answers.iloc[int(twice.argmax())]
+        raise PointjuryError(
+            f"{name}: participant {card['participant']} ranks {card['condition']} twice in one question."
+            " Remove one row, or add a `question` column that tells the two answers apart."
+        )
+    ranks = np.zeros((row.max(initial=-1) + 1, len(names)))
+    ranks[row, column] = answers["rank"].to_numpy(float)
+    people = np.empty(len(ranks), object)
+    people[row] = answers["participant"].to_numpy()
+    return Rankings(name, names, ranks, participants=people.astype(str))
+
+
+def first_answers(answers: pd.DataFrame) -> pd.DataFrame:
+    """Without repeated questions, which serve screening and would count a person twice in a score."""
+    return answers[~answers["repeat"].astype(bool)] if "repeat" in answers else answers
+
+
+def rankings_by_question(answers: pd.DataFrame) -> list[Rankings]:
+    """A Rankings for each criterion and source of an answers table, named `criterion/source`."""
+    answers = first_answers(answers)
+    keys = [key for key in ("criterion", "source") if key in answers]
+    if not keys:
+        return [rankings_from_answers(answers)]
+    return [rankings_from_answers(rows, "/".join(map(str, key))) for key, rows in answers.groupby(keys)]
+
+
+def _checked_items(name: str, items: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(map(str, items))
+    if len(names) > limits.FIT_ITEMS:
+        raise PointjuryError(
+            f"{name} has {len(names)} items, over the limit of {limits.FIT_ITEMS}. Split it by source."
+        )
+    if len(set(names)) < len(names):
+        twice = next(item for item in names if names.count(item) > 1)
+        raise PointjuryError(f"{name}: two items are called {twice!r}. Give each its own name.")
+    return names
