@@ -1,0 +1,1 @@
+"""Ranking files: other tools' layouts read, and ours written for them."""

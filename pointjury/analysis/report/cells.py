@@ -1,0 +1,70 @@
+"""Numbers and lists as a paper prints them."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+BLANK = "–"
+
+_NUMERIC = re.compile(r"(?:[<>≤≥] )?[−\[(]?(?:[\d∞–][\d.,%∞ −–()\[\]/*†e+-]*)?")
+
+
+def number(value: float, decimals: int = 2) -> str:
+    if pd.isna(value):
+        return BLANK
+    text = "∞" if math.isinf(value) else f"{abs(value):.{decimals}f}"
+    return f"−{text}" if value < 0 and text.strip("0.") else text
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """For values of any size, such as a metric's."""
+    if not math.isfinite(value) or value == 0:
+        return number(value, 0)
+    power = math.floor(math.log10(abs(value)))
+    if -4 <= power < 9:
+        return number(value, max(0, digits - 1 - power))
+    return f"{value:.{digits - 1}e}".replace("-", "−")
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value, 3)
+
+
+def p_clause(value: float) -> str:
+    """For a sentence: "p < 0.001" or "p = 0.032"."""
+    return "p < 0.001" if value < 0.001 else f"p = {number(value, 3)}"
+
+
+def interval(low: float, high: float, decimals: int = 2) -> str:
+    return BLANK if pd.isna(low) and pd.isna(high) else f"[{number(low, decimals)}, {number(high, decimals)}]"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names as "a, b and c"."""
+    words = list(names)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return BLANK
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return significant(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def is_numeric(cells: Iterable[str]) -> bool:
+    """Whether a printed column should be aligned to the right."""
+    return all(_NUMERIC.fullmatch(text) for text in cells)
