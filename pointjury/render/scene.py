@@ -1,0 +1,93 @@
+"""A cloud before a camera: what every picture is made from."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury import limits
+from pointjury.clouds.cloud import Cloud
+from pointjury.errors import PointjuryError
+from pointjury.render.camera import VIEWS, Camera, reach, turn_rotations
+from pointjury.render.cpu import CpuEngine
+from pointjury.render.engines import Engine
+from pointjury.render.shading import shade
+from pointjury.render.spacing import closing_width
+from pointjury.render.splats import BACKGROUND, make_splats
+
+__all__ = ["BACKGROUND", "VIEW_NAMES", "Scene", "check_turn"]
+
+VIEW_NAMES = tuple(VIEWS)
+WIDEST_POINT = 1 / 8  # Of the frame. A handful of points is no surface to close.
+LONE_POINT = 1 / 64
+
+
+class Scene:
+    """Prepares `cloud` once, then draws it from any angle. A cloud without colours is shaded.
+
+    `point_size` is in pixels; None or 0 fits it to the cloud's own spacing. `outside` counts the points
+    that leave the frame at some angle. Pictures are uint8 arrays (n, size, size, 3).
+    """
+
+    def __init__(
+        self, cloud: Cloud, camera: Camera, engine: Engine | None = None, *, point_size: float | None = None
+    ) -> None:
+        if point_size and not 1 <= point_size <= limits.POINT_PIXELS:
+            raise PointjuryError(
+                f"A point cannot be {point_size:g} pixels wide. Choose 1 to {limits.POINT_PIXELS}, "
+                "or 0 to fit it to each cloud."
+            )
+        self.camera, self.engine = camera, engine or CpuEngine()
+        placed = camera.place(cloud.points)
+        self.outside = int(np.count_nonzero(reach(placed) > 0.5))
+        self._splats = make_splats(placed, cloud.colours)
+        if point_size:
+            self._point_width = point_size / camera.size
+        else:
+            self._point_width = min(closing_width(self._splats.positions) or LONE_POINT, WIDEST_POINT)
+
+    @property
+    def point_size(self) -> float:
+        """The side of each point's square in pixels, at least 1."""
+        return max(1.0, round(self._point_width * self.camera.size, 2))
+
+    def resized(self, size: int) -> "Scene":
+        """The same scene on more or fewer pixels, with points that keep their share of the frame."""
+        scene = copy.copy(self)
+        scene.camera = self.camera.resized(size)
+        return scene
+
+    def turn(self, frames: int = 100, only: Sequence[int] | None = None) -> NDArray[np.uint8]:
+        """One turn about the up axis from the front view, or `only` the frames with those indices."""
+        check_turn(frames, self.camera.size if only is None else 1)
+        rotations = turn_rotations(frames)
+        return self._draw(rotations if only is None else rotations[list(only)])
+
+    def views(self) -> NDArray[np.uint8]:
+        """The six axis views, in the order of VIEW_NAMES."""
+        return self._draw(np.array(list(VIEWS.values()), np.float32))
+
+    def _draw(self, rotations: NDArray[np.float32]) -> NDArray[np.uint8]:
+        size, point_size = self.camera.size, self.point_size
+        pictures = np.empty((len(rotations), size, size, 3), np.uint8)
+
+        def receive(index: int, drawn: NDArray) -> None:
+            if self._splats.colours is None:
+                shade(drawn, point_size, pictures[index])
+            else:
+                pictures[index] = drawn
+
+        self.engine.draw(self._splats, rotations, size, point_size, receive)
+        return pictures
+
+
+def check_turn(frames: int, size: int) -> None:
+    """Refuse a turn that is past the limits."""
+    if not 1 <= frames <= limits.TURN_FRAMES:
+        raise PointjuryError(f"A turn cannot have {frames} frames. Choose 1 to {limits.TURN_FRAMES}.")
+    if frames * size * size > limits.TURN_PIXELS:
+        raise PointjuryError(
+            f"{frames} frames of {size} pixels are over the limit of {limits.TURN_PIXELS:,} pixels a turn. "
+            "Choose fewer frames or a smaller size."
+        )
