@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +27,7 @@ Column = str | int  # A name in any letter case, or a position.
 
 _TOP_ROWS = 100  # The separator and the header are decided on this many rows.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_UNIT = re.compile(r"|-|%|dB|bpp|bits?|bytes?|m?s|px|[(\[]\D*[)\]]", re.IGNORECASE)
 _SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
 _SAVE_AS = {b"PK\x03\x04": "a workbook or an archive", b"\xd0\xcf\x11\xe0": "an Excel workbook"}
 
@@ -34,6 +35,16 @@ _SAVE_AS = {b"PK\x03\x04": "a workbook or an archive", b"\xd0\xcf\x11\xe0": "an 
 def name_key(name: str) -> str:
     """What two spellings of one column name share: `D1 PSNR`, `d1-psnr` and `d1_psnr` are the same."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def one_spelling(names: Sequence[str]) -> list[str]:
+    """Names that differ only in letter case all take their commonest spelling."""
+    first: dict[str, str] = {}
+    spelling = {
+        name: first.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        for name, _ in Counter(names).most_common()
+    }
+    return [spelling[name] for name in names]
 
 
 @dataclass
@@ -79,14 +90,8 @@ class Table:
         return cells
 
     def labels(self, column: Column, *, required: bool = False) -> list[str]:
-        """Like `text`, but names that differ only in letter case all take their commonest spelling."""
-        cells = self.text(column, required=required)
-        first: dict[str, str] = {}
-        spelling = {
-            cell: first.setdefault(unicodedata.normalize("NFKC", cell).casefold(), cell)
-            for cell, _ in Counter(cells).most_common()
-        }
-        return [spelling[cell] for cell in cells]
+        """Like `text`, with each name in one letter case throughout."""
+        return one_spelling(self.text(column, required=required))
 
     def is_numeric(self, column: Column) -> bool:
         """Whether most filled cells are numbers, so that `numbers` reports the rest and none is lost."""
@@ -176,27 +181,40 @@ def parse_table(path: Path, text: str, *, expect: Sequence[str] = ()) -> Table:
             cells = (cells + [""] * len(header))[: len(header)]
         table.rows.append(cells)
         table.lines.append(line)
+    _drop_units(table)
     _drop_summaries(table)
     return table
 
 
 def write_csv(path: str | PathLike[str], frame: "pd.DataFrame") -> None:
-    with replacing(Path(path)) as partial:
-        partial.write_bytes(csv_text(frame).encode())
+    """Write CSV in which an apostrophe guards text that a spreadsheet would run. `read_table` removes it."""
+    write_bytes(Path(path), csv_text(frame).encode())
+
+
+def write_rows(path: str | PathLike[str], columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """`write_csv` without pandas. A missing key, None or nan leaves the cell empty."""
+    write_bytes(Path(path), _csv(columns, (map(row.get, columns) for row in rows)).encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def csv_text(frame: "pd.DataFrame") -> str:
-    """CSV in which an apostrophe guards text that a spreadsheet would run. `read_table` takes it off."""
-    guarded = frame.rename(columns=_guard)
-    for index, kind in enumerate(frame.dtypes):
-        if kind.kind not in "biufmM":
-            guarded.isetitem(index, frame.iloc[:, index].astype(object).map(_guard).to_numpy(object))
-    # With CRLF, as RFC 4180 has it, the writer quotes a cell that holds either line end.
-    return guarded.to_csv(index=False, lineterminator="\r\n")
+    return _csv(frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
+
+
+def _csv(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_guard, row) for row in chain([columns], rows))
+    return text.getvalue()
 
 
 def _guard(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not is_number(cell) else cell
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -243,6 +261,12 @@ def _header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
     worded = [i for i in range(fullest + 1) if not any(map(is_number, rows[i]))]
     best = max(worded, key=filled.__getitem__, default=fullest)
     return best if 2 * filled[best] > filled[fullest] else fullest
+
+
+def _drop_units(table: Table) -> None:
+    if len(table) > 1 and all(map(_UNIT.fullmatch, table.rows[0])) and any(map(is_number, table.rows[1])):
+        table.rows.pop(0)
+        table.notes.append(f"Line {table.lines.pop(0)} holds only units, and was skipped.")
 
 
 def _drop_summaries(table: Table) -> None:

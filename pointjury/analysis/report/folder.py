@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pointjury.files import replacing
+from pointjury.tables import write_bytes
 
 CONTENTS = "contents.txt"
 
@@ -23,15 +23,10 @@ def replace_report(folder: Path, files: dict[str, bytes]) -> None:
         # The page goes first and comes last: a folder that has one is whole.
         for name in ["index.html", *filter(_OURS.fullmatch, old)]:
             (folder / name).unlink(missing_ok=True)
-        _write(listing, _listing(files))
+        write_bytes(listing, _listing(files))
         for name, content in files.items():
-            _write(folder / name, content)
+            write_bytes(folder / name, content)
 
 
 def _listing(names: Iterable[str]) -> bytes:
     return (_HEADING + "".join(f"{name}\n" for name in sorted(names))).encode()
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content)

@@ -1,0 +1,96 @@
+"""Paired comparisons: a row a vote (pwcmp, Subjectify, winner and loser), or a row a pair with its counts."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.analysis.formats import reading
+from pointjury.analysis.formats.ranks import COUNT, counts
+from pointjury.analysis.formats.reading import Reading
+from pointjury.analysis.rankings import Rankings, first_answers
+from pointjury.errors import PointjuryError
+from pointjury.tables import Table, one_spelling
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PWCMP = ("condition_A", "condition_B", "is_A_selected")
+SUBJECTIFY = ("left_method", "right_method", "answer")
+WINNERS = ("winner", "loser")
+COUNTS = ("i", "j", "w_ij", "w_ji")
+TIE = 0.5
+
+
+def has_pairs(table: Table) -> bool:
+    if any(table.has(*columns) for columns in (SUBJECTIFY, WINNERS, COUNTS)):
+        return True
+    return table.has(PWCMP[2]) or (table.has(*PWCMP[:2]) and not table.is_numeric(PWCMP[0]))
+
+
+def read_pairs(table: Table) -> Reading:
+    """Each vote becomes a ranking of two items."""
+    rows = np.arange(len(table))
+    count = table.find(*COUNT, *["wins"] * table.has(*WINNERS))
+    weights = np.ones(len(table)) if count is None else counts(table, count)
+    if table.has(*COUNTS):
+        how = "counts of pairs: w_ij counts the wins of i, w_ji those of j, and t_ij the ties"
+        first, second = _items(table, COUNTS)
+        ties = counts(table, "t_ij") if table.has("t_ij") else np.zeros(len(table))
+        weights = np.concatenate([counts(table, "w_ij"), counts(table, "w_ji"), ties])
+        rows, first_won = np.tile(rows, 3), np.repeat([1, 0, TIE], len(table))
+    elif table.has(*SUBJECTIFY):
+        how = "a Subjectify table: 'answer' names the winner, and is empty for a tie"
+        first, second, answer = _items(table, SUBJECTIFY, 3)
+        first_won = np.select([answer == first, answer == second, answer == ""], [1, 0, TIE], np.nan)
+        if np.isnan(first_won).any():
+            raise table.error(int(np.isnan(first_won).argmax()), "the answer is neither method. Mend it.")
+    elif table.has(*WINNERS):
+        how = "a table of winners and losers"
+        first, second = _items(table, WINNERS)
+        first_won = np.ones(len(table))
+        if table.has("ties"):
+            raise PointjuryError(
+                f"{table.path} counts ties beside winners. Use columns i, j, w_ij, w_ji, t_ij."
+            )
+    else:
+        how = "a pwcmp table: is_A_selected is 1 where condition_A won, 0 where it lost, and 0.5 for a tie"
+        first, second = _items(table, PWCMP)
+        first_won = reading.truths(table, PWCMP[2], {"0.5": TIE, "0,5": TIE})
+    people, who = reading.participants_of(table)
+    notes = [f"Read as {how}.", who]
+    if same := int((first == second).sum()):
+        notes.append(f"Rows that compare an item with itself were left out: {same}.")
+    usable = (first != second)[rows] & (weights > 0)
+    sets = []
+    for name, part in reading.parts_of(table, reading.split_columns(table)).items():
+        votes = np.flatnonzero(np.isin(rows, part) & usable)
+        items, columns = np.unique([first[rows[votes]], second[rows[votes]]], return_inverse=True)
+        ranks = reading.empty_ranks(table.path, len(votes), len(items))
+        each = np.arange(len(votes))
+        ranks[each, columns[0]] = 1 + (first_won[votes] == 0)
+        ranks[each, columns[1]] = 1 + (first_won[votes] == 1)
+        sets.append(
+            Rankings(name, items, ranks, weights[votes], None if people is None else people[rows[votes]])
+        )
+    return Reading(sets, notes, reading.is_simulated(table), None)
+
+
+def pair_table(answers: "pd.DataFrame") -> "pd.DataFrame":
+    """Every pair within each answer, in pwcmp's columns. A is the card that was shown first."""
+    import pandas as pd
+
+    keys = ["participant", "criterion", "source"]
+    cards = first_answers(answers)[[*keys, "condition", "rank", "shown_position"]]
+    pairs = cards.merge(cards, on=keys, suffixes=("_a", "_b"))
+    pairs = pairs[pairs["shown_position_a"] < pairs["shown_position_b"]]
+    selected = np.sign(pairs["rank_b"] - pairs["rank_a"]).map({1: "1", 0: "0.5", -1: "0"})
+    columns = {"observer": pairs["participant"], "session": 1, "scene": pairs["source"]}
+    votes = dict(zip(PWCMP, [pairs["condition_a"], pairs["condition_b"], selected], strict=True))
+    return pd.DataFrame(columns | votes | {"criterion": pairs["criterion"]})
+
+
+def _items(table: Table, names: tuple[str, ...], count: int = 2) -> NDArray:
+    """The first `count` of these columns, each item in one spelling throughout."""
+    cells = [cell for i, name in enumerate(names[:count]) for cell in table.text(name, required=i < 2)]
+    return np.array(one_spelling(cells), object).reshape(count, len(table))

@@ -1,0 +1,111 @@
+"""What the readers of every layout share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury import limits
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings
+from pointjury.errors import PointjuryError
+from pointjury.tables import Table
+
+PARTICIPANT = (
+    *("participant", "participant id", "observer", "subject", "subject id", "respondent", "respondent id"),
+    *("rater", "judge", "voter", "user", "user id", "person", "responseid", "response id", "id"),
+)
+SOURCE = ("source", "scene", "content", "test case")
+
+_TRUTHS = {
+    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "1", "1.0", "1,0"], 1.0),
+    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "0", "0.0", "0,0"], 0.0),
+}
+
+
+@dataclass
+class Reading:
+    """A file's rankings, with every item that a ranking leaves out still NOT_SHOWN."""
+
+    sets: list[Rankings]
+    notes: list[str]  # Sentences on how the file was read.
+    simulated: bool = False
+    left_out: str | None = "unseen"  # What the layout means by a missing item. None where there is no doubt.
+
+
+def empty_ranks(path: Path, rows: int, items: int) -> NDArray[np.int32]:
+    if items > limits.FIT_ITEMS:
+        raise PointjuryError(f"{path} has {items} items, over the limit of {limits.FIT_ITEMS}. Split it up.")
+    if 4 * rows * items > limits.TABLE_BYTES:
+        raise PointjuryError(
+            f"{path}: {rows} rankings of {items} items would take more memory than the limit of "
+            f"{limits.TABLE_BYTES // limits.MIB} MiB. Split the file up."
+        )
+    return np.full((rows, items), NOT_SHOWN, np.int32)
+
+
+def whole_ranks(table: Table, values: NDArray[np.float64], columns: Sequence[int]) -> NDArray[np.int32]:
+    """Rank cells, a column for each of `columns`, as whole numbers. Ties may be mid-ranks such as 1.5."""
+    doubled = 2 * np.where(np.isnan(values), NOT_SHOWN, values.clip(-1, 1e9))
+    wrong = ((doubled < 2) & (doubled != 0)) | (doubled >= 2e9) | (doubled != doubled.round())
+    if wrong.any():
+        row, index = np.argwhere(wrong)[0]
+        cell, name = table.rows[row][columns[index]], table.header[columns[index]]
+        raise table.error(
+            row,
+            f"{cell!r:.60} under '{name:.60}' is not a rank. Write 1 for the best, and 0 or nothing for "
+            "an item that was not shown. If the column holds no ranks, delete it.",
+        )
+    return (doubled if (doubled % 2).any() else doubled / 2).astype(np.int32)
+
+
+def is_ranking(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """For each row, whether its ranks lie between 1 and the number of items shown. Nan is not shown."""
+    shown = (~np.isnan(values)).sum(1, keepdims=True)
+    return ~((values > shown) | (values < 1)).any(1)
+
+
+def truths(table: Table, column: str, others: dict[str, float] | None = None) -> NDArray[np.float64]:
+    """A column of yes and no, as 1 and 0. `others` gives further words that it may hold."""
+    known = _TRUTHS | (others or {})
+    cells = table.text(column)
+    values = np.array([known.get(cell.casefold(), np.nan) for cell in cells])
+    if np.isnan(values).any():
+        row = int(np.isnan(values).argmax())
+        raise table.error(row, f"'{column}' is {cells[row]!r:.60}. Write 1 for yes or 0 for no.")
+    return values
+
+
+def is_simulated(table: Table) -> bool:
+    marks = truths(table, "simulated", {"": 0.0}) if table.has("simulated") else np.zeros(1)
+    if marks.min() != marks.max():
+        raise PointjuryError(f"{table.path} mixes simulated and real answers. Put them in separate files.")
+    return bool(marks.any())
+
+
+def participants_of(table: Table) -> tuple[NDArray | None, str]:
+    """Who gave each row, if the table says, and a sentence on that."""
+    column = table.find(*PARTICIPANT)
+    if column is None or not any(table.text(column)):
+        return None, "No column names the participants, so every ranking counts as another person's."
+    return np.array(
+        table.labels(column, required=True), object
+    ), f"'{table.header[column]}' names who answered."
+
+
+def split_columns(table: Table) -> list[int | None]:
+    """The columns, where present, whose values set rankings apart that share no scale."""
+    return [table.find("criterion"), table.find(*SOURCE)]
+
+
+def parts_of(table: Table, columns: Sequence[int | None]) -> dict[str, NDArray[np.intp]]:
+    """The rows of each criterion and source, by a name such as `quality/chair`."""
+    labels = [table.labels(column, required=True) for column in columns if column is not None]
+    if not labels:
+        return {table.path.stem: np.arange(len(table))}
+    rows: dict[tuple[str, ...], list[int]] = {}
+    for row, key in enumerate(zip(*labels, strict=True)):
+        rows.setdefault(key, []).append(row)
+    parts = {"/".join(key): np.array(rows[key]) for key in sorted(rows)}
+    return parts if len(parts) == len(rows) else {repr(key): np.array(rows[key]) for key in sorted(rows)}
