@@ -1,3 +1,79 @@
+"""Commands that collect and look after answers."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from pointjury import limits
+
 app = typer.Typer()
+
+Study = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
+
+
+@app.command()
+def serve(
+    folder: Study,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Serve the questionnaire and the dashboard."""
+    from pointjury.web.serve import serve_study
+
+    serve_study(folder, host=host, port=port)
+
+
+@app.command()
+def simulate(
+    folder: Study,
+    participants: Annotated[
+        int, typer.Option(min=1, max=limits.SIMULATED_PARTICIPANTS, help="How many.")
+    ] = 47,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answers.")] = 0,
+    replace: Annotated[bool, typer.Option("--replace", help="Drop earlier simulated answers.")] = False,
+) -> None:
+    """Add simulated answers, which never mix with real ones."""
+    from pointjury.study.simulate import simulate_answers
+
+    held = simulate_answers(folder, participants, seed=seed, replace=replace)
+    typer.echo(f"Added {participants} simulated participants, which makes {held}.")
+    typer.echo(f"See their report with: pointjury analyze {folder} --simulated")
+
+
+@app.command()
+def backup(
+    folder: Study,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file, or a folder. By default DIR/backups.")
+    ] = None,
+) -> None:
+    """Copy answers.db consistently, also while the study is served."""
+    from pointjury.study.custody import backup_answers
+
+    typer.echo(backup_answers(folder, output))
+
+
+@app.command()
+def archive(folder: Study) -> None:
+    """Set a pilot's answers aside, which unlocks the study."""
+    from pointjury.study.custody import archive_answers
+
+    place = archive_answers(folder)
+    typer.echo(f"The answers are now in {place}, which export and erase accept as a study.")
+    typer.echo("The study is unlocked, and its dashboard gets a new secret.")
+
+
+@app.command()
+def erase(
+    folder: Study,
+    participant: Annotated[str, typer.Argument(help="A name such as p0007, or a panel id.")],
+) -> None:
+    """Remove a participant who withdraws, with all their answers, for good."""
+    from pointjury.study.custody import erase_participant
+
+    erased = erase_participant(folder, participant)
+    typer.echo(f"Erased {erased.participant} and their {erased.answers} answers.")
+    for copy in erased.copies:
+        typer.echo(f"Still to delete or make again: {copy}")
+    typer.echo("Exports and backups that you keep elsewhere are unchanged.")

@@ -1,0 +1,116 @@
+"""Simulated participants, who follow the study's real design and prefer what its metrics prefer."""
+
+import secrets
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from pointjury import limits
+from pointjury.analysis.simulation import SECONDS_A_CARD, draw_ranks
+from pointjury.errors import PointjuryError
+from pointjury.progress import progress_bar
+from pointjury.study.config import StudyConfig, read_config
+from pointjury.study.database import opened, writing
+from pointjury.study.design import INTRODUCTION_SECONDS, Planner
+from pointjury.study.folder import find_study
+from pointjury.study.inputs import current_manifest
+from pointjury.study.manifest import REFERENCE
+from pointjury.study.metric_table import read_metrics
+from pointjury.study.protocol import current_protocol, read_protocols, record_protocol
+from pointjury.study.schema import Database
+from pointjury.study.store import Arrival, add_answer, add_participant
+
+# Several metrics together, so that none of them predicts the simulated answers perfectly.
+OPINIONS = {"quality": ("view_psnr", "d1_psnr", "cd_psnr"), "similarity": ("view_psnr", "d1_psnr", "y_psnr")}
+SPREAD = 1.5  # Deviation of log-worth within a source, where the metrics agree.
+LEAST_SPREAD_DB = 0.5  # Smaller differences between stimuli are not stretched to SPREAD.
+TASTE = 0.4  # Deviation of one person's lasting liking for a condition, in log-worth.
+TIE_WIDTH = 0.15
+DEVICES = {"desktop": 0.7, "phone": 0.2, "tablet": 0.1}
+BATCH = 100  # People in one transaction, which a served study's answers may have to wait for.
+
+Worths = dict[tuple[str, str, str], float]
+
+
+def simulate_answers(
+    folder: str | PathLike[str], participants: int, *, seed: int = 0, replace: bool = False
+) -> int:
+    """Add simulated participants with all their answers, and return how many the study now holds.
+
+    Earlier ones are dropped with `replace`, or if the stimuli or the design have changed since.
+    """
+    if not 1 <= participants <= limits.SIMULATED_PARTICIPANTS or seed < 0:
+        raise PointjuryError(
+            f"Simulate from 1 to {limits.SIMULATED_PARTICIPANTS} participants, with a seed of 0 or more."
+        )
+    study = find_study(folder)
+    config = read_config(study)
+    manifest = current_manifest(study, config)
+    planner, protocol = Planner(config, manifest), current_protocol(config, manifest)
+    worths = simulated_worths(read_metrics(study, config))
+    with opened(study) as db, progress_bar("Simulating", participants) as advance:
+        with writing(db):
+            number = record_protocol(db, protocol)
+            earlier = read_protocols(db, "simulated = 1").values()
+            if replace or any(e.seating != protocol.seating or any(e.conflicts(protocol)) for e in earlier):
+                db.execute("DELETE FROM participants WHERE simulated = 1")
+        for done in range(0, participants, BATCH):
+            with writing(db):
+                (first,) = db.execute("SELECT max(0, -coalesce(min(id), 0)) FROM participants").fetchone()
+                for seat in range(first, first + min(BATCH, participants - done)):
+                    _take_part(db, planner, worths, number, seat, np.random.default_rng([seed, seat]))
+                    advance()
+    return seat + 1
+
+
+def simulated_worths(metrics: pd.DataFrame) -> Worths:
+    """The log-worth of each (criterion, source, condition), a hidden reference included."""
+    worths = {}
+    for source, rows in metrics.groupby("source"):
+        for criterion, keys in OPINIONS.items():
+            columns = [rows[key].to_numpy(float) for key in keys if key in rows]
+            opinions = [_standardised(values) for values in columns if not np.isnan(values).any()]
+            worth = SPREAD * np.mean(opinions, axis=0) if opinions else np.zeros(len(rows))
+            named = [*zip(rows["condition"], worth, strict=True), (REFERENCE, worth.max() + SPREAD)]
+            worths |= {(criterion, str(source), condition): float(value) for condition, value in named}
+    return worths
+
+
+def _standardised(decibels: np.ndarray) -> np.ndarray:
+    """A lossless stimulus, at infinity, goes 6 dB above the best of the others."""
+    finite = decibels[np.isfinite(decibels)]
+    if not finite.size:
+        return np.zeros(len(decibels))
+    decibels = decibels.clip(finite.min() - 6, finite.max() + 6)
+    return (decibels - decibels.mean()) / max(decibels.std(), LEAST_SPREAD_DB)
+
+
+def _take_part(
+    db: Database, planner: Planner, worths: Worths, protocol: int, seat: int, rng: np.random.Generator
+) -> None:
+    plan = planner.questions(seat)
+    arrival = _arrival(planner.config, rng)
+    number = add_participant(db, arrival, plan, protocol=protocol, seat=seat, simulated=True)
+    conditions = sorted({condition for question in plan for condition in question.conditions})
+    liking = dict(zip(conditions, rng.normal(0, TASTE, len(conditions)), strict=True))
+    pace, clock = SECONDS_A_CARD * rng.lognormal(0, 0.25), float(INTRODUCTION_SECONDS)
+    for place, question in enumerate(plan, 1):
+        worth = [worths[question.criterion, question.source, c] + liking[c] for c in question.conditions]
+        levels = draw_ranks(worth, rng, ties=TIE_WIDTH if planner.config.design.ties else 0.0).tolist()
+        ranks = [sorted(levels).index(level) + 1 for level in levels]
+        seconds = round(
+            max(planner.config.page.min_view_seconds, pace * len(ranks) * rng.lognormal(0, 0.3)), 1
+        )
+        clock += seconds
+        add_answer(db, number, place, ranks, {"seconds": seconds}, clock)
+
+
+def _arrival(config: StudyConfig, rng: np.random.Generator) -> Arrival:
+    about = {
+        asked.key: asked.options[rng.integers(len(asked.options))]
+        for asked in config.demographics
+        if asked.options
+    }
+    device = str(rng.choice(list(DEVICES), p=list(DEVICES.values())))
+    return Arrival(secrets.token_hex(16), about, device=device)

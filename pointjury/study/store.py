@@ -1,0 +1,256 @@
+"""The server's side of answers.db: who has joined, what they are asked, and what they answered."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from pointjury.errors import PointjuryError
+from pointjury.study.config import StudyConfig
+from pointjury.study.database import BUSY_SECONDS, connect, explained, writing
+from pointjury.study.design import Planner, Question
+from pointjury.study.folder import StudyFolder
+from pointjury.study.kinds import KINDS, Refusal
+from pointjury.study.manifest import Manifest
+from pointjury.study.protocol import current_protocol, read_protocols, record_protocol
+from pointjury.study.schema import INPUTS, OBSERVATIONS, Database
+
+INSERT_ANSWER = (
+    f"INSERT INTO answers (participant, number, response, answered_at, input, {', '.join(OBSERVATIONS)}) "
+    f"VALUES (?, ?, ?, ?, ?{', ?' * len(OBSERVATIONS)})"
+)
+LARGEST_OBSERVATION = 1e9
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Someone who has consented."""
+
+    token: str  # Their secret, which the cookie carries.
+    about: Mapping[str, str]
+    panel_id: str | None = None
+    device: str = "unknown"
+
+
+class Participant(NamedTuple):
+    id: int
+    token: str
+    panel_id: str | None
+    protocol: int
+    answered: int
+    total: int
+
+
+def question_id(token: str, number: int) -> str:
+    """Differs between people, so that an answer left in a shared browser cannot count for the next one."""
+    return f"{token[:8]}-{number}"
+
+
+def card_ids(question: str, cards: int) -> list[str]:
+    return [f"{question}-{position}" for position in range(1, cards + 1)]
+
+
+def read_response(question: Question, name: str, body: Mapping[str, Any], config: StudyConfig) -> list[int]:
+    """The number that a posted answer gives each card of the question called `name`, in the order shown."""
+    return KINDS[question.kind].read(body, card_ids(name, len(question.conditions)), config.design)
+
+
+def add_participant(
+    db: Database, arrival: Arrival, plan: Sequence[Question], *, protocol: int, seat: int, simulated: bool
+) -> int:
+    """Simulated participants all join at time 0, so that a seed fixes every column."""
+    key, now = (-seat - 1, 0.0) if simulated else (None, time.time())
+    about = json.dumps(arrival.about, ensure_ascii=False)
+    number: Any = db.execute(
+        "INSERT INTO participants (id, simulated, protocol, seat, token, panel_id, device, about, total, "
+        "answered, joined_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+        [key, simulated, protocol, seat, arrival.token, arrival.panel_id, arrival.device, about, len(plan)]
+        + [now, now],
+    ).lastrowid
+    db.conn.executemany(
+        "INSERT INTO questions (participant, number, kind, criterion, source, conditions, repeat) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [
+            (
+                number,
+                place,
+                q.kind,
+                q.criterion,
+                q.source,
+                json.dumps(q.conditions, ensure_ascii=False),
+                q.repeat,
+            )
+            for place, q in enumerate(plan, 1)
+        ],
+    )
+    return number
+
+
+def add_answer(
+    db: Database, participant: int, number: int, response: list[int], observed: Mapping[str, Any], at: float
+) -> None:
+    observations = [_plausible(observed.get(name)) for name in OBSERVATIONS]
+    moved_by = observed["input"] if observed.get("input") in INPUTS else None
+    db.execute(INSERT_ANSWER, [participant, number, json.dumps(response), at, moved_by, *observations])
+    db.execute("UPDATE participants SET answered = ?, active_at = ? WHERE id = ?", [number, at, participant])
+
+
+def _plausible(value: Any) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < LARGEST_OBSERVATION else None
+
+
+class AnswerStore:
+    """Real participants of a served study. Threads may share it. Failures to store raise PointjuryError."""
+
+    def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
+        self.config = config
+        self.planner = Planner(config, manifest)
+        self._path = folder.answers
+        self._protocol = current_protocol(config, manifest)
+        self._seating = self._protocol.seating
+        self._turn = threading.Lock()
+        self._db = connect(self._path)
+        self._inode = self._path.stat().st_ino
+        with self._alone() as db:
+            db.enable_wal()  # So that an export never holds up an answer.
+            with writing(db):
+                self._protocol_id = record_protocol(db, self._protocol)
+            self.cookie_key, self.dashboard_secret = db.execute(
+                "SELECT cookie_key, dashboard_secret FROM study"
+            ).fetchone()
+            # The study is locked by answers, so only people without any can have joined under one of these.
+            earlier = read_protocols(db, "simulated = 0")
+            self._outdated = {key for key, held in earlier.items() if any(held.conflicts(self._protocol))}
+
+    def find(self, *, token: str | None = None, panel_id: str | None = None) -> Participant | None:
+        with self._alone():
+            return self._find("panel_id", panel_id) if panel_id else self._find("token", token)
+
+    def vacancy(self) -> str:
+        """What a newcomer would meet: `new`, `closed` or `full`."""
+        with self._alone():
+            return self._vacancy(len(self._taken_seats()))
+
+    def join(self, arrival: Arrival) -> Participant:
+        """Seat a newcomer, or return the participant who already has this panel id or token."""
+        with self._alone() as db, writing(db):
+            if known := self._find("panel_id", arrival.panel_id) or self._find("token", arrival.token):
+                return known
+            taken = self._taken_seats()
+            if (state := self._vacancy(len(taken))) != "new":
+                raise Refusal(state, f"This study is {state}.")
+            held = {seat for seat, seating in taken if seating == self._seating}
+            seat = next(seat for seat in count() if seat not in held)
+            db.execute(
+                "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
+                [arrival.token, arrival.panel_id],
+            )
+            plan = self.planner.questions(seat)
+            number = add_participant(
+                db, arrival, plan, protocol=self._protocol_id, seat=seat, simulated=False
+            )
+        return Participant(number, arrival.token, arrival.panel_id, self._protocol_id, 0, len(plan))
+
+    def upcoming(self, token: str | None) -> tuple[Participant, list[Question]]:
+        """The participant's current question and the one after it, as far as they exist."""
+        with self._alone():
+            participant = self._joined(token)
+            return participant, self._questions(participant, participant.answered + 1, 2)
+
+    def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
+        """Return only once the answer is on disk. The same answer may be sent any number of times."""
+        with self._alone() as db, writing(db):
+            participant = self._joined(token)
+            reached = range(min(participant.answered + 1, participant.total), 0, -1)
+            name: Any = body.get("question")
+            number = next((n for n in reached if question_id(participant.token, n) == name), None)
+            if number is None:
+                raise Refusal("wrong_question", "That is not this participant's question. Ask for it again.")
+            response = read_response(self._questions(participant, number, 1)[0], name, body, self.config)
+            if number > participant.answered:
+                add_answer(db, participant.id, number, response, body, time.time())
+                return
+            (stored,) = db.execute(
+                "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
+            ).fetchone()
+            if json.loads(stored) != response:
+                raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+
+    def set_closed(self, closed: bool) -> None:
+        with self._alone() as db:
+            db.execute("UPDATE study SET closed = ?", [closed])
+
+    def checkpoint(self) -> None:
+        """Copy the write-ahead log into answers.db, so that the file is complete without it."""
+        with self._alone() as db:
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+
+    def close(self) -> None:
+        """Leave one self-contained file, which can also be read in a read-only folder."""
+        # Leaving WAL mode fails while another program reads. The checkpoint has completed the file by then.
+        with self._turn, self._db, suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            self._db.execute("PRAGMA busy_timeout = 0")
+            self._db.disable_wal()
+
+    @contextmanager
+    def _alone(self) -> Iterator[Database]:
+        if not self._turn.acquire(timeout=BUSY_SECONDS):
+            raise PointjuryError(f"{self._path} stays locked. Close the program that is writing to it.")
+        try:
+            with explained(self._path):
+                yield self._db
+            # SQLite would go on writing to a deleted file, and those answers would end with the process.
+            if not self._in_place():
+                raise PointjuryError(f"{self._path} was moved or replaced while served. Restart the server.")
+        finally:
+            self._turn.release()
+
+    def _in_place(self) -> bool:
+        try:
+            return self._path.stat().st_ino == self._inode
+        except OSError:
+            return False
+
+    def _find(self, column: str, value: str | None) -> Participant | None:
+        row = self._db.execute(
+            f"SELECT id, token, panel_id, protocol, answered, total FROM participants WHERE {column} = ?",
+            [value],
+        ).fetchone()
+        participant = Participant(*row) if row else None
+        return None if participant and participant.protocol in self._outdated else participant
+
+    def _joined(self, token: str | None) -> Participant:
+        if participant := self._find("token", token):
+            return participant
+        raise Refusal("not_joined", "Join first, and send the cookie back.")
+
+    def _questions(self, participant: Participant, first: int, limit: int) -> list[Question]:
+        rows = self._db.execute(
+            "SELECT criterion, source, conditions, repeat, kind FROM questions "
+            "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
+            [participant.id, first, limit],
+        )
+        return [
+            Question(criterion, source, tuple(json.loads(conditions)), bool(repeat), kind)
+            for criterion, source, conditions, repeat, kind in rows
+        ]
+
+    def _taken_seats(self) -> list[tuple[int, str]]:
+        """A seat stays taken by someone who finished or is under way. One who left frees it for the next."""
+        return self._db.execute(
+            "SELECT seat, seating FROM participants JOIN protocols ON protocols.id = protocol "
+            "WHERE simulated = 0 AND (answered = total OR active_at > ?)",
+            [time.time() - 60 * self.config.recruiting.idle_minutes],
+        ).fetchall()
+
+    def _vacancy(self, taken: int) -> str:
+        recruiting = self.config.recruiting
+        if recruiting.closed or self._db.execute("SELECT closed FROM study").fetchone()[0]:
+            return "closed"
+        return "full" if 0 < recruiting.max_participants <= taken else "new"

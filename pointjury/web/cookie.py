@@ -1,0 +1,57 @@
+"""The participant's cookie, signed with the study's own key."""
+
+import hashlib
+import hmac
+import os
+import secrets
+from typing import Any
+
+from flask import Response, request
+from itsdangerous import BadData, URLSafeSerializer
+
+from pointjury.study.folder import StudyFolder
+
+LIFETIME_SECONDS = 90 * 24 * 3600
+
+
+class StudyCookie:
+    """Browsers share cookies between the ports and paths of a host, so each study's has its own name.
+
+    The name also depends on the folder, since a copied study has the key of the original. A moved study
+    still reads the cookies that it set under its earlier name.
+    """
+
+    def __init__(self, key: str, folder: StudyFolder) -> None:
+        self._key = key.encode()
+        self._family = f"pointjury-{self._keyed(b'name')[:8]}"
+        self.name = f"{self._family}-{self._keyed(os.fsencode(folder))[:8]}"
+        self._serializer = URLSafeSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
+
+    def new_token(self, attempt: str | None, panel_id: str | None) -> str:
+        """The same for every retry of one attempt to join."""
+        return self._keyed(repr((attempt, panel_id)).encode())[:32] if attempt else secrets.token_hex(16)
+
+    def read(self, suffix: str = "") -> dict[str, Any]:
+        cookies = request.cookies
+        value = cookies.get(self.name + suffix)
+        if value is None and not suffix:
+            earlier = (name for name in cookies if name.rpartition("-")[0] == self._family)
+            value = cookies.get(next(earlier, ""))
+        try:
+            return self._serializer.loads(value) if value else {}
+        except BadData:
+            return {}
+
+    def write(self, response: Response, content: dict[str, Any], suffix: str = "") -> Response:
+        response.set_cookie(
+            self.name + suffix,
+            self._serializer.dumps(content),
+            max_age=LIFETIME_SECONDS,
+            httponly=True,
+            samesite="Lax",
+            secure=request.is_secure or request.headers.get("X-Forwarded-Proto") == "https",
+        )
+        return response
+
+    def _keyed(self, message: bytes) -> str:
+        return hmac.new(self._key, message, "sha256").hexdigest()

@@ -1,0 +1,94 @@
+"""Granian, run inside this process on a socket of our own.
+
+Granian's usual worker is a child process, which outlives a killed parent, and its own socket silently shares
+a busy port. A worker thread ends with the process, and one is enough, since SQLite has one writer anyway.
+"""
+
+import errno
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from flask import Flask
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+from granian.net import SocketHolder
+from granian.server import MTServer
+
+from pointjury.errors import PointjuryError
+from pointjury.web.questionnaire import MEDIA_SECONDS
+
+THREADS = 32  # Mostly idle: each waits for the disk or for a slow client's request body.
+BACKLOG = 4096
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except (OSError, OverflowError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            message = f"Port {port} is in use on {host}. Stop what uses it, or choose another with --port."
+        else:
+            message = (
+                f"Cannot listen on {host}, port {port}: {error}. "
+                "Give --host an address of this machine, and --port a number from 1024 to 65535."
+            )
+        raise PointjuryError(message) from None
+
+
+def run_app(
+    app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None] = lambda: None
+) -> None:
+    """Serve until SIGINT or SIGTERM. Granian sends the files of `media` without entering Python."""
+    _allow_many_connections()
+    server = _ThreadServer(
+        "pointjury",
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        blocking_threads=THREADS,
+        backlog=BACKLOG,
+        log_level=LogLevels.error,
+        static_path_route=["/media"],
+        static_path_mount=[media],
+        static_path_expires=MEDIA_SECONDS,
+    )
+    server.listener = listener
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    before = {number: signal.getsignal(number) for name in names if (number := getattr(signal, name, None))}
+    if hangup := getattr(signal, "SIGHUP", None):
+        # Granian reloads on a hang-up. A closed terminal should stop the server, except under nohup.
+        handler = signal.SIG_IGN if before[hangup] == signal.SIG_IGN else server.signal_handler_interrupt
+        server.on_startup(lambda: signal.signal(hangup, handler))
+    server.on_startup(ready)
+    try:
+        server.serve(target_loader=lambda: app, wrap_loader=False)
+    finally:
+        for number, earlier in before.items():
+            signal.signal(number, earlier)
+
+
+class _ThreadServer(MTServer):
+    listener: socket.socket
+
+    def _check_gil(self) -> None:
+        """Granian keeps worker threads for Pythons without a GIL, since several would contend for it."""
+
+    def _init_shared_socket(self) -> None:
+        self.listener.setblocking(False)
+        descriptor = self.listener.detach()
+        details = () if sys.platform == "win32" else (False, BACKLOG)
+        self._shd = SocketHolder(descriptor, *details)  # type: ignore[call-arg, assignment]
+
+
+def _allow_many_connections() -> None:
+    """A browser opens six connections, and the usual limit of 1,024 open files would end at 85 people."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)  # The first is macOS's most.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

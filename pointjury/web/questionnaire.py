@@ -1,0 +1,126 @@
+"""The participant's routes. docs/answers.md gives their shapes."""
+
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response, jsonify, make_response, render_template, request, send_from_directory
+from pydantic import BaseModel, Field, StrictBool, StringConstraints, ValidationError
+
+from pointjury.study.config import Demographic
+from pointjury.study.kinds import Refusal
+from pointjury.study.schema import participant_name
+from pointjury.study.store import Arrival
+from pointjury.web.guards import json_body
+from pointjury.web.served import served
+
+MEDIA_SECONDS = 365 * 24 * 3600  # A name changes with its content, so a copy never goes stale.
+LONGEST_ID = 200
+LONGEST_TEXT = 2000
+
+questionnaire = Blueprint("questionnaire", __name__)
+
+FreeText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TEXT)]
+
+
+class Joining(BaseModel, coerce_numbers_to_str=True):
+    consent: StrictBool
+    about: dict[str, FreeText | None] | None = None
+    panel_id: str | None = Field(None, max_length=LONGEST_ID)
+    device: Literal["phone", "tablet", "desktop"] | None = None
+    attempt: str | None = Field(None, min_length=16, max_length=64)
+
+
+@questionnaire.get("/")
+def page() -> Response:
+    study = served()
+    held, linked = study.cookie.read(), _linked_id()
+    panel_id = linked or held.get("panel_id")
+    participant = study.store.find(token=held.get("token"), panel_id=panel_id)
+    if participant:
+        boot = study.boot("joined", answered=participant.answered, total=participant.total, panel_id=panel_id)
+    elif study.config.recruiting.require_id and not panel_id:
+        boot = study.boot("needs_id")
+    else:
+        boot = study.boot(study.store.vacancy(), panel_id=panel_id)
+    response = make_response(render_template("questionnaire.html", boot=boot, texts=study.config.text))
+    if linked:
+        study.cookie.write(response, {"token": participant and participant.token, "panel_id": linked})
+    return response
+
+
+@questionnaire.post("/api/join")
+def join() -> Response:
+    study = served()
+    joining = read_joining(study.config.demographics)
+    held = study.cookie.read()
+    panel_id = _usable_id(joining.panel_id) or _linked_id() or held.get("panel_id")
+    participant = study.store.find(token=held.get("token"), panel_id=panel_id)
+    if participant is None:
+        if study.config.recruiting.require_id and not panel_id:
+            raise Refusal("needs_id", f"The link must carry {study.config.recruiting.id_parameter}.")
+        if not study.joins.allows():
+            raise Refusal("busy", "Too many people are joining at once. Try again.")
+        token = study.cookie.new_token(joining.attempt, panel_id)
+        told = joining.about or {}
+        about = {asked.key: text for asked in study.config.demographics if (text := told.get(asked.key))}
+        participant = study.store.join(Arrival(token, about, panel_id, joining.device or "unknown"))
+    response = jsonify(
+        participant=participant_name(participant.id), answered=participant.answered, total=participant.total
+    )
+    return study.cookie.write(response, {"token": participant.token, "panel_id": participant.panel_id})
+
+
+@questionnaire.get("/api/question")
+def question() -> Response:
+    study = served()
+    participant, upcoming = study.store.upcoming(study.cookie.read().get("token"))
+    if not upcoming:
+        return jsonify(study.done(participant_name(participant.id), participant.total))
+    return jsonify(study.question(upcoming, participant.token, participant.answered + 1, participant.total))
+
+
+@questionnaire.post("/api/answer")
+def answer() -> Response:
+    study = served()
+    study.store.answer(study.cookie.read().get("token"), json_body())
+    return jsonify(stored=True)
+
+
+@questionnaire.post("/api/leave")
+def leave() -> Response:
+    json_body()
+    return served().cookie.write(jsonify(left=True), {})
+
+
+@questionnaire.get("/media/<path:name>")
+def media(name: str) -> Response:
+    """Under `serve`, Granian sends these itself, so that a slow download occupies no Python thread."""
+    return send_from_directory(served().folder.media, name, max_age=MEDIA_SECONDS)
+
+
+def read_joining(demographics: list[Demographic]) -> Joining:
+    try:
+        joining = Joining.model_validate(json_body())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Refusal("invalid", f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+    if not joining.consent:
+        raise Refusal("invalid", "Nobody can join without consent.")
+    for asked in demographics:
+        text = (joining.about or {}).get(asked.key)
+        if not text and asked.required:
+            raise Refusal("invalid", f"about.{asked.key} is required.")
+        if text and asked.options and text not in asked.options:
+            raise Refusal("invalid", f"about.{asked.key} must be one of its options.")
+    return joining
+
+
+def _linked_id() -> str | None:
+    name = served().config.recruiting.id_parameter.lower()
+    return _usable_id(next((value for key, value in request.args.items() if key.lower() == name), None))
+
+
+def _usable_id(typed: str | None) -> str | None:
+    """A panel's placeholder that was never filled in would make everybody the same person."""
+    text = (typed or "").strip()
+    placeholder = any(mark in text for mark in "{}[]<>%")
+    return text if 0 < len(text) <= LONGEST_ID and text.isprintable() and not placeholder else None

@@ -1,0 +1,104 @@
+"""What every request of a served study shares, and the JSON that describes the study to the page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flask import current_app
+
+from pointjury import limits
+from pointjury.study.config import StudyConfig
+from pointjury.study.design import Question, card_media, expected_session
+from pointjury.study.folder import StudyFolder
+from pointjury.study.manifest import BuiltSource, Manifest, Media
+from pointjury.study.store import AnswerStore, card_ids, question_id
+from pointjury.web.cookie import StudyCookie
+from pointjury.web.guards import RateLimit
+
+Json = dict[str, Any]
+
+
+class ServedStudy:
+    """No method here puts the name of a source, condition or codec into what it returns."""
+
+    def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
+        self.folder, self.config, self.manifest = folder, config, manifest
+        self.store = AnswerStore(folder, config, manifest)
+        self.cookie = StudyCookie(self.store.cookie_key, folder)
+        self.joins = RateLimit(limits.JOINS_A_MINUTE)
+        self.questions, _, self.minutes = expected_session(config, manifest)
+        self._sources = {source.name: source for source in manifest.sources}
+        self._media = {source.name: card_media(source) for source in manifest.sources}
+
+    def boot(self, state: str, *, media: str = "media/", **participant: Any) -> Json:
+        config, manifest = self.config, self.manifest
+        return {
+            "title": config.title,
+            "consent": config.consent,
+            "texts": config.text.model_dump(),
+            "demographics": [question.model_dump() for question in config.demographics],
+            "state": state,
+            "answered": 0,
+            "total": self.questions,
+            "minutes": max(1, round(self.minutes)),
+            "display": {
+                "mode": manifest.display,
+                **manifest.model_dump(include={"size", "frames", "seconds", "still_frames"}),
+            },
+            "page": config.page.model_dump(),
+            "practice": self._practice(media) if config.page.practice else None,
+            "panel_id": None,
+            "lab": config.recruiting.lab,
+            "declined_url": config.recruiting.declined_url,
+            "preview": False,
+        } | participant
+
+    def question(
+        self, upcoming: Sequence[Question], token: str, number: int, total: int, *, media: str = "media/"
+    ) -> Json:
+        """The first of the `upcoming` questions, with the downloads of the second."""
+        question, name = upcoming[0], question_id(token, number)
+        source = self._sources[question.source]
+        reply = self._page(name, source, self._cards(question), media)
+        reply |= {"kind": question.kind, "criterion": question.criterion, "number": number, "total": total}
+        reply["participant"] = name.partition("-")[0]
+        if question.criterion == "similarity":
+            reply["reference"] = _card("reference", source.reference.media, media)
+        for following in upcoming[1:2]:
+            files = self._cards(following)
+            if following.criterion == "similarity":
+                files.append(self._sources[following.source].reference.media)
+            reply["next"] = [media + file.frames for file in files]
+        return reply
+
+    def done(self, participant: str, total: int) -> Json:
+        completion = self.config.recruiting.model_dump(include={"completion_url", "completion_code"})
+        return {"done": True, "total": total, "participant": participant, **completion}
+
+    def _cards(self, question: Question) -> list[Media]:
+        return [self._media[question.source][condition] for condition in question.conditions]
+
+    def _practice(self, media: str) -> Json:
+        """The cards come best first. The page shuffles them."""
+        source = self.manifest.practice
+        cards = [stimulus.media for stimulus in source.stimuli[: self.config.design.max_cards]]
+        about = {"kind": "rank", "criterion": "quality", "number": 0, "total": self.questions}
+        return self._page("practice", source, cards, media) | about
+
+    def _page(self, name: str, source: BuiltSource, cards: Sequence[Media], media: str) -> Json:
+        return {
+            "id": name,
+            "ties": self.config.design.ties,
+            "crop": source.crop,
+            "still_size": source.still_size,
+            "cards": [_card(*card, media) for card in zip(card_ids(name, len(cards)), cards, strict=True)],
+            "next": [],
+        }
+
+
+def _card(name: str, files: Media, media: str) -> Json:
+    stills = [media + still for still in files.stills]
+    return {"id": name, "frames": media + files.frames, "bytes": files.size_bytes, "stills": stills}
+
+
+def served() -> ServedStudy:
+    return current_app.extensions["pointjury"]
