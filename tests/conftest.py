@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -42,8 +43,6 @@ def made_once(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_study(data, made_once):
     """The unpacked real study: <condition>/<source>.ply with each bitstream beside it."""
-    import shutil
-
     archive = data / "real-study.tar.xz"
     return made_once("real", lambda folder: shutil.unpack_archive(archive, folder)) / "real-study"
 
@@ -60,3 +59,19 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def built_study(made_once, tmp_path):
+    """A fresh copy of a small built study: sources painted and plain; conditions codec-fine, -mid, -rough."""
+
+    def make(folder):
+        from pointjury.study.build import build_study
+        from pointjury.study.init import init_study
+        from tests.shapes import set_keys, write_clouds
+
+        init_study(folder, clouds=write_clouds(folder / "clouds"))
+        set_keys(folder, engine='"cpu"', size=96, frames=8)
+        build_study(folder)
+
+    return shutil.copytree(made_once("built", make), tmp_path / "study")

@@ -1,3 +1,72 @@
+"""init, build and doctor."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from pointjury.cli.output import JsonFlag, note, print_json, print_table
+
 app = typer.Typer()
+
+NOTES_SHOWN = 20
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new study's folder.")],
+    clouds: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            help="Holds reference/SOURCE.ply and CONDITION/SOURCE.ply, each with its bitstream beside it. "
+            "Or an arena's output, or PCC Arena's experiments folder.",
+        ),
+    ] = None,
+    references: Annotated[Path | None, typer.Option(help="The references, if they lie elsewhere.")] = None,
+    bpp: Annotated[float | None, typer.Option(min=0, help="Of an arena's rates, take the nearest.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Draw this many sources a group.")] = None,
+    seed: Annotated[int, typer.Option(help="For --sample.")] = 0,
+    up: Annotated[str | None, typer.Option(help="The clouds' upright axis, if not y.")] = None,
+) -> None:
+    """Start a study: write study.toml, and list the clouds in stimuli.csv."""
+    from pointjury.study.init import init_study
+
+    study = init_study(folder, clouds=clouds, references=references, bpp=bpp, sample=sample, seed=seed, up=up)
+    for text in study.notes[:NOTES_SHOWN]:
+        note(text)
+    if study.notes[NOTES_SHOWN:]:
+        note(f"... and {len(study.notes) - NOTES_SHOWN} more such notes.")
+    if study.sources:
+        typer.echo(f"Found {len(study.sources)} sources under the conditions {', '.join(study.conditions)}.")
+    else:
+        typer.echo(
+            f"List your clouds in {folder / 'stimuli.csv'}, with the condition 'reference' for originals."
+        )
+    typer.echo(
+        f"Edit the title and consent text in {folder / 'study.toml'}, then run: pointjury build {folder}"
+    )
+
+
+@app.command()
+def build(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]) -> None:
+    """Render and measure what has changed, and report what would spoil the study."""
+    from pointjury.study.build import build_study
+
+    built = build_study(folder)
+    typer.echo(built.summary())
+    typer.echo(f"Next: pointjury serve {folder}")
+
+
+@app.command()
+def doctor(as_json: JsonFlag = False) -> None:
+    """Say what this machine can do, and how to get the rest."""
+    from dataclasses import asdict
+
+    from pointjury.doctor import examine_machine
+
+    checks = examine_machine()
+    if as_json:
+        print_json([asdict(check) for check in checks])
+    else:
+        print_table(("", "ready", "detail"), [(c.name, "yes" if c.ready else "no", c.detail) for c in checks])

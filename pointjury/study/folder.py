@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from pointjury.errors import PointjuryError
+from pointjury.files import safe_name
 
 
 class StudyFolder:
@@ -19,6 +20,9 @@ class StudyFolder:
         self.media = self.build / "media"  # The only public files, under opaque names.
         self.pictures = self.build / "pictures"  # GIFs and views under their real names, for the researcher.
         self.serve_lock = self.root / ".serve.lock"
+
+    def pictures_of(self, source: str, condition: str) -> Path:
+        return self.pictures / safe_name(source) / safe_name(condition)
 
     def __fspath__(self) -> str:
         return str(self.root)

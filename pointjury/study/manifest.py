@@ -8,6 +8,7 @@ from pointjury.errors import PointjuryError
 from pointjury.study.folder import StudyFolder
 
 REFERENCE = "reference"
+PRACTICE = " practice"  # No source has this name, since the cells of stimuli.csv are trimmed.
 
 Display = Literal["rotation", "views", "gif"]
 Box = tuple[int, int, int, int]  # left, top, width, height in pixels of a frame
@@ -47,6 +48,7 @@ class BuiltSource(BaseModel):
 
 class Manifest(BaseModel):
     version: int = 1
+    inputs: str = ""  # Fingerprint of the files and settings that it was built from.
     engine: str
     display: Display
     size: int  # Side of a frame in pixels.
@@ -58,6 +60,11 @@ class Manifest(BaseModel):
         BuiltSource  # A generated shape, so that practice shows nothing of the study. Clearly best first.
     )
     findings: list[str]  # What could spoil the study, in plain sentences.
+
+
+def still_frames(display: Display, frames: int) -> list[int]:
+    """Each of the six views, or a frame for each eighth of the turn."""
+    return list(range(6)) if display == "views" else sorted({frames * eighth // 8 for eighth in range(8)})
 
 
 def read_manifest(folder: StudyFolder) -> Manifest:

@@ -1,0 +1,95 @@
+import pytest
+
+from pointjury.errors import PointjuryError
+from pointjury.study.config import StudyConfig, read_config
+from pointjury.study.init import init_study
+from pointjury.study.stimuli import read_stimuli
+
+
+def touch(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    return folder
+
+
+def listed(study):
+    return {(s.name, item.condition): item for s in read_stimuli(study.folder.stimuli) for item in s.clouds}
+
+
+def test_finds_clouds_and_bitstreams_and_says_what_it_left_out(tmp_path):
+    clouds = touch(
+        tmp_path / "in",
+        *("Reference/a.ply", "Reference/点云 é#1.v2.PLY", "Reference/alone.ply"),
+        *("draco/a.ply", "draco/a.drc", "draco/a.log", "draco/._a.ply", "draco/点云 é#1.v2.drc"),
+        *("=cnn/A.pcd", "=cnn/A.pcd.bin", "=cnn/stray.ply"),
+    )
+    study = init_study(tmp_path / "study", clouds=clouds)
+    assert {names: (item.path, item.bitstream) for names, item in listed(study).items()} == {
+        ("a", "reference"): ("../in/Reference/a.ply", None),
+        ("a", "draco"): ("../in/draco/a.ply", "../in/draco/a.drc"),
+        ("a", "=cnn"): ("../in/=cnn/A.pcd", "../in/=cnn/A.pcd.bin"),
+        ("点云 é#1.v2", "reference"): ("../in/Reference/点云 é#1.v2.PLY", None),
+        ("点云 é#1.v2", "draco"): ("../in/draco/点云 é#1.v2.drc",) * 2,
+    }
+    assert all(name in " ".join(study.notes) for name in ("stray.ply", "alone.ply"))
+    assert ",=cnn" not in study.folder.stimuli.read_text(encoding="utf-8")
+
+
+def test_the_written_settings_are_the_defaults(tmp_path):
+    assert read_config(init_study(tmp_path).folder) == StudyConfig()
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (["reference/a.ply", "x/a.ply", "x/a.bin", "x/a.drc"], "a.bin and a.drc could each be the bitstream"),
+        (["reference/a.ply", "x/a.ply", "x/a.pcd"], "could each be the cloud"),
+        (["originals/a.ply", "x/a.ply"], "no folder 'reference'"),
+        (["reference/a.ply", "x/b.ply"], "no decoded cloud"),
+    ],
+)
+def test_an_unclear_folder_is_refused_and_nothing_is_written(tmp_path, names, message):
+    with pytest.raises(PointjuryError, match=message):
+        init_study(tmp_path / "study", clouds=touch(tmp_path / "in", *names))
+    assert not (tmp_path / "study").exists()
+
+
+def test_never_overwrites_a_study(tmp_path):
+    init_study(tmp_path).folder.config.write_text("title = 'mine'")
+    with pytest.raises(PointjuryError, match="exists already"):
+        init_study(tmp_path)
+    assert (tmp_path / "study.toml").read_text() == "title = 'mine'"
+
+
+def test_subfolders_are_groups_and_a_sample_is_seeded(tmp_path):
+    names = [f"{group}/{n}.ply" for group in ("chairs", "people") for n in range(9)]
+    clouds = touch(tmp_path / "in", *(f"{top}/{name}" for top in ("reference", "x") for name in names))
+    touch(clouds, "y/chairs/7.ply")
+    draws = [
+        init_study(tmp_path / str(n), clouds=clouds, sample=2, seed=seed, up="z")
+        for n, seed in enumerate([1, 1, 2])
+    ]
+    assert draws[0].sources == draws[1].sources != draws[2].sources
+    sources = read_stimuli(draws[0].folder.stimuli)
+    assert [(source.group, source.up) for source in sources] == [("chairs", "z")] * 2 + [("people", "z")] * 2
+    assert all("chairs/7" in draw.sources for draw in draws)
+
+
+def test_takes_the_nearest_rate_from_pcc_arena(tmp_path):
+    touch(tmp_path / "SNC", "chair/a.ply")
+    for codec, rate, bpp in [("GPCC", "r1", 0.2), ("GPCC", "r2", 0.55), ("GeoCNNv1", "r1", 0.45)]:
+        job = tmp_path / "experiments" / codec / "SNC" / rate
+        touch(job, "evl/chair/a.log", "dec/chair/a.ply" + ".bin.ply" * (codec == "GeoCNNv1"))
+        log = f"Reference Point Cloud: /elsewhere/chair/a.ply\nbpp (bits per point)        : {bpp}\n"
+        (job / "evl/chair/a.log").write_text(log)
+    with pytest.raises(PointjuryError, match="--references"):
+        init_study(tmp_path / "study", clouds=tmp_path / "experiments", bpp=0.5)
+    study = init_study(
+        tmp_path / "study", clouds=tmp_path / "experiments", references=tmp_path / "SNC", bpp=0.5
+    )
+    assert {names[1]: (item.path, item.bpp) for names, item in listed(study).items()} == {
+        "reference": ("../SNC/chair/a.ply", None),
+        "GPCC": ("../experiments/GPCC/SNC/r2/dec/chair/a.ply", 0.55),
+        "GeoCNNv1": ("../experiments/GeoCNNv1/SNC/r1/dec/chair/a.ply.bin.ply", 0.45),
+    }

@@ -1,0 +1,42 @@
+"""Small clouds and studies that many tests share."""
+
+import re
+
+import numpy as np
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.write import write_ply
+
+STEPS = {"codec-fine": 2, "codec-mid": 4, "codec-rough": 8}
+
+
+def blob(seed=0, coloured=True, step=1):
+    """A lumpy, lopsided surface on a 6-bit grid, quantised to `step`."""
+    rng = np.random.default_rng(seed)
+    directions = rng.normal(size=(30_000, 3))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    radius = 24 + 4 * np.sin(4 * directions @ rng.normal(size=3))
+    points = 32 + directions * radius[:, None] * [0.6, 1, 0.4]
+    points = np.unique(np.round(points / step) * step, axis=0).astype(np.float32)
+    return Cloud(points, (points * [3, 2, 1] + 20).astype(np.uint8) if coloured else None)
+
+
+def write_clouds(folder):
+    """<condition>/<source>.ply for a coloured and a plain source, with bitstreams of equal size."""
+    for seed, source in enumerate(["painted", "plain"]):
+        for condition, step in {"reference": 1, **STEPS}.items():
+            (folder / condition).mkdir(parents=True, exist_ok=True)
+            write_ply(folder / condition / f"{source}.ply", blob(seed, source == "painted", step))
+            if condition != "reference":
+                (folder / condition / f"{source}.bin").write_bytes(bytes(500))
+    return folder
+
+
+def set_keys(study, **keys):
+    """Change keys of study.toml in place, as a user would. Values are TOML text or numbers."""
+    path = study / "study.toml"
+    text = path.read_text(encoding="utf-8")
+    for key, value in keys.items():
+        text, count = re.subn(rf"(?m)^(# )?{key} = .*$", lambda _, k=key, v=value: f"{k} = {v}", text)
+        assert count == 1, key
+    path.write_text(text, encoding="utf-8")
