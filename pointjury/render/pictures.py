@@ -13,6 +13,7 @@ from pointjury.render.camera import VIEWS
 from pointjury.render.gif import write_gif
 
 SHEET_COLUMNS = 3
+LIGHT_FRAME = 0.115  # Bytes a pixel: 3 MB for 100 frames of 512 pixels.
 
 
 def write_pictures(
@@ -41,6 +42,11 @@ def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def encode_webp(frame: NDArray[np.uint8]) -> bytes:
     """A frame (height, width, 3) as a lossless WebP file."""
-    stream = io.BytesIO()
-    Image.fromarray(frame).save(stream, "WEBP", lossless=True, method=0, quality=0)
+    image = Image.fromarray(frame)
+    # Method 1 halves a shaded frame but takes eight times as long, so only a heavy frame gets it.
+    for method in (0, 1):
+        stream = io.BytesIO()
+        image.save(stream, "WEBP", lossless=True, method=method, quality=0)
+        if stream.tell() <= LIGHT_FRAME * image.width * image.height:
+            break
     return stream.getvalue()
