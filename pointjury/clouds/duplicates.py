@@ -1,0 +1,67 @@
+"""Merging points that share their coordinates, as pc_error does."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.tree import as_coordinates
+
+
+def merge_duplicates(cloud: Cloud) -> Cloud:
+    """One point a position, in order of first appearance: the first's normal, the mean colour rounded down."""
+    firsts, groups = group_duplicates(cloud.points)
+    if len(firsts) == len(cloud):
+        return cloud
+    colours = None
+    if cloud.colours is not None:
+        sums = np.zeros((len(firsts), 4), np.int64)
+        colours = np.empty((len(firsts), 3), np.uint8)
+        _mean_colours(np.ascontiguousarray(cloud.colours, np.uint8), groups, sums, colours)
+    normals = None if cloud.normals is None else cloud.normals.take(firsts, axis=0)
+    return Cloud(cloud.points.take(firsts, axis=0), colours, normals, cloud.dropped)
+
+
+def group_duplicates(points: NDArray[np.floating]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """`firsts` and `groups`, such that points[firsts] are distinct and points[firsts][groups] are `points`."""
+    points = as_coordinates(points) + 0  # Turns -0.0 into 0.0, so that equal numbers have equal bits.
+    firsts, groups = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
+    slots = np.zeros(1 << (2 * len(points)).bit_length(), np.uint32)
+    count = _group(points.view(f"u{points.itemsize}"), slots, firsts, groups)
+    return firsts[:count], groups
+
+
+@Kernel
+def _group(bits: np.ndarray, slots: np.ndarray, firsts: np.ndarray, groups: np.ndarray) -> int:
+    """An open-addressed hash table, whose slots hold a point's index plus one."""
+    mask, count = len(slots) - 1, 0
+    # Hashing first leaves the second loop short enough for the processor to overlap its cache misses.
+    for i in range(len(bits)):
+        mixed = np.uint64(0)
+        for axis in range(3):
+            mixed ^= np.uint64(bits[i, axis])
+            mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        groups[i] = mixed >> np.uint64(32)
+    for i in range(len(bits)):
+        slot = groups[i] & mask
+        while slots[slot]:
+            j = slots[slot] - 1
+            if bits[j, 0] == bits[i, 0] and bits[j, 1] == bits[i, 1] and bits[j, 2] == bits[i, 2]:
+                groups[i] = groups[j]
+                break
+            slot = (slot + 1) & mask
+        else:
+            slots[slot], firsts[count], groups[i] = i + 1, i, count
+            count += 1
+    return count
+
+
+@Kernel
+def _mean_colours(colours: np.ndarray, groups: np.ndarray, sums: np.ndarray, means: np.ndarray) -> None:
+    for i in range(len(groups)):
+        for channel in range(3):
+            sums[groups[i], channel] += colours[i, channel]
+        sums[groups[i], 3] += 1
+    for group in range(len(means)):
+        for channel in range(3):
+            means[group, channel] = sums[group, channel] // sums[group, 3]

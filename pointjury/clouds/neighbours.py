@@ -1,0 +1,247 @@
+"""Exact nearest neighbours: the k nearest, and the sets of equally near ones that pc_error averages over.
+
+As in pc_error, coordinates are subtracted in their own precision, then squared and summed in float64.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.kernels import Kernel, in_chunks
+from pointjury.clouds.tree import (
+    CHILD,
+    END,
+    LEAF_SIZE,
+    MAX_DEPTH,
+    PARENT,
+    START,
+    Tree,
+    as_coordinates,
+    build_tree,
+)
+
+# pc_error looks at 10 neighbours, and 5 more at a time while all are equally near, up to 30.
+FIRST_TIES, MORE_TIES, MOST_TIES = 10, 5, 30
+TIE_STEP = 1e-8
+
+
+class Ties(NamedTuple):
+    """Query i's nearest points are `members[starts[i]:starts[i + 1]]`, as rows of the tree's `points`."""
+
+    squared: NDArray[np.float64]  # The squared distance to the nearest.
+    exact: NDArray[np.uint8]  # How many leading members are at exactly that distance.
+    starts: NDArray[np.int64]
+    members: NDArray[np.uint32]
+
+
+class Search(NamedTuple):
+    """One thread's working memory. After `search`, it holds the neighbours found, nearest first."""
+
+    squared: NDArray[np.float64]
+    members: NDArray[np.uint32]
+    leaf: NDArray[np.uint32]  # Where the last query fell. The next one is usually close by.
+    stack: NDArray[np.uint32]
+    gaps: NDArray[np.float64]
+    scanned: NDArray[np.float64]
+
+
+def start_search(k: int) -> Search:
+    leaf, stack = np.zeros(1, np.uint32), np.empty(MAX_DEPTH, np.uint32)
+    return Search(np.empty(k), np.empty(k, np.uint32), leaf, stack, np.empty(MAX_DEPTH), np.empty(LEAF_SIZE))
+
+
+def nearest_neighbours(
+    points: NDArray[np.floating] | Tree, queries: NDArray[np.floating], k: int = 1
+) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Distances (not squared) and indices of the `k` points nearest to each query, nearest first.
+
+    Both are (queries, k), with fewer columns if there are fewer points. A query that is one of the points
+    finds itself first. Pass a Tree to search the same points again.
+    """
+    if k < 1:
+        raise ValueError("k must be at least 1")
+    tree = points if isinstance(points, Tree) else build_tree(points)
+    queries, k = as_coordinates(queries), min(int(k), len(tree.points))
+    squared, members = np.empty((len(queries), k)), np.empty((len(queries), k), np.uint32)
+    in_chunks(
+        lambda part: _nearest(tree, queries[part], start_search(k), squared[part], members[part]),
+        len(queries),
+    )
+    return np.sqrt(squared, out=squared), tree.order[members].astype(np.intp)
+
+
+def nearest_ties(tree: Tree, queries: NDArray[np.floating]) -> Ties:
+    """pc_error's tie sets: the run of nearest points whose squared distances rise by steps under 1e-8."""
+    queries = as_coordinates(queries)
+    squared, exact = np.empty(len(queries)), np.empty(len(queries), np.uint8)
+    starts = np.zeros(len(queries) + 1, np.int64)
+
+    def find(part: slice) -> NDArray[np.uint32]:
+        members = np.empty(len(queries[part]) * MOST_TIES, np.uint32)
+        found = Ties(squared[part], exact[part], starts[1:][part], members)
+        return members[: _ties(tree, queries[part], start_search(MOST_TIES), found)].copy()
+
+    members = np.concatenate(in_chunks(find, len(queries)))
+    return Ties(squared, exact, np.cumsum(starts, out=starts), members)
+
+
+@Kernel
+def _nearest(
+    tree: Tree, queries: np.ndarray, state: Search, squared: np.ndarray, members: np.ndarray
+) -> None:
+    for i in range(len(queries)):
+        for j in range(search(tree, queries[i], squared.shape[1], np.inf, state)):
+            squared[i, j], members[i, j] = state.squared[j], state.members[j]
+
+
+@Kernel
+def _ties(tree: Tree, queries: np.ndarray, state: Search, found: Ties) -> int:
+    """Fill `found`, but with the size of each set in place of its start."""
+    total = 0
+    for i in range(len(queries)):
+        k = np.int64(FIRST_TIES)
+        while True:
+            count = search(tree, queries[i], k, k * TIE_STEP, state)
+            if count < k or k == MOST_TIES or state.squared[k - 1] != state.squared[0]:
+                break
+            k += MORE_TIES
+        size = exact = 1
+        found.members[total] = state.members[0]
+        while size < count and state.squared[size] - state.squared[size - 1] < TIE_STEP:
+            found.members[total + size] = state.members[size]
+            exact += state.squared[size] == state.squared[0]
+            size += 1
+        found.squared[i], found.exact[i], found.starts[i] = state.squared[0], exact, size
+        total += size
+    return total
+
+
+@Kernel
+def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -> int:
+    """Find the `k` nearest points, and return how many were kept.
+
+    Points whose squared distance is more than `slack` above the nearest's may be left out. The search starts
+    in the query's own leaf, and climbs only until the ball that can still hold a neighbour lies in one cell.
+    """
+    nodes, stack, gaps = tree.nodes, state.stack, state.gaps
+    point = (query[0], query[1], query[2])
+    reached = state.leaf[0] = _locate(tree, point, state.leaf[0])
+    count, bound = np.int64(0), np.inf
+    stack[0], gaps[0], depth = reached, 0.0, 1
+    while True:
+        while depth:
+            depth -= 1
+            if gaps[depth] > bound:
+                continue
+            node = stack[depth]
+            child = nodes[node, CHILD]
+            if child == 0:
+                count, bound = _scan(tree.points, nodes[node], point, k, slack, state, count, bound)
+                continue
+            first, second = _gap(tree.boxes[child], point), _gap(tree.boxes[child + 1], point)
+            swap = second < first
+            stack[depth], gaps[depth] = child + 1 - swap, max(first, second)
+            stack[depth + 1], gaps[depth + 1] = child + swap, min(first, second)
+            depth += 2
+        if reached == 0 or _clearance(tree.cells[reached], point) > bound:
+            return int(count)
+        sibling = reached + 1 if reached & 1 else reached - 1
+        stack[0], gaps[0], depth = sibling, _gap(tree.boxes[sibling], point), 1
+        reached = nodes[reached, PARENT]
+
+
+@Kernel
+def _locate(tree: Tree, point: tuple, node: int) -> int:
+    while node and not _owns(tree.cells[node], point):
+        node = tree.nodes[node, PARENT]
+    while tree.nodes[node, CHILD]:
+        child = tree.nodes[node, CHILD]
+        node = np.uint32(child + 1 - _owns(tree.cells[child], point))  # type: ignore[assignment]
+    return node
+
+
+@Kernel
+def _scan(
+    points: np.ndarray,
+    leaf: np.ndarray,
+    point: tuple,
+    k: int,
+    slack: float,
+    state: Search,
+    count: int,
+    bound: float,
+) -> tuple[int, float]:
+    squared, members, scanned = state.squared, state.members, state.scanned
+    # Only a leaf of identical points is longer than LEAF_SIZE, and k of those are enough.
+    end = min(leaf[END], leaf[START] + max(k, LEAF_SIZE))
+    for start in range(leaf[START], end, LEAF_SIZE):
+        size, nearest = min(LEAF_SIZE, end - start), np.inf
+        for i in range(size):
+            row = np.uint32(start + i)
+            scanned[i] = value = _squared(
+                point[0] - points[row, 0], point[1] - points[row, 1], point[2] - points[row, 2]
+            )
+            nearest = value if value < nearest else nearest
+        if nearest > bound:
+            continue
+        bound = min(bound, nearest + slack)
+        while count and squared[count - 1] > bound:
+            count -= 1
+        for i in range(size):
+            value = scanned[i]
+            if value > bound or (count == k and value >= squared[k - 1]):
+                continue
+            count = min(count + 1, k)
+            j = count - 1
+            while j > 0 and squared[j - 1] > value:
+                squared[j], members[j] = squared[j - 1], members[j - 1]
+                j -= 1
+            squared[j], members[j] = value, start + i
+            if count == k:
+                bound = min(bound, squared[k - 1])
+    return count, bound
+
+
+@Kernel
+def _squared(x: float, y: float, z: float) -> float:
+    a, b, c = np.float64(x), np.float64(y), np.float64(z)
+    return a * a + b * b + c * c
+
+
+@Kernel
+def _gap(box: np.ndarray, point: tuple) -> float:
+    """The squared distance to a box."""
+    x, y, z = point
+    return _squared(
+        x - _smaller(_larger(x, box[0]), box[3]),
+        y - _smaller(_larger(y, box[1]), box[4]),
+        z - _smaller(_larger(z, box[2]), box[5]),
+    )
+
+
+@Kernel
+def _clearance(cell: np.ndarray, point: tuple) -> float:
+    """The squared distance from a point in a cell to its nearest face."""
+    x, y, z = point
+    below = _smaller(_smaller(x - cell[0], y - cell[1]), z - cell[2])
+    above = _smaller(_smaller(cell[3] - x, cell[4] - y), cell[5] - z)
+    nearest = np.float64(_smaller(below, above))
+    return nearest * nearest
+
+
+@Kernel
+def _owns(cell: np.ndarray, point: tuple) -> bool:
+    x, y, z = point
+    return (cell[0] <= x) & (x < cell[3]) & (cell[1] <= y) & (y < cell[4]) & (cell[2] <= z) & (z < cell[5])
+
+
+# One instruction each, where min() and max() spend several on NaN.
+@Kernel
+def _smaller(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@Kernel
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b

@@ -1,0 +1,90 @@
+"""Normals from the plane that best fits each point's nearest neighbours."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.duplicates import group_duplicates
+from pointjury.clouds.kernels import Kernel, in_chunks
+from pointjury.clouds.neighbours import Search, search, start_search
+from pointjury.clouds.tree import Tree, build_tree
+
+NEIGHBOURS = 16
+
+
+def estimate_normals(points: NDArray[np.floating], k: int = NEIGHBOURS) -> NDArray[np.float32]:
+    """Unit normals (n, 3), each from the `k` nearest distinct points. Their signs mean nothing."""
+    firsts, groups = group_duplicates(points)
+    tree = build_tree(np.take(points, firsts, axis=0))
+    normals = np.empty((len(firsts), 3), np.float32)
+    normals[tree.order] = tree_normals(tree, k)
+    return normals.take(groups, axis=0)
+
+
+def tree_normals(tree: Tree, k: int = NEIGHBOURS) -> NDArray[np.float32]:
+    """The same for a tree of distinct points, in the order of its `points`."""
+    if k < 3:
+        raise ValueError("a plane needs k of at least 3")
+    normals = np.empty(tree.points.shape, np.float32)
+    in_chunks(lambda part: _fit_planes(tree, tree.points[part], start_search(k), normals[part]), len(normals))
+    return normals
+
+
+@Kernel
+def _fit_planes(tree: Tree, queries: np.ndarray, state: Search, normals: np.ndarray) -> None:
+    for i in range(len(queries)):
+        count = search(tree, queries[i], len(state.members), np.inf, state)
+        sx = sy = sz = xx = xy = xz = yy = yz = zz = 0.0
+        for j in range(count):
+            other = tree.points[state.members[j]]
+            x = np.float64(other[0]) - queries[i, 0]
+            y = np.float64(other[1]) - queries[i, 1]
+            z = np.float64(other[2]) - queries[i, 2]
+            sx, sy, sz = sx + x, sy + y, sz + z
+            xx, xy, xz, yy, yz, zz = xx + x * x, xy + x * y, xz + x * z, yy + y * y, yz + y * z, zz + z * z
+        xx, yy, zz = xx - sx * sx / count, yy - sy * sy / count, zz - sz * sz / count
+        xy, xz, yz = xy - sx * sy / count, xz - sx * sz / count, yz - sy * sz / count
+        normals[i, 0], normals[i, 1], normals[i, 2] = _flattest_direction(xx, xy, xz, yy, yz, zz)
+
+
+@Kernel
+def _flattest_direction(xx: float, xy: float, xz: float, yy: float, yz: float, zz: float) -> tuple:
+    """The unit eigenvector of a covariance matrix's smallest eigenvalue."""
+    trace = xx + yy + zz
+    if not trace > 0:
+        return 0.0, 0.0, 1.0
+    xx, xy, xz, yy, yz, zz = xx / trace, xy / trace, xz / trace, yy / trace, yz / trace, zz / trace
+    minors = xx * yy + xx * zz + yy * zz - xy * xy - xz * xz - yz * yz
+    determinant = xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz)
+    # From zero, Newton's method climbs to the smallest root of the characteristic polynomial.
+    root = 0.0
+    for _ in range(40):
+        slope = (3 * root - 2) * root + minors
+        rest = determinant - ((root - 1) * root + minors) * root
+        if slope < 1e-9 or rest < 1e-10 * slope:
+            break
+        root += rest / slope
+    first, second, third = (xx - root, xy, xz), (xy, yy - root, yz), (xz, yz, zz - root)
+    normal = _longest(_cross(first, second), _cross(first, third), _cross(second, third))
+    if _length(normal) < 1e-9:  # Points on a line: any direction across it fits.
+        x, y, z = _longest(first, second, third)
+        normal = _longest((-y, x, 0.0), (-z, 0.0, x), (0.0, -z, y))
+    length = _length(normal)
+    return (normal[0] / length, normal[1] / length, normal[2] / length) if length else (0.0, 0.0, 1.0)
+
+
+@Kernel
+def _cross(a: tuple, b: tuple) -> tuple:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@Kernel
+def _length(a: tuple) -> float:
+    return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
+
+
+@Kernel
+def _longest(a: tuple, b: tuple, c: tuple) -> tuple:
+    longer = a if _length(a) >= _length(b) else b
+    return longer if _length(longer) >= _length(c) else c
