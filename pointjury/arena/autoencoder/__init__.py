@@ -1,0 +1,1 @@
+"""The learned geometry codec: a PointNet autoencoder. Only its training needs PyTorch."""

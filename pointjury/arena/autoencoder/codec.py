@@ -1,0 +1,50 @@
+"""The autoencoder as one of the arena's codecs."""
+
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field
+
+from pointjury.arena.autoencoder.bitstream import decode_cloud, encode_cloud
+from pointjury.arena.autoencoder.model import Model, find_models, read_model
+from pointjury.arena.codec import Codec, Parameter, Rate
+from pointjury.clouds.cloud import Cloud
+from pointjury.errors import PointjuryError
+from pointjury.settings import Settings
+
+
+class AutoencoderOptions(Settings):
+    """Options of the `autoencoder` codec."""
+
+    models: str = Field("models", description="The folder that training wrote, or one model file.")
+
+
+class Autoencoder(Codec):
+    """Its rate parameter is the number of points that a model puts out."""
+
+    Options = AutoencoderOptions
+
+    def rate(self) -> Rate:
+        return Rate(steps=list(self._paths))
+
+    def files(self, parameter: Parameter | None) -> list[Path]:
+        return [path for points, path in self._paths.items() if parameter in (None, points)]
+
+    def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
+        if parameter not in self._models:
+            raise PointjuryError(
+                f"{self.folder / self.options.models} has no model of {parameter} points. "
+                f"Train one, or use {', '.join(map(str, self._paths))}."
+            )
+        return encode_cloud(cloud, self._models[parameter])
+
+    def decode(self, bitstream: bytes, parameter: Parameter | None) -> Cloud:
+        return decode_cloud(bitstream, self._models.values())
+
+    @cached_property
+    def _paths(self) -> dict[int, Path]:
+        return find_models(self.folder / self.options.models)
+
+    @cached_property
+    def _models(self) -> dict[Parameter, Model]:
+        return {points: read_model(path) for points, path in self._paths.items()}
