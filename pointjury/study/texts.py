@@ -9,8 +9,6 @@ from pointjury.settings import Settings
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
-_RIGHT_TO_LEFT_LANGUAGES = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
-
 
 def _text(default: str, where: str) -> Any:
     return Field(default, min_length=1, description=where)
@@ -24,12 +22,12 @@ class Texts(Settings):
 
     needs_script: str = _text("This study needs JavaScript and a recent browser.", "If the page cannot run.")
     consent_heading: str = _text("Before you begin", "Above the consent text.")
+    duration: str = _text("{total} questions, about {minutes} min", "Under the study's title.")
     agree: str = _text("I agree and want to take part", "The consent button.")
     decline: str = _text("I do not agree", "Beside it.")
     declined: str = _text("Nothing was recorded. You can close this page.", "After declining.")
     about_heading: str = _text("About you", "Above the demographic questions.")
     optional: str = _text("optional", "After a question that may be skipped.")
-    no_answer: str = _text("Prefer not to say", "The empty choice of such a question.")
     proceed: str = _text("Continue", "The button between screens.")
     back: str = _text("Go back", "The button that returns.")
 
@@ -102,7 +100,7 @@ class Texts(Settings):
     close: str = _text("Close", "Closes the large view and the instructions.")
 
     next: str = _text("Next", "Sends an answer.")
-    wait: str = _text("Keep looking: {seconds} s", "On that button until the cards were shown long enough.")
+    wait: str = _text("Wait {seconds} s", "On that button until the cards were shown long enough.")
     unchanged: str = _text(
         "The cards are still in the order in which they appeared. Is this your ranking?",
         "Asked before an untouched order is sent.",
@@ -140,15 +138,10 @@ class Texts(Settings):
     done: str = _text("All your answers are saved.", "Its text.")
     completion_link: str = _text("Complete the study", "The link back to a panel.")
     completion_code: str = _text("Your completion code", "Above a panel's code.")
-    next_person: str = _text("Start for the next person", "On the last screen in a lab.")
-
-    @property
-    def right_to_left(self) -> bool:
-        if self.direction != "auto":
-            return self.direction == "rtl"
-        language, *subtags = self.language.lower().split("-")
-        scripts = {subtag for subtag in subtags if len(subtag) == 4}
-        return bool(scripts & {"arab", "hebr", "thaa"}) if scripts else language in _RIGHT_TO_LEFT_LANGUAGES
+    next_person: str = _text("Start for the next person", "In a lab: on the last screen and in the help.")
+    leave: str = _text(
+        "This person has not finished, and cannot come back to it on this browser.", "Asked before that."
+    )
 
     @field_validator("language")
     @classmethod

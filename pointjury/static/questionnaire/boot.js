@@ -1,0 +1,30 @@
+// What the server put in the page, and the study's words.
+
+export const boot = JSON.parse(document.getElementById("boot").textContent);
+
+export const find = (selector, within = document) => within.querySelector(selector);
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** A text of the study with its {placeholders} filled in. */
+export const say = (key, values = {}) => boot.texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+const RIGHT_TO_LEFT_SCRIPTS = ["Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"];
+
+export const rightToLeft =
+  boot.texts.direction === "auto"
+    ? RIGHT_TO_LEFT_SCRIPTS.includes(new Intl.Locale(boot.texts.language).maximize().script)
+    : boot.texts.direction === "rtl";
+
+/** How many places an arrow key leads along a row, in reading order. */
+export const rowStep = (key) => ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0) * (rightToLeft ? -1 : 1);
+
+export function label(element, text) {
+  element.title = text;
+  element.setAttribute("aria-label", text);
+}
+
+/** Writes only a change, since a live region reads out every write. */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

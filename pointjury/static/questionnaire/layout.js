@@ -1,0 +1,63 @@
+// Chooses the rows and columns that show the object largest. All lengths are CSS pixels.
+
+export const GAP = 26; // Between cards: room for the tie button.
+export const MARGIN = 22; // Around them all.
+const BAR = 40; // Under a picture.
+const PADDING = 5; // Between the object and its picture's edge.
+const APART = 14; // Added to the gap after the reference.
+const NARROWEST = 124; // A card's bar holds two arrows and the handle.
+const COMFORTABLE = 190; // Below this size of picture, scrolling through larger ones serves better.
+
+/** The narrowest window that holds one card of this size. */
+export const widthFor = (minSize) => minSize + 2 * (PADDING + MARGIN);
+
+const share = (length, count) => Math.floor((length - (count - 1) * GAP) / count);
+
+/** Gives up a little size where that makes each pixel of a frame a whole number of the screen's. */
+export function wholePixels(scale, pixelRatio) {
+  const whole = Math.floor(scale * pixelRatio + 1e-9) / pixelRatio;
+  return whole >= 0.82 * scale ? whole : scale;
+}
+
+/**
+ * room: the board's [width, height]; object: the crop's, in pixels of a frame; minSize: least longer side.
+ * Gives {columns, placing of the reference, scrolls, scale, size of a picture}.
+ */
+export function arrange({ room, object, cards, reference, minSize, pixelRatio }) {
+  const [width, height] = room.map((length) => length - 2 * MARGIN);
+  const longer = Math.max(...object);
+  const smallest = minSize / longer;
+  const counts = Array.from({ length: cards + 1 }, (_, i) => i + 1);
+
+  const candidate = (columns, placing, scrolls) => {
+    const [beside, above, among] = ["beside", "above", "among"].map((each) => Number(placing === each));
+    const rows = Math.ceil((cards + among) / columns);
+    const cellWidth = share(width - beside * APART, columns + beside);
+    // While scrolling, a row of cards must be in sight together with the reference.
+    const cellHeight = share(height - above * APART, (scrolls ? Math.min(rows, above ? 1.3 : 1.15) : rows) + above);
+    const byWidth = (cellWidth - 2 * PADDING) / object[0];
+    const byHeight = (cellHeight - BAR - 2 * PADDING) / object[1];
+    const scale = Math.min(byWidth, scrolls ? Math.max(byHeight, smallest) : byHeight);
+    // One row reads most plainly as an order, and a reference set apart as no part of it.
+    const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) + columns * 1e-6;
+    const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among;
+    return { columns, placing, scrolls, scale, cellWidth, merit, possible };
+  };
+  const possible = (placings, scrolls) =>
+    (reference ? placings : ["none"])
+      .flatMap((placing) => counts.map((columns) => candidate(columns, placing, scrolls)))
+      .filter((each) => each.possible);
+
+  const [fitting] = possible(["beside", "above", "among"], false).sort((a, b) => b.merit - a.merit);
+  const scrolling = possible([width > height ? "beside" : "above"], true).at(-1);
+  const cramped = !fitting || (fitting.scale * longer < COMFORTABLE && scrolling?.scale > 1.25 * fitting.scale);
+  const { columns, placing, scrolls, cellWidth, ...chosen } =
+    (cramped ? scrolling : fitting) ?? candidate(1, reference ? "above" : "none", true);
+
+  const whole = wholePixels(chosen.scale, pixelRatio);
+  const scale = whole >= smallest ? whole : chosen.scale;
+  const [objectWidth, objectHeight] = object.map((length) => Math.ceil(length * scale - 1e-6) + 2 * PADDING);
+  // A thin object gets some room to its sides, which zooming needs.
+  const pictureWidth = Math.min(cellWidth, Math.max(objectWidth, Math.round(0.62 * objectHeight), 150));
+  return { columns, placing, scrolls, scale, size: [pictureWidth, objectHeight] };
+}

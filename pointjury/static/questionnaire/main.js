@@ -1,0 +1,94 @@
+// The participant's way through the study. The server alone knows which question is next.
+
+import { join, leave, nextQuestion, Refusal, sendAnswer } from "./api.js";
+import { boot, find, rightToLeft, say } from "./boot.js";
+import { connectControls } from "./controls.js";
+import { dropDraft, readDraft } from "./draft.js";
+import { hold, urlsOf } from "./media.js";
+import { ask } from "./question.js";
+import * as screens from "./screens.js";
+
+const TURNED_AWAY = ["closed", "full", "needs_id"];
+
+function device() {
+  if (!matchMedia("(pointer: coarse)").matches) return "desktop";
+  return Math.min(screen.width, screen.height) < 600 ? "phone" : "tablet";
+}
+
+/** Resolves with whether the visitor takes part. Nothing is sent before they agree. */
+async function enrol() {
+  if (boot.practice) hold(urlsOf(boot.practice));
+  if (!(await screens.askConsent())) {
+    screens.showNotice("declined");
+    if (boot.declined_url) location.assign(boot.declined_url);
+    return false;
+  }
+  const about = await screens.askAbout();
+  const attempt = crypto.getRandomValues(new BigUint64Array(2)).join("x").padEnd(16, "x");
+  await join({ consent: true, about, panel_id: boot.panel_id, device: device(), attempt });
+  return true;
+}
+
+/** Instructions and practice, while the first question loads. */
+async function prepare(first) {
+  const { practice } = boot;
+  hold([...(practice ? urlsOf(practice) : []), ...urlsOf(first)]);
+  await screens.showInstructions();
+  if (!practice) return;
+  // The server lists the best card first. Here it must be found and moved.
+  const [best, ...others] = practice.cards;
+  const cards = [others.at(-1), best, ...others.slice(0, -1)];
+  await ask({ ...practice, cards, best: best.id, next: urlsOf(first) });
+}
+
+async function answerAll() {
+  let question = await nextQuestion();
+  let criterion = null;
+  document.body.classList.toggle("no-ties", !question.ties);
+  if (question.number === 1 && !readDraft(question.id)) await prepare(question);
+  while (!question.done) {
+    const draft = readDraft(question.id);
+    if (question.criterion !== criterion && !draft) {
+      hold(urlsOf(question));
+      await screens.introducePart(question.criterion);
+    }
+    criterion = question.criterion;
+    try {
+      await sendAnswer(draft?.answer ?? (await ask(question)));
+    } catch (refusal) {
+      // An answer that can never be accepted would meet every reload. Any other waits for the next visit.
+      if (refusal.code === "invalid") dropDraft(question.id);
+      throw refusal;
+    }
+    dropDraft(question.id);
+    question = await nextQuestion();
+  }
+  hold([]);
+  screens.showDone(question);
+}
+
+async function startNextPerson() {
+  await leave();
+  location.replace(location.pathname); // Without the last person's id.
+}
+
+async function run() {
+  if (TURNED_AWAY.includes(boot.state)) return screens.showNotice(boot.state);
+  if (boot.state === "new" || boot.answered < boot.total) screens.guardWindowSize();
+  try {
+    if (boot.state === "joined" || (await enrol())) await answerAll();
+  } catch (error) {
+    if (TURNED_AWAY.includes(error.code)) return screens.showNotice(error.code);
+    screens.showNotice(error.code === "not_joined" ? "needs_cookies" : "refused", { reload: true });
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+document.documentElement.dir = rightToLeft ? "rtl" : "ltr";
+connectControls();
+find("#open-help").addEventListener("click", () => find("#help").showModal());
+find("#next-person")?.addEventListener("click", startNextPerson);
+find("#abandon")?.addEventListener("click", async () => {
+  if (await screens.confirmed(say("leave"), say("next_person"))) startNextPerson();
+});
+run();

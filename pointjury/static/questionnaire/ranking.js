@@ -1,0 +1,47 @@
+// An order of card ids with ties, best first. Immutable, so that a drag can start again from where it began.
+
+export class Ranking {
+  /** Neighbours with the same mark are tied. A card that only passes between them leaves their tie intact. */
+  constructor(entries) {
+    this.entries = entries;
+  }
+
+  /** From the form that the server takes: [[best], [tied, tied], ...]. */
+  static of(tiers) {
+    return new Ranking(tiers.flatMap((tier, mark) => tier.map((id) => ({ id, mark }))));
+  }
+
+  get ids() {
+    return this.entries.map(({ id }) => id);
+  }
+
+  get tiers() {
+    const tiers = [];
+    this.ids.forEach((id, index) => (this.tiedToPrevious(index) ? tiers.at(-1).push(id) : tiers.push([id])));
+    return tiers;
+  }
+
+  tiedToPrevious(index) {
+    return index > 0 && this.entries[index].mark === this.entries[index - 1].mark;
+  }
+
+  /** From 1; tied cards share the better place. */
+  place(index) {
+    return this.tiedToPrevious(index) ? this.place(index - 1) : index + 1;
+  }
+
+  /** A card that moves leaves its tie, and never joins one by itself. */
+  moved(id, index) {
+    if (this.ids[index] === id) return this;
+    const entries = this.entries.filter((entry) => entry.id !== id);
+    entries.splice(index, 0, { id, mark: Math.max(...this.entries.map(({ mark }) => mark)) + 1 });
+    return new Ranking(entries);
+  }
+
+  /** Ties the card at `index` to the one before it, or parts them. */
+  toggledTie(index) {
+    let mark = 0;
+    const tied = (i) => this.tiedToPrevious(i) !== (i === index);
+    return new Ranking(this.ids.map((id, i) => ({ id, mark: tied(i) ? mark : ++mark })));
+  }
+}

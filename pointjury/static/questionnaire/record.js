@@ -1,0 +1,48 @@
+// What is recorded with an answer, besides the ranking. docs/answers.md defines each number.
+
+export class Record {
+  totals = {
+    seconds: 0,
+    load_seconds: 0,
+    focus_losses: 0,
+    unfocused_seconds: 0,
+    moves: 0,
+    inspections: 0,
+    max_zoom: 1,
+  };
+  inSight = 0; // Seconds for which the cards could really be seen. A reload starts this again.
+
+  #since = performance.now();
+  #state = { loading: true, visible: false, focused: true };
+
+  /** `earlier` holds the totals from before a reload. */
+  constructor(earlier) {
+    Object.assign(this.totals, earlier);
+  }
+
+  /** Books the time since the last call to the state that held then, and notes the state from now on. */
+  update(state) {
+    const now = performance.now();
+    const seconds = (now - this.#since) / 1000;
+    const { loading, visible, focused } = this.#state;
+    this.totals[loading ? "load_seconds" : "seconds"] += seconds;
+    if (!loading && visible) this.inSight += seconds;
+    if (!loading && !focused) this.totals.unfocused_seconds += seconds;
+    if (!state.loading && focused && !state.focused) this.totals.focus_losses++;
+    [this.#since, this.#state] = [now, state];
+  }
+
+  /** `displayed` is the object's crop on a card, in CSS pixels. */
+  numbers(displayed, frameRate) {
+    const numbers = {
+      ...this.totals,
+      viewport_width: innerWidth,
+      viewport_height: innerHeight,
+      pixel_ratio: devicePixelRatio,
+      card_width: Math.round(displayed[0]),
+      card_height: Math.round(displayed[1]),
+      frame_rate: frameRate,
+    };
+    return Object.fromEntries(Object.entries(numbers).map(([key, value]) => [key, Math.round(value * 1000) / 1000]));
+  }
+}
