@@ -16,7 +16,7 @@ class Outcome:
     fits: a row a criterion and source, answered or not. criterion, group, source, participants,
         rankings, log_likelihood, kendall_w, kendall_w_p, leader (the highest score), winner ("" unless
         the corrected tests put the leader above every other condition; the hidden reference is neither),
-        finding (a sentence), note.
+        note.
     scores: a row a criterion and stimulus, hidden reference included. criterion, group, source,
         condition, scale (1, 2, ...: only rows of one scale can be compared), rankings, log_worth, worth,
         score, se, quasi_se, low, high, bound, note. `bound` is "lower" where the condition never lost
@@ -72,4 +72,3 @@ class Results:
     alternatives: list[Outcome]  # The other way round, with no bootstrap. Empty if nobody would differ.
     screening: pd.DataFrame
     effects: pd.DataFrame
-    methods: str  # The statistical part of the methods paragraph.

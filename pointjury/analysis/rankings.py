@@ -26,7 +26,7 @@ class Rankings:
     """A row a ranking and a column an item. 1 is best, equal numbers are ties, and gaps mean nothing.
 
     `weights` says how many times each row was given. `participants` names who gave it; without
-    it, every ranking counts as another person's.
+    it, every ranking counts as another person's. `sources` names what each row was about.
     """
 
     name: str
@@ -34,6 +34,7 @@ class Rankings:
     ranks: NDArray[np.int32]
     weights: NDArray[np.float64]
     participants: NDArray | None
+    sources: NDArray | None
 
     def __init__(
         self,
@@ -42,6 +43,7 @@ class Rankings:
         ranks: ArrayLike,
         weights: ArrayLike | None = None,
         participants: ArrayLike | None = None,
+        sources: ArrayLike | None = None,
     ) -> None:
         self.name, self.items = name, _checked_items(name, items)
         given = np.asarray(ranks)
@@ -57,8 +59,10 @@ class Rankings:
         if self.weights.shape != (len(given),) or not (np.isfinite(self.weights) & (self.weights >= 0)).all():
             raise PointjuryError(f"{name}: each ranking needs one count, of 0 or more.")
         self.participants = None if participants is None else np.asarray(participants)
-        if self.participants is not None and self.participants.shape != (len(given),):
-            raise PointjuryError(f"{name}: each ranking needs one participant.")
+        self.sources = None if sources is None else np.asarray(sources)
+        for kind, labels in ("participant", self.participants), ("source", self.sources):
+            if labels is not None and labels.shape != (len(given),):
+                raise PointjuryError(f"{name}: each ranking needs one {kind}.")
 
     @classmethod
     def from_orders(
@@ -97,26 +101,31 @@ class Rankings:
         ranks = self.ranks[rows]
         if items is not None:
             ranks = ranks[:, [self.items.index(item) for item in items]]
-        people = None if self.participants is None else self.participants[rows]
-        return Rankings(self.name, self.items if items is None else items, ranks, self.weights[rows], people)
+        people, sources = (None if of is None else of[rows] for of in (self.participants, self.sources))
+        items = self.items if items is None else items
+        return Rankings(self.name, items, ranks, self.weights[rows], people, sources)
 
     def places(self) -> NDArray[np.int32]:
         """The ranks with the unranked tail at LAST, so that among shown items smaller is better."""
         return np.where(self.ranks == UNRANKED, LAST, self.ranks)
 
 
-def rankings_from_answers(answers: pd.DataFrame, name: str = "answers") -> Rankings:
+def rankings_from_answers(
+    answers: pd.DataFrame, name: str = "answers", items: Iterable[str] = ()
+) -> Rankings:
     """One Rankings from a table with a row a card: participant, condition and rank.
 
     Rows belong to one ranking when they agree on participant and, where the table has those
-    columns, on criterion, source, question and repeat. Items come in alphabetical order.
+    columns, on criterion, source, question and repeat. The items are the conditions and any
+    further `items`, in alphabetical order.
     """
     import pandas as pd
 
     keys = [key for key in ("participant", "criterion", "source", "question", "repeat") if key in answers]
     row = answers.groupby(keys, sort=True, dropna=False, observed=True).ngroup().to_numpy()
-    column, items = pd.factorize(answers["condition"].astype(str), sort=True)
-    names = _checked_items(name, items)
+    code, conditions = pd.factorize(answers["condition"].astype(str))
+    names = _checked_items(name, sorted({*conditions, *items}))
+    column = pd.Index(names).get_indexer(conditions)[code]
     twice = pd.Index(row * len(names) + column).duplicated()
     if twice.any():
         card = answers.iloc[int(twice.argmax())]
@@ -126,9 +135,9 @@ def rankings_from_answers(answers: pd.DataFrame, name: str = "answers") -> Ranki
         )
     ranks = np.zeros((row.max(initial=-1) + 1, len(names)))
     ranks[row, column] = answers["rank"].to_numpy(float)
-    people = np.empty(len(ranks), object)
-    people[row] = answers["participant"].to_numpy()
-    return Rankings(name, names, ranks, participants=people.astype(str))
+    firsts = answers.iloc[np.unique(row, return_index=True)[1]]
+    sources = np.array(firsts["source"].tolist(), str) if "source" in answers else None
+    return Rankings(name, names, ranks, None, np.array(firsts["participant"].tolist(), str), sources)
 
 
 def first_answers(answers: pd.DataFrame) -> pd.DataFrame:

@@ -1,3 +1,247 @@
+"""fit, correlate and plan: the statistics, without a study."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+from typer import Argument, Option
+
+from pointjury import limits
+from pointjury.cli.output import JsonFlag, note, print_json, print_table
+from pointjury.errors import PointjuryError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pointjury.analysis.rankings import Rankings
+    from pointjury.analysis.scores import Scale
 
 app = typer.Typer()
+
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same numbers.")]
+Layout = Annotated[
+    str | None,
+    Option(help="answers, ranks, orders, limesurvey, qualtrics, pairs or preflib. Default: from the file."),
+]
+Unranked = Annotated[
+    str | None, Option(help="An item that a ranking leaves out was `unseen`, or came `last`.")
+]
+
+
+@app.command()
+def fit(
+    file: Annotated[Path, Argument(help="An export, a table of ranks or pairs, PrefLib, or a survey.")],
+    prior: Annotated[float, Option(help="Pseudo-comparisons that keep a unanimous winner finite.")] = 0.5,
+    bootstrap: Annotated[int, Option(help="Resamples of the participants. 0 gives robust t intervals.")] = 0,
+    pairs: Annotated[bool, Option("--pairs", help="Also show each pair's wins and test.")] = False,
+    layout: Layout = None,
+    unranked: Unranked = None,
+    seed: Seed = 0,
+    json: JsonFlag = False,
+) -> None:
+    """Plackett-Luce scores from a file of rankings."""
+    sets, simulated = _read_rankings(file, layout, unranked)
+    from pointjury.analysis.scores import score_rankings
+
+    scales = [
+        scale for one in sets for scale in score_rankings(one, prior=prior, bootstrap=bootstrap, seed=seed)
+    ]
+    if not any(scale.fit for scale in scales):
+        raise PointjuryError(f"{file}: {scales[0].notes[0]}")
+    if json:
+        fits = [_scale_json(scale, pairs) for scale in scales]
+        print_json({"fits": fits, "prior": prior, "bootstrap": bootstrap, "simulated": simulated})
+        return
+    for scale in scales:
+        _print_scale(scale, pairs)
+    method = f"{bootstrap:,} resamples of the participants" if bootstrap else "robust errors by participant"
+    typer.echo(f"Prior {prior:g}; 95% intervals from {method}.{' Simulated answers.' if simulated else ''}")
+
+
+@app.command()
+def correlate(
+    table: Annotated[Path, Argument(help="A table with a row a stimulus, and its score.")],
+    metrics_table: Annotated[
+        Path | None, Argument(metavar="[METRICS]", help="A table of metrics, if they are not in the first.")
+    ] = None,
+    *,
+    score: Annotated[str, Option(help="The column of scores, in which higher is better.")],
+    metrics: Annotated[str, Option(help="Columns, as A,B. Default: every other column of numbers.")] = "",
+    source: Annotated[str | None, Option(help="The column of sources. Adds agreement within them.")] = None,
+    by: Annotated[str, Option(help="Columns whose groups are correlated apart.")] = "",
+    on: Annotated[str, Option(help="Columns that match the two tables. Default: shared names.")] = "",
+    ci: Annotated[str | None, Option(help="The column of the scores' 95% half-widths. Adds AUCs.")] = None,
+    logistic: Annotated[int, Option(help="Parameters of the logistic mapping: 4 or 2.")] = 4,
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Map each source by the others.")] = False,
+    shared_mapping: Annotated[bool, Option("--shared-mapping", help="One mapping for all groups.")] = False,
+    score_range: Annotated[float, Option(help="Divide the RMSE by this: 4 for a scale of 1 to 5.")] = 1.0,
+    keep_references: Annotated[bool, Option("--keep-references", help="Keep hidden references.")] = False,
+    compare: Annotated[
+        bool, Option("--compare", help="Test the metrics against each other instead.")
+    ] = False,
+    seed: Seed = 0,
+    json: JsonFlag = False,
+) -> None:
+    """How well metrics predict subjective scores."""
+    from pointjury.analysis.correlation import Protocol
+    from pointjury.analysis.metric_files import correlate_files
+    from pointjury.metrics.registry import declared_metrics
+
+    found, notes = correlate_files(
+        table,
+        metrics_table,
+        score=score,
+        metrics=_names(metrics),
+        source=source,
+        by=_names(by),
+        on=_names(on),
+        half_width=ci,
+        directions={metric.key: metric.higher_is_better for metric in declared_metrics()},
+        keep_references=keep_references,
+        protocol=Protocol(logistic, leave_one_out, shared_mapping, score_range),
+        seed=seed,
+    )
+    for sentence in notes:
+        note(sentence)
+    rows = found.comparisons if compare else found.table
+    if json:
+        print_json(rows.to_dict("records"))
+    elif compare:
+        _print_columns(rows, list(rows))
+    else:
+        within = ["pearson_within", "pearson_within_p", "spearman_within"] if source else []
+        pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
+        _print_columns(
+            rows, ["group", "metric", "n", *within, *pooled, *(["auc_different", "auc_better"] if ci else [])]
+        )
+        for group, metric, sentence in rows.loc[rows["note"] != "", ["group", "metric", "note"]].to_numpy():
+            typer.echo(f"{group}, {metric}: {sentence}")
+
+
+@app.command()
+def plan(
+    preference: Annotated[float | None, Option(help="A guess: the share of rankings with A above B.")] = None,
+    pilot: Annotated[
+        Path | None, Option(help="Instead of a guess: a study, or a file that `fit` reads.")
+    ] = None,
+    power: Annotated[float, Option(help="The wanted chance of detecting the preference.")] = 0.8,
+    conditions: Annotated[int, Option(help="With a guess: the cards in a question.")] = 2,
+    sources: Annotated[int, Option(help="With a guess: the sources that are pooled.")] = 1,
+    taste: Annotated[float, Option(help="With a guess: how much people differ, in log-worth.")] = 0.5,
+    pair: Annotated[str, Option(help="With a pilot: two conditions, as A,B. Default: the best two.")] = "",
+    fit: Annotated[str, Option(help="With a pilot: the name of one of its fits. Default: the median.")] = "",
+    studies: Annotated[int, Option(help="Studies to simulate at each size.")] = 400,
+    layout: Layout = None,
+    unranked: Unranked = None,
+    seed: Seed = 0,
+    json: JsonFlag = False,
+) -> None:
+    """How many participants detect a preference, by simulation."""
+    if (preference is None) == (pilot is None):
+        raise PointjuryError("Give either a guess, such as --preference 0.7 --conditions 7, or --pilot FILE.")
+    from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
+
+    if pilot is not None:
+        sets = _pilot(pilot, fit, layout, unranked)
+        found = plan_from_pilot(sets, pair=_names(pair), power=power, studies=studies, seed=seed)
+    elif preference is not None:
+        design: dict[str, Any] = {"conditions": conditions, "sources": sources, "taste": taste}
+        found = plan_from_guess(preference, **design, power=power, studies=studies, seed=seed)
+    if json:
+        print_json(
+            asdict(found) | {"curve": [{"participants": n, "power": p} for n, p in found.curve.items()]}
+        )
+        return
+    count = f"About {found.participants}" if found.participants else f"Over {limits.PLANNED_PARTICIPANTS:,}"
+    typer.echo(f"{count} participants give {power:.0%} power at a corrected 5%.\n{found.scenario}\n")
+    print_table(
+        ["participants", f"detected in {studies} studies"], ((n, f"{p:.0%}") for n, p in found.curve.items())
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _read_rankings(path: Path, layout: str | None, unranked: str | None) -> tuple[list["Rankings"], bool]:
+    from pointjury.analysis.formats.read import read_rankings
+
+    found = read_rankings(path, layout=layout, unranked=unranked)
+    note(found.description)
+    return found.sets, found.simulated
+
+
+def _pilot(path: Path, name: str, layout: str | None, unranked: str | None) -> list["Rankings"]:
+    from pointjury.analysis.rankings import rankings_by_question
+    from pointjury.study.answers import read_answers
+    from pointjury.study.folder import StudyFolder
+
+    if StudyFolder(path).config.is_file():
+        sets = rankings_by_question(read_answers(path))
+    else:
+        sets = _read_rankings(path, layout, unranked)[0]
+    chosen = [rankings for rankings in sets if name.casefold() in ("", rankings.name.casefold())]
+    if sets and not chosen:
+        raise PointjuryError(
+            f"{path} has no fit '{name}'. Use one of: {', '.join(one.name for one in sets)}."
+        )
+    return chosen
+
+
+def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        dict(zip(columns, row, strict=True))
+        for row in zip(*(v.tolist() for v in columns.values()), strict=True)
+    ]
+
+
+def _scale_json(scale: "Scale", pairs: bool) -> dict[str, Any]:
+    keys = ["name", "log_likelihood", "participants", "rankings", "kendall_w", "kendall_w_p", "notes"]
+    return {key: getattr(scale, key) for key in keys} | {
+        "winner": scale.winner or None,
+        "log_ties": scale.fit.log_ties if scale.fit else {},
+        "items": _records(scale.item_columns),
+        **({"pairs": _records(scale.pair_columns)} if pairs else {}),
+    }
+
+
+def _print_scale(scale: "Scale", pairs: bool) -> None:
+    typer.echo(f"{scale.name}: {scale.rankings:,} rankings by {scale.participants:,} participants")
+    columns = ["log_worth", "se", "quasi_se", "low", "high", "worth", "score"]
+    items = sorted(_records(scale.item_columns), key=lambda item: -item["log_worth"])
+    print_table(
+        ["item", *columns], ([item["item"], *(_fixed(item[key]) for key in columns)] for item in items)
+    )
+    if pairs:
+        columns = ["winner", "loser", "wins", "losses", "ties", "difference", "p", "p_corrected", "test"]
+        rows = [
+            row
+            for row in _records(scale.pair_columns)
+            if (row["difference"], row["loser"]) > (0, row["winner"])
+        ]
+        typer.echo()
+        print_table(columns, ([_short(row[key]) for key in columns] for row in rows))
+    if scale.winner:
+        typer.echo(f"{scale.winner} beats every other item, at a corrected 5%.")
+    elif scale.leader:
+        typer.echo(
+            f"No winner: {scale.leader} leads, but the corrected tests do not put it above all others."
+        )
+    if scale.fit:
+        typer.echo(
+            f"Log-likelihood {scale.log_likelihood:.3f}; Kendall's W {_fixed(scale.kendall_w) or '-'}."
+        )
+    typer.echo("".join(f"{sentence}\n" for sentence in scale.notes))
+
+
+def _print_columns(table: "pd.DataFrame", columns: list[str]) -> None:
+    print_table(columns, (map(_short, row) for row in table[columns].itertuples(index=False)))
+
+
+def _fixed(value: float) -> str | None:
+    return None if value != value else f"{value: .3f}"
+
+
+def _short(value: Any) -> Any:
+    return f"{value:.3g}" if isinstance(value, float) and value == value else value
