@@ -70,7 +70,8 @@ def _participants(db: Database, simulated: bool) -> pd.DataFrame:
     people = pd.read_sql_query(
         "SELECT id AS participant, answered = total AS finished, device, "
         "CASE WHEN answered THEN (active_at - joined_at) / 60 END AS minutes, panel_id, answered, "
-        "total AS questions, seat, protocol, joined_at, about FROM participants WHERE simulated = ? ORDER BY abs(id)",
+        "total AS questions, seat, protocol, joined_at, about FROM participants "
+        "WHERE simulated = ? ORDER BY abs(id)",
         db.conn,
         params=[simulated],
         dtype={"finished": bool, "minutes": float, "joined_at": float, "device": "str", "panel_id": "str"}

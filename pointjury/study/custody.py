@@ -63,6 +63,8 @@ def archive_answers(folder: str | PathLike[str]) -> Path:
         for path in (study.config, study.stimuli, study.manifest, study.metrics):
             if path.exists():
                 shutil.copy2(path, place.root / path.relative_to(study.root))
+        if study.pictures.exists():  # The report shows the views, and the next build may replace them.
+            shutil.copytree(study.pictures, place.pictures, ignore=shutil.ignore_patterns("*.gif"))
         if study.report.exists():
             study.report.rename(place.report)
         study.answers.rename(place.answers)  # Last, and in one step: the answers are never in neither place.

@@ -35,7 +35,7 @@ class Protocol:
                 yield f"study.toml: {key} was {_as_typed(value)} and is now {_as_typed(later.settings[key])}"
         for key, question in self.demographics.items():
             if later.demographics.get(key, question) != question:
-                yield f"study.toml: the demographic question '{key}' was reworded (a new key would be allowed)"
+                yield f"study.toml: the demographic question '{key}' was reworded under the same key"
         for (source, condition), (_, digest) in self.stimuli.items():
             if (source, condition) not in later.stimuli:
                 yield f"stimuli.csv: {source} under {condition} was removed or renamed"

@@ -45,10 +45,22 @@ class Participant(NamedTuple):
     answered: int
     total: int
 
+    @property
+    def tag(self) -> str:
+        """Begins their question ids, so that an answer left in a browser cannot count for anyone else."""
+        return f"{self.token[:8]}{self.id:x}"
 
-def question_id(token: str, number: int) -> str:
-    """Differs between people, so that an answer left in a shared browser cannot count for the next one."""
-    return f"{token[:8]}-{number}"
+
+def question_id(tag: str, number: int) -> str:
+    return f"{tag}-{number}"
+
+
+def question_number(tag: str, name: object, reached: int) -> int:
+    """Which of a participant's first `reached` questions has this id."""
+    for number in range(reached, 0, -1):
+        if question_id(tag, number) == name:
+            return number
+    raise Refusal("wrong_question", "That is not this participant's question. Ask for it again.")
 
 
 def card_ids(question: str, cards: int) -> list[str]:
@@ -65,12 +77,11 @@ def add_participant(
 ) -> int:
     """Simulated participants all join at time 0, so that a seed fixes every column."""
     key, now = (-seat - 1, 0.0) if simulated else (None, time.time())
-    about = json.dumps(arrival.about, ensure_ascii=False)
+    person = [arrival.token, arrival.panel_id, arrival.device, json.dumps(arrival.about, ensure_ascii=False)]
     number: Any = db.execute(
         "INSERT INTO participants (id, simulated, protocol, seat, token, panel_id, device, about, total, "
         "answered, joined_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
-        [key, simulated, protocol, seat, arrival.token, arrival.panel_id, arrival.device, about, len(plan)]
-        + [now, now],
+        [key, simulated, protocol, seat, *person, len(plan), now, now],
     ).lastrowid
     db.conn.executemany(
         "INSERT INTO questions (participant, number, kind, criterion, source, conditions, repeat) "
@@ -166,11 +177,8 @@ class AnswerStore:
         """Return only once the answer is on disk. The same answer may be sent any number of times."""
         with self._alone() as db, writing(db):
             participant = self._joined(token)
-            reached = range(min(participant.answered + 1, participant.total), 0, -1)
             name: Any = body.get("question")
-            number = next((n for n in reached if question_id(participant.token, n) == name), None)
-            if number is None:
-                raise Refusal("wrong_question", "That is not this participant's question. Ask for it again.")
+            number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
             response = read_response(self._questions(participant, number, 1)[0], name, body, self.config)
             if number > participant.answered:
                 add_answer(db, participant.id, number, response, body, time.time())
@@ -180,6 +188,10 @@ class AnswerStore:
             ).fetchone()
             if json.loads(stored) != response:
                 raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+
+    def has_simulated(self) -> bool:
+        with self._alone() as db:
+            return db.execute("SELECT 1 FROM participants WHERE simulated = 1 LIMIT 1").fetchone() is not None
 
     def set_closed(self, closed: bool) -> None:
         with self._alone() as db:

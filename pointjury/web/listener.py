@@ -8,8 +8,10 @@ import errno
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from flask import Flask
 from granian.constants import HTTPModes, Interfaces
@@ -22,6 +24,7 @@ from pointjury.web.questionnaire import MEDIA_SECONDS
 
 THREADS = 32  # Mostly idle: each waits for the disk or for a slow client's request body.
 BACKLOG = 4096
+DRAIN_SECONDS = 2  # For requests under way when the server is stopped.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -82,6 +85,18 @@ class _ThreadServer(MTServer):
         descriptor = self.listener.detach()
         details = () if sys.platform == "win32" else (False, BACKLOG)
         self._shd = SocketHolder(descriptor, *details)  # type: ignore[call-arg, assignment]
+
+    def _spawn_workers(self, *arguments: Any) -> None:
+        """Threads inherit being daemons, which do not keep a stopped server's process alive."""
+        starter = threading.Thread(target=super()._spawn_workers, args=arguments, daemon=True)
+        starter.start()
+        starter.join()
+
+    def _stop_workers(self) -> None:
+        """Granian would wait for ever on a participant whose download has stalled."""
+        for worker in self.wrks:
+            worker.terminate()
+            worker.join(DRAIN_SECONDS)
 
 
 def _allow_many_connections() -> None:

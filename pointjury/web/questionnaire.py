@@ -75,7 +75,7 @@ def question() -> Response:
     participant, upcoming = study.store.upcoming(study.cookie.read().get("token"))
     if not upcoming:
         return jsonify(study.done(participant_name(participant.id), participant.total))
-    return jsonify(study.question(upcoming, participant.token, participant.answered + 1, participant.total))
+    return jsonify(study.question(upcoming, participant.tag, participant.answered + 1, participant.total))
 
 
 @questionnaire.post("/api/answer")

@@ -13,6 +13,7 @@ from pointjury.study.manifest import BuiltSource, Manifest, Media
 from pointjury.study.store import AnswerStore, card_ids, question_id
 from pointjury.web.cookie import StudyCookie
 from pointjury.web.guards import RateLimit
+from pointjury.web.jobs import Jobs
 
 Json = dict[str, Any]
 
@@ -25,6 +26,7 @@ class ServedStudy:
         self.store = AnswerStore(folder, config, manifest)
         self.cookie = StudyCookie(self.store.cookie_key, folder)
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
+        self.jobs = Jobs(folder)
         self.questions, _, self.minutes = expected_session(config, manifest)
         self._sources = {source.name: source for source in manifest.sources}
         self._media = {source.name: card_media(source) for source in manifest.sources}
@@ -53,14 +55,14 @@ class ServedStudy:
         } | participant
 
     def question(
-        self, upcoming: Sequence[Question], token: str, number: int, total: int, *, media: str = "media/"
+        self, upcoming: Sequence[Question], tag: str, number: int, total: int, *, media: str = "media/"
     ) -> Json:
         """The first of the `upcoming` questions, with the downloads of the second."""
-        question, name = upcoming[0], question_id(token, number)
+        question, name = upcoming[0], question_id(tag, number)
         source = self._sources[question.source]
         reply = self._page(name, source, self._cards(question), media)
         reply |= {"kind": question.kind, "criterion": question.criterion, "number": number, "total": total}
-        reply["participant"] = name.partition("-")[0]
+        reply["participant"] = tag
         if question.criterion == "similarity":
             reply["reference"] = _card("reference", source.reference.media, media)
         for following in upcoming[1:2]:

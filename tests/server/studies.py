@@ -26,7 +26,7 @@ def make_study(root, settings="", *, sources=SOURCES, conditions=CONDITIONS, pad
     rows = [f"{source},{name},cloud.ply" for source in sources for name in ("reference", *conditions)]
     folder.stimuli.write_text("\n".join(["source,condition,path", *rows]), encoding="utf-8")
     metrics = [
-        f"{source},{name},all,{name},1000,0.5,1023,{0.5 * 2**place},{70 - 3 * place},{60 - 3 * place},{35 - place}"
+        f"{source},{name},all,{name},1000,0.5,1023,{2**place},{70 - 3 * place},{60 - 3 * place},{35 - place}"
         for source in sources
         for place, name in enumerate(conditions)
     ]

@@ -1,0 +1,48 @@
+"""The stimuli under their real names, with their pictures and metrics."""
+
+import math
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from pointjury.metrics.registry import declared_metrics
+from pointjury.study.folder import StudyFolder
+from pointjury.study.manifest import BuiltSource, BuiltStimulus, Manifest
+from pointjury.study.metric_table import LABELS
+from pointjury.tables import read_table
+
+HEADLINE = ("bpp", "d1_psnr", "y_psnr", "vqoe")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    stimulus: BuiltStimulus
+    pictures: str  # Its folder within build/pictures.
+    metrics: dict[str, float]  # By label, without those that are undefined.
+    headline: dict[str, float]
+
+
+def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSource, list[Exhibit]]]:
+    """Each source with its reference and then its stimuli."""
+    table = read_table(folder.metrics, expect=LABELS)
+    labels = {
+        metric.key: f"{metric.label} ({metric.unit})".removesuffix(" ()") for metric in declared_metrics()
+    }
+    columns = {key: table.numbers(key) for key in table.header if key not in LABELS}
+    rows = {names: row for row, names in enumerate(zip(*map(table.text, LABELS[:2]), strict=True))}
+    root = folder.pictures.relative_to(folder.root).as_posix()
+
+    def exhibit(source: BuiltSource, stimulus: BuiltStimulus) -> Exhibit:
+        row = rows.get((source.name, stimulus.condition))
+        values = {} if row is None else {key: column[row] for key, column in columns.items()}
+        defined = {key: value for key, value in values.items() if not math.isnan(value)}
+        return Exhibit(
+            stimulus,
+            str(PurePosixPath(stimulus.pictures).relative_to(root)),
+            {labels.get(key, key): value for key, value in defined.items()},
+            {labels.get(key, key): defined[key] for key in HEADLINE if key in defined},
+        )
+
+    return [
+        (source, [exhibit(source, stimulus) for stimulus in (source.reference, *source.stimuli)])
+        for source in manifest.sources
+    ]

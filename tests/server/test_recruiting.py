@@ -1,0 +1,94 @@
+from collections import Counter
+
+from pointjury.study.answers import read_answers, read_participants
+from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
+from tests.server.serving import ranked
+
+PANEL = """
+[recruiting]
+require_id = true
+completion_url = "https://panel.example/complete?cc=C0FFEE"
+completion_code = "C0FFEE"
+"""
+CONSENT = {"consent": True}
+
+
+def test_the_completion_link_appears_only_with_the_last_answer(launch):
+    client = joined(launch(PANEL), panel_id="5f3a")
+    for _ in range(4):
+        assert "C0FFEE" not in client.get("/").text + client.get("/api/question").text
+        answer(client)
+    done = client.get("/api/question").json
+    assert (
+        done["done"] and done["completion_code"] == "C0FFEE" and done["completion_url"].endswith("cc=C0FFEE")
+    )
+
+
+def test_the_same_id_resumes_on_another_device(launch):
+    app = launch(PANEL)
+    laptop, phone = app.test_client(), app.test_client()
+    assert boot(laptop, "/?PROLIFIC_PID=5f3a&STUDY_ID=1")["state"] == "new"
+    laptop.post("/api/join", json=CONSENT)
+    answer(laptop)
+    assert boot(phone, "/?prolific_pid=5f3a")["answered"] == 1
+    assert answer(phone)["number"] == 2
+    assert answer(joined(app, panel_id=" 5f3a "))["number"] == 3
+    assert read_participants(app.study.folder).panel_id.tolist() == ["5f3a"]
+
+
+def test_another_id_on_the_same_browser_is_another_person(launch):
+    app = launch(PANEL)
+    browser = finish(joined(app, panel_id="first"))
+    assert boot(browser, "/?PROLIFIC_PID=second")["state"] == "new"
+    assert refusal(browser.get("/api/question")) == (401, "not_joined")
+    assert browser.post("/api/join", json=CONSENT).json == {"participant": "p0002", "answered": 0, "total": 4}
+
+
+def test_a_missing_or_unfilled_id_is_turned_away(launch):
+    app = launch(PANEL)
+    for link in ("", "?PROLIFIC_PID=", "?PROLIFIC_PID={{%PROLIFIC_PID%}}"):
+        assert boot(app.test_client(), f"/{link}")["state"] == "needs_id"
+        assert refusal(app.test_client().post(f"/api/join{link}", json=CONSENT)) == (403, "needs_id")
+
+
+def test_the_next_person_in_a_lab_inherits_nothing(app):
+    browser = joined(app)
+    unsent = ranked(browser.get("/api/question").json)
+    browser.post("/api/leave", json={})
+    assert boot(browser)["state"] == "new"
+    assert browser.post("/api/join", json=CONSENT).json["participant"] == "p0002"
+    assert refusal(browser.post("/api/answer", json=unsent)) == (409, "wrong_question")
+
+
+def test_the_cap_counts_those_finished_or_under_way(launch):
+    app = launch("[recruiting]\nmax_participants = 2")
+    finished, idle = finish(joined(app)), joined(app)
+    assert boot(app.test_client())["state"] == "full"
+    assert refusal(app.test_client().post("/api/join", json=CONSENT)) == (403, "full")
+    leave_idle(app, finished.name)
+    leave_idle(app, idle.name)
+    joined(app)
+    assert boot(app.test_client())["state"] == "full"
+    finish(idle)
+
+
+def test_closing_lets_those_under_way_finish(launch):
+    client = joined(launch())
+    client.application = closed = launch("[recruiting]\nclosed = true")
+    assert refusal(closed.test_client().post("/api/join", json=CONSENT)) == (403, "closed")
+    assert boot(client)["state"] == "joined"
+    finish(client)
+
+
+def test_people_who_left_do_not_skew_the_balance(app):
+    for _ in range(3):
+        for answers in (0, 1):
+            leaver = joined(app)
+            for _ in range(answers):
+                answer(leaver)
+            leave_idle(app, leaver.name)
+        finish(joined(app))
+    people, rows = read_participants(app.study.folder), read_answers(app.study.folder)
+    rows = rows[rows.participant.isin(people.participant[people.finished])]
+    places = Counter(zip(rows.criterion, rows.source, rows.condition, rows.shown_position, strict=True))
+    assert len(places) == 2 * 2 * 3 * 3 and set(places.values()) == {1}
