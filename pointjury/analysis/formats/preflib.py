@@ -42,8 +42,8 @@ def read_preflib(path: Path, text: str) -> Reading:
     }
     if not names or f".{header.get('DATA TYPE', '').lower() or 'toi'}" not in SUFFIXES:
         raise PointjuryError(
-            f"{path} is not a PrefLib file of orders. It needs lines like '# ALTERNATIVE NAME 1: x', "
-            "and the data type soc, soi, toc or toi. Download it from PrefLib in today's format."
+            f"{path} is not a PrefLib file of orders. It needs lines like "
+            "'# ALTERNATIVE NAME 1: draco', and the data type soc, soi, toc or toi. Fetch it again."
         )
     column = {item: index for index, item in enumerate(sorted(names))}
     ranks = empty_ranks(path, len(lines), len(names))
@@ -57,8 +57,8 @@ def read_preflib(path: Path, text: str) -> Reading:
     whole = header.get("DATA TYPE", "").lower() in ("soc", "toc")
     if whole and (short := (ranks == NOT_SHOWN).any(1)).any():
         raise PointjuryError(
-            f"{path}, line {lines[int(short.argmax())][0]}: an item is missing, though the data type says that "
-            "every order is complete. Mend the line, or change the type to soi or toi."
+            f"{path}, line {lines[int(short.argmax())][0]}: an item is missing, though the data type says "
+            "that every order is complete. Mend the line, or change the type to soi or toi."
         )
     rankings = Rankings(str(path), [names[item] for item in column], ranks, counts)
     ours = header.get("DESCRIPTION", "").startswith(MAKER)

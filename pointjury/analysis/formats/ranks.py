@@ -11,18 +11,20 @@ from pointjury.numerals import is_number
 from pointjury.tables import Table, name_key
 
 COUNT = ("count", "weight", "frequency", "freq")
-_ABOUT = {
+_ABOUT = (
     "simulated",
     "age",
     "gender",
     "sex",
     "session",
-    "session_id",
+    "session id",
     "trial",
     "seconds",
     "time",
     "duration",
-}
+)
+_NEVER_ITEMS = frozenset(map(name_key, (*COUNT, *_ABOUT, *reading.PARTICIPANT)))
+NOT_ITEMS = _NEVER_ITEMS | {"criterion", "source", "rank"}  # Names that a table of ranks cannot give an item.
 
 
 def read_answers_table(table: Table) -> Reading:
@@ -63,12 +65,7 @@ def read_answers_table(table: Table) -> Reading:
 def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
     """A row a ranking and a column an item. Unless `any_numbers`, no rank may exceed the number of items."""
     count, person = table.find(*COUNT), table.find(*reading.PARTICIPANT)
-    aside = {count, person} | {
-        i
-        for i, name in enumerate(table.header)
-        if name_key(name) in _ABOUT | set(map(name_key, reading.PARTICIPANT))
-    }
-    named = [i for i, name in enumerate(table.header) if i not in aside and (name or i)]
+    named = [i for i, name in enumerate(table.header) if name_key(name) not in _NEVER_ITEMS and (name or i)]
     numbers = {i: np.array(table.numbers(i)) for i in named if table.is_numeric(i)}
     splits = reading.split_columns(table)
     columns = _item_columns(table, numbers, splits)

@@ -45,19 +45,19 @@ class Section:
         shown: pd.DataFrame | None = None,
         *,
         folded: bool = False,
+        notes: Iterable[str] = (),
     ) -> None:
-        """`frame` is the CSV, at full precision. `shown`, if given, is what the page and LaTeX print."""
+        """`frame` is the CSV, at full precision. `shown`, if given, is what the page and LaTeX print.
+
+        `notes` has a text for each row, mostly "". They are numbered and printed below the table.
+        """
         shown = frame if shown is None else shown
-        self.blocks.append(
-            {
-                "kind": "table",
-                "name": name,
-                "caption": caption,
-                "frame": frame,
-                "shown": shown,
-                "folded": folded,
-            }
-        )
+        notes = list(notes)
+        marks = {note: str(i) for i, note in enumerate(dict.fromkeys(filter(None, notes)), 1)}
+        if marks:
+            shown = shown.assign(Note=[marks.get(note, "") for note in notes])
+        table = {"name": name, "caption": caption, "frame": frame, "shown": shown, "notes": list(marks)}
+        self.blocks.append({"kind": "table", "folded": folded, **table})
 
     def figure(self, name: str, caption: str, draw: Callable[[], "Figure"]) -> None:
         """`draw` is called when the report is written, with the report's style in force."""
@@ -124,7 +124,13 @@ class _Files:
         return {"title": section.title, "anchor": anchor, "folded": section.folded, "blocks": blocks}
 
     def _table(
-        self, name: str, caption: str, frame: pd.DataFrame, shown: pd.DataFrame, folded: bool
+        self,
+        name: str,
+        caption: str,
+        frame: pd.DataFrame,
+        shown: pd.DataFrame,
+        notes: list[str],
+        folded: bool,
     ) -> dict[str, Any]:
         stem = self._unique("tables/", name)
         header = [str(title) for title in shown.columns]
@@ -132,13 +138,16 @@ class _Files:
         numeric = [cells.is_numeric({row[i] for row in rows}) for i in range(len(header))]
         stamped = f"{SIMULATED}. {caption}" if self.simulated else caption
         self._csv(f"{stem}.csv", frame)
-        self.files[f"{stem}.tex"] = latex_table(Path(stem).name, stamped, header, rows, numeric).encode()
+        self.files[f"{stem}.tex"] = latex_table(
+            Path(stem).name, stamped, header, rows, numeric, notes
+        ).encode()
         return {
             **self._captioned("table", stem, caption),
             "header": header,
             "rows": rows[:_ROWS_ON_PAGE],
             "total": len(rows),
             "numeric": numeric,
+            "notes": notes,
             "folded": folded,
         }
 

@@ -4,9 +4,11 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _LETTERS_A_LINE = 96  # Of \footnotesize, across a page.
 _LINES_A_FLOAT = 42
+_PLACE = r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
 _SYMBOLS = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
     **{c: f"{{{c}}}" for c in "[]*"},  # After a row's end they would be read as its options.
@@ -20,7 +22,14 @@ _SYMBOLS = {
     **{c: f"\\{name}{{}}" for c, name in zip("ßøØæÆœŒłŁ", "ss o O ae AE oe OE l L".split(), strict=True)},  # noqa: SIM905
     **{c: f"$\\{unicodedata.name(c).split()[-1].lower()}$" for c in "αβγδεθμπρστχ"},
     **{"≤": r"$\leq$", "≥": r"$\geq$", "×": r"$\times$", "±": r"$\pm$", "∞": r"$\infty$", "²": "$^2$"},
-    **{"↑": r"$\uparrow$", "↓": r"$\downarrow$", "†": r"$\dagger$", "…": r"\dots{}", "·": r"$\cdot$"},
+    **{
+        "→": r"$\rightarrow$",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "†": r"$\dagger$",
+        "…": r"\dots{}",
+        "·": r"$\cdot$",
+    },
 }
 _ACCENTS = dict(
     zip(
@@ -31,13 +40,19 @@ _ACCENTS = dict(
 )
 
 
+@lru_cache(1 << 14)
 def escape(text: str) -> str:
     letters = (_letter(c) for c in " ".join(text.split()) if unicodedata.category(c) != "Cc")
     return re.sub(r"(?<!\{)(?<!\{-)-(?=-)", "-{}", "".join(letters))
 
 
 def latex_table(
-    label: str, caption: str, header: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool]
+    label: str,
+    caption: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    numeric: Sequence[bool],
+    notes: Sequence[str] = (),
 ) -> str:
     """One float, or several with one number where the rows would not fit a page."""
     widths = _widths(header, rows, numeric)
@@ -45,17 +60,22 @@ def latex_table(
     # A cell wraps by holding a small table, which needs no package and keeps the columns tight.
     head = _row(header, widths, sides, "b")[0]
     pages: list[list[str]] = [[]]
+    shown: list[list[Sequence[str]]] = [[]]
     used = 0
     for row in rows:
         line, height = _row(row, widths, sides, "t")
         if used and used + height > _LINES_A_FLOAT:
             pages.append([])
+            shown.append([])
             used = 0
         pages[-1].append(line)
+        shown[-1].append(row)
         used += height
     wide = sum(widths) + 2 * len(widths) > _LETTERS_A_LINE // 2
     environment = "table*" if wide else "table"
-    lines = [r"% Needs \usepackage{booktabs}."]
+    lines = [
+        r"% Needs \usepackage{booktabs}. With graphicx loaded too, a table that is too wide shrinks to fit."
+    ]
     for page, body in enumerate(pages):
         name = re.sub(r"[^a-zA-Z0-9]+", "-", label)
         lines += [
@@ -64,12 +84,18 @@ def latex_table(
             rf"\addtocounter{{table}}{{-1}}\caption[]{{{escape(caption)} (continued)}}"
             if page
             else rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}",
-            rf"\begin{{tabular}}{{{''.join(sides)}}}",
-            *[r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"],
+            rf"\sbox0{{\begin{{tabular}}{{{''.join(sides)}}}",
+            *[r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", _PLACE],
+            *_footnotes(notes, {row[-1] for row in shown[page]}),
             rf"\end{{{environment}}}",
             *[r"\clearpage"] * (page % 10 == 9),  # LaTeX holds only so many floats at once.
         ]
     return "\n".join(lines) + "\n"
+
+
+def _footnotes(notes: Sequence[str], marks: set[str]) -> list[str]:
+    lines = [rf"{i}.~{escape(note)}\par" for i, note in enumerate(notes, 1) if str(i) in marks]
+    return [r"\par\smallskip\raggedright", *lines] if lines else []
 
 
 def _letter(letter: str) -> str:

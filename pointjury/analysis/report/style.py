@@ -17,7 +17,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 WIDTH = 7.0  # Inches across both columns of a journal page.
 FONT = 7.5
@@ -122,6 +121,13 @@ def text_width(labels: Iterable[str]) -> float:
     return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
 
+def column_room(labels: Sequence[str], spacing: float) -> tuple[bool, float]:
+    """Whether labels `spacing` inches apart must be slanted, and the inches that they need below an axis."""
+    width, lines = text_width(labels), max(label.count("\n") + 1 for label in labels)
+    slanted = width > spacing - 0.06
+    return slanted, 0.12 + (0.65 * width + 0.8 * LINE * lines if slanted else LINE * lines)
+
+
 @dataclass(frozen=True)
 class Margins:
     """Inches around and between panels."""
@@ -166,14 +172,17 @@ def panels(
     return figure, axes
 
 
-def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray) -> None:
-    """A logarithmic x axis with plain numbers. Matplotlib's own labels need the mathtext that is off here."""
-    decades = float(np.log10(np.max(values) / np.min(values)))
+def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 7) -> None:
+    """A logarithmic x axis with at `most` so many plain numbers. Matplotlib's own labels need mathtext."""
+    low, high = 0.9 * float(np.min(values)), 1.1 * float(np.max(values))
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for steps in ([1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]):
+        ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
+        if len(ticks) <= most:
+            break
+    ticks = ticks[:: -(-len(ticks) // most)] if ticks else [low, high]
     axes.set_xscale("log")
-    steps = (1.0, 2.0, 5.0) if decades < 2 else (1.0, 3.0) if decades < 3 else (1.0,)
-    axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()
 
 

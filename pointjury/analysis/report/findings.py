@@ -1,0 +1,160 @@
+"""The sentences that a report opens with. Each claims no more than its test supports."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from pointjury.analysis.outcome import Outcome
+from pointjury.analysis.rankings import REFERENCE, first_answers
+from pointjury.analysis.report.cells import counted, interval, listed, number, p_clause, significant
+from pointjury.analysis.report.facts import Facts, by_agreement, where
+
+LEVEL = 0.05
+_RATE_GAP = 1.1
+
+
+def headline_findings(facts: Facts) -> list[str]:
+    return [who_took_part(facts), *preferences(facts)]
+
+
+def who_took_part(facts: Facts) -> str:
+    screening = facts.results.screening
+    took_part = screening[screening["questions"] > 0]
+    rankings = len(first_answers(facts.answers)[["participant", "question"]].drop_duplicates())
+    flagged, unfinished = int(took_part["flagged"].sum()), int((~took_part["finished"].astype(bool)).sum())
+    included = int(took_part["included"].sum())
+    who = counted(len(took_part), "SIMULATED participant" if facts.simulated else "participant")
+    doubts = [f"{unfinished} did not finish"] * bool(unfinished)
+    doubts += [f"screening flagged {flagged}"] * bool(flagged)
+    doubt = (
+        f"{listed(doubts).capitalize()}." if doubts else "Everyone finished, and screening flagged nobody."
+    )
+    scope = "include everyone" if included == len(took_part) else f"rest on {included}, {facts.outcome.label}"
+    return f"{who} gave {counted(rankings, 'ranking')}. {doubt} The results {scope}."
+
+
+def preferences(facts: Facts) -> list[str]:
+    fits = facts.outcome.group_fits
+    return [
+        f"{heading(fit['group'], fit['criterion'])}: {_preference(facts, fit)}"
+        for group in facts.stimuli["group"].unique()
+        for fit in where(fits, group=group).to_dict("records")
+    ]
+
+
+def heading(group: str, criterion: str) -> str:
+    return f"{group[:1].upper()}{group[1:]}, {criterion}"
+
+
+def verdict(fit: Any) -> str:
+    """A group's winner, with how far the claim reaches."""
+    if fit["general_winner"]:
+        return fit["general_winner"]
+    return f"{fit['winner']} (on these sources only)" if fit["winner"] else "none"
+
+
+def best_metrics(facts: Facts) -> Iterator[str]:
+    for group in facts.groups:
+        for criterion in facts.criteria(group):
+            yield f"{heading(group, criterion)}: {_best_metric(facts, group, criterion)}"
+
+
+def cautions(facts: Facts) -> Iterator[str]:
+    for other in facts.results.alternatives:
+        changed = list(_changes(facts.outcome, other))
+        result = (
+            f"the verdict changes for {listed(changed, 6)}"
+            if changed
+            else "every group's verdict is the same"
+        )
+        yield f"With the {counted(other.participants, 'participant')} counted ({other.label}), {result}."
+    yield from filter(None, facts.results.effects["finding"])
+
+
+def _preference(facts: Facts, fit: Any) -> str:
+    keys = {"group": fit["group"], "criterion": fit["criterion"]}
+    leader, sources = fit["leader"], int(fit["sources"])
+    if not leader:
+        return (
+            f"no condition is ahead. {fit['note']}".strip() if fit["rankings"] else "nobody has answered yet."
+        )
+    pairs = where(facts.outcome.group_pairs, winner=leader, **keys)
+    pairs = pairs[pairs["loser"] != REFERENCE]
+    if fit["general_winner"]:
+        text = (
+            f"{leader} was preferred to every other condition, and this holds when variation between the "
+            f"{sources} sources is allowed for ({_weakest(pairs['general_p_corrected'])})."
+        )
+    elif fit["winner"]:
+        scope = "this source" if sources == 1 else f"these {sources} sources"
+        weakest = _weakest(pairs["p_corrected"])
+        text = f"{leader} was preferred to every other condition on {scope} only ({weakest})."
+    else:
+        rivals = pairs.loc[~pairs["significant"].astype(bool), "loser"]
+        close = f", but the tests do not put it above {listed(rivals, 5)}" if len(rivals) else ""
+        text = f"there is no winner. The highest score is that of {leader}{close}."
+    parts = [
+        text,
+        _rate_caveat(facts, fit["group"], leader) if fit["winner"] or fit["general_winner"] else "",
+    ]
+    if pd.notna(fit["kendall_w"]):
+        parts.append(f"Agreement between participants was {number(fit['kendall_w'])} (Kendall's W).")
+    return " ".join(filter(None, parts))
+
+
+def _weakest(corrected: pd.Series) -> str:
+    return f"largest corrected {p_clause(corrected.max())}"
+
+
+def _rate_caveat(facts: Facts, group: str, winner: str) -> str:
+    rates = where(facts.stimuli, group=group).groupby("condition")["bpp"].mean().dropna()
+    others = rates.drop(winner, errors="ignore")
+    if winner not in rates or not len(others) or rates[winner] <= _RATE_GAP * others.min():
+        return ""
+    low, high = significant(others.min()), significant(others.max())
+    span = low if low == high else f"{low} to {high}"
+    return f"Bitrates were unequal: it averaged {significant(rates[winner])} bpp, and the others {span}."
+
+
+def _best_metric(facts: Facts, group: str, criterion: str) -> str:
+    rows = by_agreement(where(facts.outcome.correlations, group=group, criterion=criterion))
+    rows = rows.dropna(subset="agreement")
+    if rows.empty:
+        return "no metric could be correlated within sources. The correlation tables say why."
+    best = rows.iloc[0]
+    label = facts.labels[best["metric"]]
+    span = (
+        ""
+        if pd.isna(best["pearson_within_low"])
+        else f" {interval(best['pearson_within_low'], best['pearson_within_high'])}"
+    )
+    value = f"r = {number(best['pearson_within'])}{span}"
+    # The best of many metrics looks good by chance, so its p-value is corrected for their number.
+    corrected = min(1.0, best["pearson_within_p"] * len(rows))
+    if best["agreement"] > 0 and corrected < LEVEL:
+        text = (
+            f"{label} agreed best with the scores within sources ({value}, corrected {p_clause(corrected)})."
+        )
+    else:
+        text = (
+            f"no metric is shown to agree with the scores, allowing for the {len(rows)} that were tried. "
+            f"The closest was {label} ({value} within sources)."
+        )
+    tests = where(facts.outcome.comparisons, group=group, criterion=criterion, better=best["metric"])
+    if tests["p"].notna().any():
+        beaten = int(tests["significant"].sum())
+        text += f" It was significantly better than {beaten or 'none'} of the {len(rows) - 1} others."
+    if pd.notna(best["ceiling"]):
+        text += f" A perfect metric could reach about {number(best['ceiling'])}."
+    return text
+
+
+def _changes(headline: Outcome, other: Outcome) -> Iterator[str]:
+    before = {
+        (fit["group"], fit["criterion"]): verdict(fit) for fit in headline.group_fits.to_dict("records")
+    }
+    for fit in other.group_fits.to_dict("records"):
+        was = before.get((fit["group"], fit["criterion"]), "none")
+        if was != verdict(fit):
+            yield f"{fit['group']}, {fit['criterion']} (from {was} to {verdict(fit)})"

@@ -1,0 +1,101 @@
+"""The report's winner matrices, and the tests of each pair."""
+
+from functools import partial
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pointjury.analysis.report.cells import number, p_value
+from pointjury.analysis.report.document import Section
+from pointjury.analysis.report.facts import Facts, where
+from pointjury.analysis.report.marks import name_columns, name_rows
+from pointjury.analysis.report.style import FONT, INK, WIDTH, Margins, column_room, panels, text_width, wrap
+
+_SMALLEST_CELL = 0.34  # Inches that hold a share and a count.
+_MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
+
+
+def add_winners(section: Section, facts: Facts) -> None:
+    section.paragraph(
+        "How often each condition was ranked above each other one, counted over a group's sources. "
+        "A tie counts half for each."
+    )
+    for group in facts.groups:
+        pairs = where(facts.outcome.group_pairs, group=group)
+        section.figure(
+            f"winners-{group}",
+            f"Winner matrix of {group}: the share of rankings in which the row's condition beat the "
+            "column's, with the number of wins in brackets. Darker is more. A star marks a significant win "
+            "on these sources (Holm-corrected p < 0.05).",
+            partial(_matrices, pairs, facts.conditions(group), facts.criteria(group)),
+        )
+        once = _each_pair_once(pairs)
+        shown = _printed(once, ["criterion"]).assign(
+            **{"Corrected p, any source": once["general_p_corrected"].map(p_value)}
+        )
+        section.table(
+            f"pairs-{group}",
+            f"Pairwise tests for {group}. The difference is in log-worth. The first p-value holds on these "
+            "sources only; the second allows for variation between sources, and needs three of them.",
+            pairs,
+            shown,
+            folded=True,
+        )
+    pairs = facts.outcome.pairs
+    caption = (
+        "Pairwise tests for each source, Holm-corrected within the source. The difference is in log-worth."
+    )
+    section.table(
+        "pairs", caption, pairs, _printed(_each_pair_once(pairs), ["criterion", "source"]), folded=True
+    )
+
+
+def _each_pair_once(pairs: pd.DataFrame) -> pd.DataFrame:
+    lead = pairs["difference"].astype(float).fillna(pairs["share"] - 0.5).fillna(0)
+    return pairs[(lead > 0) | ((lead == 0) & (pairs["winner"] < pairs["loser"]))]
+
+
+def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    names = {key.capitalize(): pairs[key] for key in keys} | {
+        "Ahead": pairs["winner"],
+        "Behind": pairs["loser"],
+    }
+    counts = {key.capitalize(): pairs[key].map("{:.0f}".format) for key in ("wins", "ties", "losses")}
+    tests = {"Difference": pairs["difference"].map(number), "Corrected p": pairs["p_corrected"].map(p_value)}
+    return pd.DataFrame(names | counts | tests)
+
+
+def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -> Figure:
+    count, labels = len(conditions), [wrap(name, 20) for name in conditions]
+    left = text_width(labels) + 0.32
+    room = WIDTH - left - 0.1
+    beside = (room - 0.25 * (len(criteria) - 1)) / len(criteria) / count >= _SMALLEST_CELL
+    rows, columns = (1, len(criteria)) if beside else (len(criteria), 1)
+    cell = min(0.6, (room - 0.25 * (columns - 1)) / columns / count)
+    tall = min(cell, _SMALLEST_CELL if count > 5 else 0.45)
+    slanted, below = column_room(labels, cell)
+    margins = Margins(left=left, bottom=below + 0.18, between=0.35)
+    width = left + 0.1 + columns * cell * count + 0.25 * (columns - 1)
+    figure, panel_list = panels(rows, columns, tall * count, margins, width=width)
+    shades = mpl.colormaps["Blues"].with_extremes(bad="#f4f4f4")
+    place = {name: index for index, name in enumerate(conditions)}
+    for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=True)):
+        shares = np.full((count, count), np.nan)
+        for pair in where(pairs, criterion=criterion).dropna(subset="share").to_dict("records"):
+            y, x = place[pair["winner"]], place[pair["loser"]]
+            shares[y, x] = pair["share"]
+            if count <= _MOST_NUMBERED:
+                text = f"{pair['share']:.0%}{'*' if pair['significant'] else ''}\n({pair['wins']:.0f})"
+                ink = "white" if pair["share"] > 0.66 else INK
+                axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=ink)
+        edges = np.arange(count + 1) - 0.5
+        axes.pcolor(edges, edges, shares, cmap=shades, vmin=-0.05, vmax=1.05, edgecolors="white", linewidth=1)
+        axes.set_title(criterion.capitalize())
+        name_rows(axes, labels, labelled=index % columns == 0)
+        name_columns(axes, labels if index >= len(criteria) - columns else [""] * count, slanted=slanted)
+        axes.set_ylabel("Winner" * (index % columns == 0))
+        axes.set_xlabel("Loser" * (index >= len(criteria) - columns))
+        axes.set_frame_on(False)
+    return figure

@@ -1,0 +1,35 @@
+"""Studies of any shape, with a build made by hand and simulated answers."""
+
+
+import numpy as np
+import pandas as pd
+
+from pointjury.metrics.registry import declared_metrics
+from pointjury.study.manifest import read_manifest
+from pointjury.study.simulate import simulate_answers
+from tests.server.studies import make_study
+
+
+def answered_study(root, groups, conditions, people, settings="", *, findings=(), metrics=None):
+    """`groups` gives each group's sources. The conditions are best first, by every metric, with some noise."""
+    sources = {source: group for group, names in groups.items() for source in names}
+    folder = make_study(root, settings, sources=list(sources), conditions=conditions)
+    manifest = read_manifest(folder)
+    for source in manifest.sources:
+        source.group = sources[source.name]
+    manifest.findings = list(findings)
+    folder.manifest.write_text(manifest.model_dump_json(), encoding="utf-8")
+    rng, rows = np.random.default_rng(0), []
+    for source, group in sources.items():
+        level = rng.normal(0, 3)
+        for place, condition in enumerate(conditions):
+            row = {"source": source, "condition": condition, "group": group, "codec": condition}
+            row |= {"points": 1000, "bpp": 0.5 * rng.lognormal(0, 0.4), "peak": 1023}
+            for metric in declared_metrics():
+                decibels = 60 + level - 3 * place + rng.normal(0, 1)
+                if metrics is None or metric.key in metrics:
+                    row[metric.key] = decibels if metric.higher_is_better else 10 ** (6 - decibels / 10)
+            rows.append(row)
+    pd.DataFrame(rows).to_csv(folder.metrics, index=False)
+    simulate_answers(folder.root, people)
+    return folder
