@@ -7,18 +7,18 @@ import numpy as np
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 
-STEPS = {"codec-fine": 2, "codec-mid": 4, "codec-rough": 8}
+STEPS = {"codec-fine": 2, "codec-mid": 4, "codec-rough": 6}
 
 
 def blob(seed=0, coloured=True, step=1):
-    """A lumpy, lopsided surface on a 6-bit grid, quantised to `step`."""
+    """A lumpy, lopsided surface on a 7-bit grid, quantised to `step`."""
     rng = np.random.default_rng(seed)
-    directions = rng.normal(size=(30_000, 3))
+    directions = rng.normal(size=(100_000, 3))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    radius = 24 + 4 * np.sin(4 * directions @ rng.normal(size=3))
-    points = 32 + directions * radius[:, None] * [0.6, 1, 0.4]
+    radius = 48 + 8 * np.sin(4 * directions @ rng.normal(size=3))
+    points = 64 + directions * radius[:, None] * [0.6, 1, 0.4]
     points = np.unique(np.round(points / step) * step, axis=0).astype(np.float32)
-    return Cloud(points, (points * [3, 2, 1] + 20).astype(np.uint8) if coloured else None)
+    return Cloud(points, (points * [1.5, 1, 0.5] + 20).astype(np.uint8) if coloured else None)
 
 
 def write_clouds(folder):

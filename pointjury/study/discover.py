@@ -12,24 +12,9 @@ from pointjury import limits
 from pointjury.clouds.read import CLOUD_SUFFIXES
 from pointjury.errors import PointjuryError
 from pointjury.files import read_text
+from pointjury.metrics.bitstreams import COMPRESSED, SIDE_FILES, find_bitstreams
 from pointjury.study.manifest import REFERENCE
 from pointjury.tables import read_table
-
-COMPRESSED = {".drc", ".laz"}  # Readable as clouds, but beside another cloud they are its bitstream.
-SIDE_FILES = {
-    ".log",
-    ".txt",
-    ".json",
-    ".csv",
-    ".md",
-    ".cfg",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".mtl",
-    ".png",
-    ".jpg",
-}
 
 
 @dataclass(frozen=True)
@@ -130,7 +115,7 @@ def _condition_folders(references: Path, conditions: list[Path], notes: list[str
             group = "/".join(relative.parts[:-1])
             # A codec given loot.ply may write loot.ply.bin.
             beside = files[key] + files.get(key + clouds[key].suffix.casefold(), [])
-            bitstream = _bitstream_among(beside, clouds[key])
+            bitstream = _only(find_bitstreams(clouds[key], beside), "bitstream")
             used.add(key)
             yield Found(name, condition.name, clouds[key], reference, group, bitstream=bitstream)
     notes += [
@@ -150,11 +135,6 @@ def _by_stem(folder: Path) -> dict[str, list[Path]]:
 def _cloud_among(files: list[Path]) -> Path | None:
     clouds = [path for path in files if path.suffix.lower() in set(CLOUD_SUFFIXES) - SIDE_FILES]
     return _only([path for path in clouds if path.suffix.lower() not in COMPRESSED] or clouds, "cloud")
-
-
-def _bitstream_among(files: list[Path], cloud: Path) -> Path | None:
-    others = [path for path in files if path != cloud and path.suffix.lower() not in SIDE_FILES]
-    return _only(others, "bitstream") or (cloud if cloud.suffix.lower() in COMPRESSED else None)
 
 
 def _only(paths: list[Path], role: str) -> Path | None:

@@ -1,12 +1,12 @@
 """The heavy half of a build: rendering and measuring stimuli on all cores."""
 
-import os
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.kernels import CORES
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
@@ -62,7 +62,7 @@ def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: 
         progress_bar("Rendering and measuring", len(jobs)) as advance,
     ):
         studio = Studio(inputs.folder, config, engine, inputs.memory.salt)
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        pool = ThreadPoolExecutor(min(CORES, MOST_THREADS))
         try:
             started = {pool.submit(_run, job, sources, studio): job for job in jobs}
             for future in as_completed(started):
