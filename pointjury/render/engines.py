@@ -36,7 +36,7 @@ class Engine(Protocol):
         """Call `receive(index, drawn)` for each rotation, in any order and from any thread.
 
         `drawn` is uint8 (size, size, 3) for splats with colours. For those without, it is the float32 depth
-        (size, size) in frames: greater is nearer, and -inf is empty.
+        (size, size) in frames: greater is nearer, and -inf is empty. It is valid until `receive` returns.
         """
 
 

@@ -3,17 +3,16 @@
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+from pointjury.clouds.kernels import Kernel
 from pointjury.files import replacing
-from pointjury.render.splats import BACKGROUND
+from pointjury.render.splats import BACKGROUND, PACKED_BACKGROUND
 
 TICKS_A_SECOND = 100  # A GIF counts time in hundredths.
 SHORTEST_DELAY = 2  # Browsers slow anything shorter down to a tenth of a second.
 PALETTE_SAMPLES = 20_000
-GREY = BACKGROUND * 0x010101
 
 
 def write_gif(path: str | Path, frames: NDArray[np.uint8], *, seconds: float = 8.0) -> None:
@@ -36,7 +35,9 @@ def write_gif(path: str | Path, frames: NDArray[np.uint8], *, seconds: float = 8
         stream.writelines(GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})[0])
         before = (0, 0, width, height)
         for number, delay in enumerate(delays.tolist()):
-            image = Image.fromarray(_indices(frames[number * len(frames) // count], palette, known))
+            indices = np.zeros((height, width), np.uint8)
+            _find_indices(frames[number * len(frames) // count].ravel(), palette, known, indices.ravel())
+            image = Image.fromarray(indices)
             box = image.getbbox() or (0, 0, 1, 1)
             left, top = min(box[0], before[0]), min(box[1], before[1])
             changed = image.crop((left, top, max(box[2], before[2]), max(box[3], before[3])))
@@ -48,7 +49,8 @@ def write_gif(path: str | Path, frames: NDArray[np.uint8], *, seconds: float = 8
 def _palette(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Up to 256 colours (n, 3), of which the first is the background."""
     pixels = frames.reshape(-1, 3)
-    colours = _few_colours(pixels.ravel())
+    colours = np.empty((256, 3), np.uint8)
+    colours = colours[: _few_colours(pixels.ravel(), np.zeros(1 << 24, np.uint8), colours)]
     if len(colours) > 255:
         picked = pixels[np.random.default_rng(0).integers(len(pixels), size=10 * PALETTE_SAMPLES)]
         picked = np.concatenate([colours, picked[(picked != BACKGROUND).any(axis=1)][:PALETTE_SAMPLES]])
@@ -57,44 +59,33 @@ def _palette(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.concatenate([np.full((1, 3), BACKGROUND, np.uint8), colours])
 
 
-@njit(cache=True, nogil=True)
-def _few_colours(channels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The distinct colours other than the background, stopping at 256."""
-    seen, found, count = np.zeros(1 << 21, np.uint8), np.empty((256, 3), np.uint8), 0
-    seen[GREY >> 3] = 1 << (GREY & 7)
+@Kernel
+def _few_colours(channels: np.ndarray, seen: np.ndarray, found: np.ndarray) -> int:
+    """Fill `found` with distinct colours other than the background, and return how many there are."""
+    count = 0
     for i in range(len(channels) // 3):
         colour = channels[3 * i] | channels[3 * i + 1] << 8 | channels[3 * i + 2] << 16
-        if not seen[colour >> 3] >> (colour & 7) & 1:
-            seen[colour >> 3] |= 1 << (colour & 7)
+        if colour != PACKED_BACKGROUND and not seen[colour]:
+            seen[colour] = 1
             for channel in range(3):
                 found[count, channel] = channels[3 * i + channel]
             count += 1
-            if count == 256:
+            if count == len(found):
                 break
-    return found[:count]
+    return count
 
 
-@njit(cache=True, nogil=True)
-def _indices(
-    frame: NDArray[np.uint8], palette: NDArray[np.uint8], known: NDArray[np.uint8]
-) -> NDArray[np.uint8]:
+@Kernel
+def _find_indices(channels: np.ndarray, palette: np.ndarray, known: np.ndarray, indices: np.ndarray) -> None:
     """Each pixel's nearest palette entry. Only the background takes entry 0, so no hole is added."""
-    indices = np.zeros(frame.shape[:2], np.uint8)
-    channels, flat = frame.ravel(), indices.ravel()
-    for i in range(len(flat)):
-        red, green, blue = (
-            np.int64(channels[3 * i]),
-            np.int64(channels[3 * i + 1]),
-            np.int64(channels[3 * i + 2]),
-        )
-        colour = red | green << 8 | blue << 16
-        if colour == GREY:
+    for i in range(len(indices)):
+        colour = np.int64(channels[3 * i] | channels[3 * i + 1] << 8 | channels[3 * i + 2] << 16)
+        if colour == PACKED_BACKGROUND:
             continue
         if known[colour] == 0:
-            best = 1 << 30
+            red, green, blue, best = colour & 255, colour >> 8 & 255, colour >> 16, np.int32(1 << 30)
             for entry in range(1, len(palette)):
                 r, g, b = palette[entry, 0] - red, palette[entry, 1] - green, palette[entry, 2] - blue
-                best = min(best, (r * r + g * g + b * b) << 8 | entry)
+                best = min(best, np.int32((r * r + g * g + b * b) << 8 | entry))
             known[colour] = best & 255
-        flat[i] = known[colour]
-    return indices
+        indices[i] = known[colour]

@@ -59,13 +59,16 @@ class Open3dEngine:
         side = SMALLEST_CANVAS
         while side < size + point_size:
             side *= 2
-        colours = None if splats.colours is None else splats.colours.view(np.uint8).reshape(-1, 4)[:, :3]
+        points, colours = splats.positions.T, None
+        if splats.colours is not None:  # At one depth, the point that is drawn last is seen.
+            order = np.argsort(splats.colours)
+            points, colours = points[order], splats.colours[order].view(np.uint8).reshape(-1, 4)[:, :3]
         with self._lock:
             if side not in self._workers:
                 self._workers[side] = _Worker(side)
             worker = self._workers[side]
             try:
-                worker.send((splats.positions.T, colours, rotations, size, point_size))
+                worker.send((points, colours, rotations, size, point_size))
                 for index in range(len(rotations)):
                     receive(index, worker.reply())
             except BaseException as error:  # Its unread pictures must not be taken for the next cloud's.
@@ -82,7 +85,9 @@ class Open3dEngine:
         drawn: list[NDArray] = []
         for splats in (make_splats(placed, colours), make_splats(placed, None)):
             for engine in (self, CpuEngine()):
-                engine.draw(splats, turn_rotations(1), 64, 3.0, lambda _, picture: drawn.append(picture))
+                engine.draw(
+                    splats, turn_rotations(1), 64, 3.0, lambda _, picture: drawn.append(picture.copy())
+                )
             if not np.allclose(drawn[-2], drawn[-1], rtol=0, atol=1e-4):
                 raise Open3dFailure("Open3D drew a test cloud wrongly with this graphics driver")
 

@@ -13,7 +13,7 @@ from pointjury.render.camera import VIEWS
 from pointjury.render.gif import write_gif
 
 SHEET_COLUMNS = 3
-LIGHT_FRAME = 0.115  # Bytes a pixel: 3 MB for 100 frames of 512 pixels.
+LIGHT_FRAME = 30_000  # Bytes, for up to 512 pixels: a turn of 100 frames is then 3 MB.
 
 
 def write_pictures(
@@ -47,6 +47,6 @@ def encode_webp(frame: NDArray[np.uint8]) -> bytes:
     for method in (0, 1):
         stream = io.BytesIO()
         image.save(stream, "WEBP", lossless=True, method=method, quality=0)
-        if stream.tell() <= LIGHT_FRAME * image.width * image.height:
+        if stream.tell() <= LIGHT_FRAME * max(1, image.width * image.height / 512**2):
             break
     return stream.getvalue()

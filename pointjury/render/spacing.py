@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from pykdtree.kdtree import KDTree
+
+from pointjury.clouds.neighbours import nearest_neighbours
 
 SAMPLES = 1000
 NEIGHBOURS = 32
@@ -22,7 +23,7 @@ def closing_width(positions: NDArray[np.float32]) -> float | None:
         return None
     points = np.ascontiguousarray(positions.T).clip(-1e6, 1e6)  # Squares must fit in float32.
     sampled = points[np.linspace(0, len(points) - 1, min(SAMPLES, len(points))).astype(np.intp)]
-    distances, found = KDTree(points, leafsize=128).query(sampled, k=min(NEIGHBOURS + 1, len(points)))
+    distances, found = nearest_neighbours(points, sampled, NEIGHBOURS + 1)
     touching, radii = float(np.median(distances[:, 1])), distances[:, -1]
     gaps = _widest_gaps(points[found[:, 1:]] - sampled[:, None])
     inside = (gaps <= radii) & (radii <= STRAY * np.median(radii))

@@ -3,15 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from pointjury.clouds.kernels import Kernel
+
 BACKGROUND = 128
+PACKED_BACKGROUND = BACKGROUND * 0x010101
 
 
 @dataclass(frozen=True, eq=False)
 class Splats:
-    """Rows x, y, z (3, n) in frames, as `Camera.place` gives them, and colours (n,) as 0xBBGGRR."""
+    """Rows x, y, z (3, n) in frames, as `Camera.place` gives them, and colours (n,) as 0xLLBBGGRR.
+
+    Of two points at one depth, the greater colour is seen. LL is a lot drawn from the position, so that
+    this favours no hue.
+    """
 
     positions: NDArray[np.float32]
     colours: NDArray[np.uint32] | None
@@ -23,15 +29,17 @@ def make_splats(placed: NDArray[np.float32], colours: NDArray[np.uint8] | None) 
     Codecs reorder points, and a lossless one must give the reference's pixels, so both the order and the
     choice among duplicates follow from the values alone.
     """
-    packed = np.zeros(placed.shape[1], np.uint32)
-    if colours is not None:
-        packed.view(np.uint8).reshape(-1, 4)[:, :3] = colours
-    keys = _position_keys(placed)
-    positions, packed = _one_a_key(placed, packed, keys, np.argsort(keys))
-    return Splats(np.ascontiguousarray(positions), None if colours is None else packed)
+    keys, records = np.empty(placed.shape[1], np.uint64), np.empty((placed.shape[1], 4), np.uint32)
+    given = np.empty((0, 3), np.uint8) if colours is None else np.ascontiguousarray(colours, np.uint8)
+    _describe(placed, given, keys, records)
+    kept = np.empty((4, len(keys)), np.uint32)
+    count = _one_a_key(keys, records, np.argsort(keys), kept)
+    return Splats(
+        kept[:3, :count].view(np.float32).copy(), None if colours is None else kept[3, :count].copy()
+    )
 
 
-@njit(cache=True, nogil=True, inline="always")
+@Kernel
 def _mix(bits: np.uint64) -> np.uint64:
     """SplitMix64's finaliser."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -39,36 +47,30 @@ def _mix(bits: np.uint64) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@njit(cache=True, nogil=True)
-def _position_keys(placed: NDArray[np.float32]) -> NDArray[np.uint64]:
-    """A band of height, so that drawing stays in the cache, above a hash of the position."""
-    keys = np.empty(placed.shape[1], np.uint64)
+@Kernel
+def _describe(placed: np.ndarray, colours: np.ndarray, keys: np.ndarray, records: np.ndarray) -> None:
+    """A key is a band of height, so that drawing stays in the cache, above a hash of the position."""
     for i in range(len(keys)):
         key = np.uint64(1)
         for axis in range(3):
-            unsigned_zero = np.float32(placed[axis, i] + np.float32(0))
-            key = _mix(key + np.uint64(unsigned_zero.view(np.uint32)))
+            records[i, axis] = np.float32(placed[axis, i] + np.float32(0)).view(np.uint32)  # Never -0.
+            key = _mix(key + np.uint64(records[i, axis]))
         band = np.uint64(min(max(placed[1, i] + 0.5, 0.0), 1.0) * 255)
         keys[i] = band << np.uint64(56) | key >> np.uint64(8)
-    return keys
+        records[i, 3] = key << np.uint64(24)
+        if len(colours):
+            records[i, 3] |= colours[i, 0] | colours[i, 1] << 8 | colours[i, 2] << 16
 
 
-@njit(cache=True, nogil=True)
-def _one_a_key(
-    placed: NDArray[np.float32],
-    colours: NDArray[np.uint32],
-    keys: NDArray[np.uint64],
-    order: NDArray[np.intp],
-) -> tuple[NDArray[np.float32], NDArray[np.uint32]]:
-    positions, kept = np.empty_like(placed), np.empty_like(colours)
+@Kernel
+def _one_a_key(keys: np.ndarray, records: np.ndarray, order: np.ndarray, kept: np.ndarray) -> int:
     count, last = 0, np.uint64(0)
     for i in order:
         key = keys[i]
         if count == 0 or key != last:
-            for axis in range(3):
-                positions[axis, count] = placed[axis, i]
-            kept[count] = colours[i]
+            for field in range(4):
+                kept[field, count] = records[i, field]
             count, last = count + 1, key
-        elif _mix(key ^ np.uint64(colours[i])) > _mix(key ^ np.uint64(kept[count - 1])):
-            kept[count - 1] = colours[i]
-    return positions[:, :count], kept[:count]
+        elif _mix(key ^ np.uint64(records[i, 3])) > _mix(key ^ np.uint64(kept[3, count - 1])):
+            kept[3, count - 1] = records[i, 3]
+    return count
