@@ -1,0 +1,50 @@
+"""Colour errors between neighbours, and the histogram of luma."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.neighbours import Ties
+
+# Full-range BT.709, in pc_error's four digits. The offsets of U and V cancel in a difference.
+YUV = np.array([[0.2126, 0.7152, 0.0722], [-0.1146, -0.3854, 0.5], [0.5, -0.4542, -0.0458]])
+
+
+def yuv_errors(colours: NDArray[np.uint8], others: NDArray[np.uint8], ties: Ties) -> NDArray[np.float64]:
+    """Mean squared errors of Y, U and V (peak 1) against the rounded mean colour of each point's tie set."""
+    totals = np.zeros(3)
+    _sum_errors(colours, others, ties, np.rint(YUV * 10_000), totals)
+    return totals / len(colours) / (255 * 10_000) ** 2
+
+
+def luma_histogram(colours: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """The share of the points at each of 256 levels of Y."""
+    counts = np.zeros(256)
+    _count_levels(colours, np.rint(YUV[0] * 10_000).astype(np.int64), counts)
+    return counts / len(colours)
+
+
+@Kernel
+def _sum_errors(
+    colours: np.ndarray, others: np.ndarray, ties: Ties, weights: np.ndarray, totals: np.ndarray
+) -> None:
+    """With whole `weights`, a change of grey leaves U and V exactly alone."""
+    for i in range(len(colours)):
+        r = g = b = 0
+        for place in range(ties.starts[i], ties.starts[i + 1]):
+            j = ties.members[place]
+            r, g, b = r + others[j, 0], g + others[j, 1], b + others[j, 2]
+        size = ties.starts[i + 1] - ties.starts[i]
+        red = int(r / size + 0.5) - np.int64(colours[i, 0])
+        green = int(g / size + 0.5) - np.int64(colours[i, 1])
+        blue = int(b / size + 0.5) - np.int64(colours[i, 2])
+        for channel in range(3):
+            error = weights[channel, 0] * red + weights[channel, 1] * green + weights[channel, 2] * blue
+            totals[channel] += error * error
+
+
+@Kernel
+def _count_levels(colours: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
+    for i in range(len(colours)):
+        luma = weights[0] * colours[i, 0] + weights[1] * colours[i, 1] + weights[2] * colours[i, 2]
+        counts[(luma + 5_000) // 10_000] += 1

@@ -1,0 +1,126 @@
+"""A decoded cloud beside its reference: what metrics are computed from. Each part is worked out once."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.neighbours import Ties, nearest_ties
+from pointjury.metrics.colour import luma_histogram, yuv_errors
+from pointjury.metrics.geometry import Distances, plane_distances, point_distances
+from pointjury.metrics.surface import Surface, prepare_surface
+
+if TYPE_CHECKING:
+    from pointjury.metrics.measure import Reference
+
+T = TypeVar("T")
+
+VQOE_WEIGHT = 0.6597
+VQOE_PEAK = 1023  # The weight has meaning at one scale only: that of the thesis's 10-bit grid.
+
+
+class once(Generic[T]):
+    """Like cached_property, but with a lock for each object and name, so threads share the work of one."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        values = vars(instance)
+        with values.setdefault(f"{self.name} lock", threading.Lock()):
+            if self.name not in values:
+                values[self.name] = self.compute(instance)
+        return values[self.name]
+
+
+def psnr(peak_squared: float, error: float) -> float:
+    if error == 0:
+        return math.inf
+    return 10 * math.log10(peak_squared / error) if peak_squared > 0 else math.nan
+
+
+class Pair:
+    """`reference` and `decoded` are the clouds as they were read. A metric must not change them."""
+
+    def __init__(self, prepared: Reference, decoded: Cloud) -> None:
+        self.reference, self.decoded, self.peak = prepared.cloud, decoded, prepared.peak
+        self.coloured = self.reference.colours is not None and decoded.colours is not None
+        self._prepared = prepared
+
+    @once
+    def surfaces(self) -> tuple[Surface, Surface]:
+        """The reference and the decoded cloud, with duplicates merged."""
+        # The decoded one first: another thread may be at work on the reference.
+        decoded = prepare_surface(Cloud(self.decoded.points, self.decoded.colours), self._prepared.origin)
+        return self._prepared.surface, decoded
+
+    @once
+    def ties(self) -> tuple[Ties, Ties]:
+        """The nearest decoded points of each reference point, and the reverse, as rows of `surfaces`."""
+        ours, theirs = (surface.tree for surface in self.surfaces)
+        return nearest_ties(theirs, ours.points), nearest_ties(ours, theirs.points)
+
+    @once
+    def normals(self) -> NDArray[np.float32]:
+        """The reference's unit normals, as rows of its surface."""
+        return self._prepared.normals.vectors
+
+    @once
+    def views(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The six pictures (6, 512, 512, 3) of each cloud. Both are shaded unless both have colour."""
+        decoded = self._prepared.draw(self.decoded if self.coloured else Cloud(self.decoded.points))
+        return self._prepared.coloured_views if self.coloured else self._prepared.shaded_views, decoded
+
+    @once
+    def to_point(self) -> Distances:
+        return point_distances(*self.ties)
+
+    @once
+    def to_plane(self) -> Distances:
+        return plane_distances(*self.surfaces, self._prepared.normals, *self.ties)
+
+    def chamfer_psnr(self, distances: Distances) -> float:
+        return psnr(self._prepared.diameter**2, distances.chamfer)
+
+    def mpeg_psnr(self, distances: Distances) -> float:
+        return psnr(3 * self.peak**2, max(distances.ref_dec, distances.dec_ref))
+
+    @once
+    def yuv_psnr(self) -> list[float]:
+        (ours, theirs), (forward, backward) = self._colours, self.ties
+        worse = np.maximum(yuv_errors(ours, theirs, forward), yuv_errors(theirs, ours, backward))
+        return [psnr(1, error) for error in worse]
+
+    @once
+    def histogram_distance(self) -> float:
+        return math.dist(*map(luma_histogram, self._colours))
+
+    def vqoe(self, distances: Distances) -> float:
+        scale = (VQOE_PEAK / self.peak) ** 2 if self.peak else math.nan
+        return VQOE_WEIGHT * scale * distances.chamfer + (1 - VQOE_WEIGHT) * self.histogram_distance
+
+    @once
+    def view_psnr(self) -> float:
+        return psnr(255**2, self._view_errors[0])
+
+    @once
+    def view_ssim(self) -> float:
+        return self._view_errors[1]
+
+    @once
+    def _view_errors(self) -> tuple[float, float]:
+        from pointjury.metrics.views import view_errors
+
+        return view_errors(*self.views)
+
+    @once
+    def _colours(self) -> list[NDArray[np.uint8]]:
+        return [surface.colours for surface in self.surfaces if surface.colours is not None]
