@@ -1,11 +1,12 @@
 """init, build and doctor."""
 
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pointjury.cli.output import JsonFlag, note, print_json, print_table
+from pointjury.cli.output import JsonFlag, note, print_json
 
 app = typer.Typer()
 
@@ -69,4 +70,6 @@ def doctor(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json([asdict(check) for check in checks])
     else:
-        print_table(("", "ready", "detail"), [(c.name, "yes" if c.ready else "no", c.detail) for c in checks])
+        for check in checks:
+            head = f"{'yes' if check.ready else 'no':4}{check.name:22}"
+            typer.echo(head + f"\n{'':26}".join(textwrap.wrap(check.detail, 74, break_on_hyphens=False)))

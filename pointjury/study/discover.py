@@ -16,6 +16,8 @@ from pointjury.metrics.bitstreams import COMPRESSED, SIDE_FILES, find_bitstreams
 from pointjury.study.manifest import REFERENCE
 from pointjury.tables import read_table
 
+NEAR_RATE = 0.05
+
 
 @dataclass(frozen=True)
 class Found:
@@ -32,6 +34,7 @@ class Found:
     target_bpp: float | None = None
     peak: float | None = None
     colour: str = ""
+    up: str = ""
 
 
 def discover(folder: Path, references: Path | None = None) -> tuple[list[Found], list[str]]:
@@ -78,6 +81,13 @@ def at_rate(found: list[Found], bpp: float) -> list[Found]:
         for items in candidates.values()
     ]
     return [replace(item, condition=item.codec) for item in nearest]
+
+
+def missed_rates(found: list[Found], bpp: float | None) -> Iterator[str]:
+    for item in found:
+        wanted = bpp or item.target_bpp
+        if wanted and item.bpp and abs(item.bpp / wanted - 1) > NEAR_RATE:
+            yield f"{item.condition} has {item.source} at {item.bpp:.3g} bpp, not {wanted:g}."
 
 
 def sample_sources(found: list[Found], count: int, seed: int) -> list[Found]:
@@ -161,7 +171,8 @@ def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
         )
         decoded, reference = (path.parent / text[name][row] for name in ("decoded", "reference"))
         colour = "off" if text["colour"][row] == "off" else ""
-        yield Found(source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour)
+        up = "" if text["up"][row] == "y" else text["up"][row]
+        yield Found(source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour, up)
 
 
 def _pcc_arena(folder: Path, references: Path | None, notes: list[str]) -> Iterator[Found]:

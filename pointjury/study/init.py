@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from pointjury.errors import PointjuryError
-from pointjury.study.discover import Found, at_rate, discover, sample_sources
+from pointjury.study.discover import Found, at_rate, discover, missed_rates, sample_sources
 from pointjury.study.folder import StudyFolder
 from pointjury.study.inputs import Inputs
 from pointjury.study.manifest import REFERENCE
@@ -19,7 +19,7 @@ class NewStudy:
     folder: StudyFolder
     sources: list[str]
     conditions: list[str]
-    notes: list[str]  # On files that were left out.
+    notes: list[str]  # On files that were left out, and rates that were missed.
 
 
 def init_study(
@@ -61,14 +61,14 @@ def init_study(
     study.config.write_text(commented_config(), encoding="utf-8")
     Inputs(study).save()
     sources, conditions = {item.source for item in found}, {item.condition for item in found}
-    return NewStudy(study, sorted(sources), sorted(conditions), notes)
+    return NewStudy(study, sorted(sources), sorted(conditions), [*notes, *missed_rates(found, bpp)])
 
 
 def _rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, object]]:
     rows: dict[tuple[str, str], dict[str, object]] = {}
     for item in sorted(found, key=lambda item: (item.group, item.source, item.condition)):
         shared = {"source": item.source, "group": item.group, "peak": item.peak, "colour": item.colour}
-        reference = {"condition": REFERENCE, "path": _relative(item.reference, root), "up": up}
+        reference = {"condition": REFERENCE, "path": _relative(item.reference, root), "up": up or item.up}
         rows.setdefault((item.source, REFERENCE), shared | reference)
         rows[item.source, item.condition] = shared | {
             "condition": item.condition,
