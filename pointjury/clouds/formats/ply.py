@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -163,7 +164,8 @@ def _read_slowly(encoding: str, elements: list[Element], body: bytes) -> Fields:
             length = f"list {element.lists[name].name} " if name in element.lists else ""
             lines.append(f"property {length}{kind.name} {name}")
     try:
-        data = PlyData.read(io.BytesIO("\n".join([*lines, "end_header\n"]).encode() + body), mmap=False)
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns of each empty list.
+            data = PlyData.read(io.BytesIO("\n".join([*lines, "end_header\n"]).encode() + body), mmap=False)
     except PlyParseError as error:
         raise truncated from error
     return named_fields(columns_of(data["vertex"].data))

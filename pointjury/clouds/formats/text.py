@@ -115,8 +115,8 @@ def _is_point(line: bytes) -> bool:
 
 def _has_decimal_commas(line: bytes) -> bool:
     """Commas are decimal where something else already parts three numbers, as in `1,5;2;3` but not `1, 5, 2`."""
-    words = _without_comments(line).translate(DECIMAL_COMMAS).split()
-    return len(words) >= 3 and all(is_number(word) and not word.endswith(b".") for word in words)
+    words = re.findall(rb'[^\s;|"]+', _without_comments(line))
+    return len(words) >= 3 and all(word == word.strip(b",") for word in words)
 
 
 def _refuse_broken_row(above: list[list[bytes]], width: int) -> None:
