@@ -23,6 +23,9 @@ class Rate(Settings):
     integer: bool = Field(False, description="Only whole numbers from `low` to `high`.")
     log: bool = Field(False, description="The rate grows as a power of the value, as with a scale factor.")
     start: float | None = Field(None, description="The first value that a search tries.")
+    doubling: float | None = Field(
+        None, gt=0, description="Roughly how far the value moves to double the rate; it saves an encode."
+    )
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -35,14 +38,16 @@ class Rate(Settings):
             raise ValueError("with log = true, low and high must be above zero")
         elif self.integer and (self.low % 1 or self.high % 1):
             raise ValueError("with integer = true, low and high must be whole numbers")
+        elif self.start is not None and (self.start - self.low) * (self.start - self.high) > 0:
+            raise ValueError("start must lie between low and high")
         return self
 
 
 class Codec(ABC):
     """A codec that turns a cloud into bytes and back.
 
-    The arena encodes in one process and decodes in another, and keeps both for later clouds. So load
-    a model on first use and keep it. Making the object must be quick and import nothing heavy.
+    The arena encodes in one process and decodes in another, and keeps both for later clouds, so a
+    loaded model can stay loaded. Making the object must be quick and import nothing heavy.
     """
 
     Options: ClassVar[type[Settings]] = Settings  # The keys of the codec's `options` table.
@@ -69,8 +74,12 @@ class Codec(ABC):
         """Results are redone when this changes."""
         return ""
 
+    def load(self, parameter: Parameter | None) -> None:  # noqa: B027
+        """Called before each encode and decode, and not timed: the place to import and to load a model."""
+
     @abstractmethod
-    def encode(self, cloud: "Cloud", parameter: Parameter) -> bytes: ...
+    def encode(self, cloud: "Cloud", parameter: Parameter) -> bytes:
+        """`cloud` has float32 points and no normals."""
 
     @abstractmethod
     def decode(self, bitstream: bytes, parameter: Parameter | None) -> "Cloud":

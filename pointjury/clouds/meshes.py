@@ -1,6 +1,7 @@
 """Reading meshes, sampling their surfaces, and scaling clouds to an integer grid."""
 
 import io
+import logging
 import re
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,10 @@ from pointjury.errors import PointjuryError
 MESH_SUFFIXES = (".obj", ".off", ".ply", ".glb")
 UNCOLOURED = 200  # The grey of a part without colour, in a mesh whose other parts have one.
 SAMPLING_ROUNDS = 4
+
+logging.getLogger("trimesh").addHandler(
+    logging.NullHandler()
+)  # It logs tracebacks for what is reported here.
 
 Mesh = trimesh.Trimesh | trimesh.Scene
 
@@ -54,6 +59,7 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
     """An OBJ, OFF, PLY or GLB mesh, a part for each material.
 
     Textures may lie anywhere below `root`: by default the folder above the mesh's own, as in ShapeNet.
+    If one is missing, no material gives colour, and `metadata["missing_textures"]` names it.
     """
     path = Path(path)
     suffix = path.suffix.lower()
@@ -77,13 +83,9 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
         raise PointjuryError(f"{path} has vertices that are not finite. Export the mesh again.")
     if area == 0:
         raise PointjuryError(f"{path} has no faces with an area. Give a mesh, not a cloud or lines.")
-    if assets.unusable:
-        raise PointjuryError(
-            f"{path} needs the texture {assets.unusable[0]}, which is missing, damaged or outside "
-            f"{assets.root}. Put it beside the mesh, or sample without colour."
-        )
-    if not colour:
-        for part, _ in parts:
+    scene.metadata["missing_textures"] = assets.unusable
+    for part, _ in parts:
+        if not colour or (assets.unusable and isinstance(part.visual, trimesh.visual.TextureVisuals)):
             part.visual = trimesh.visual.ColorVisuals(part)
     return scene
 

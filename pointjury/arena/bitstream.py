@@ -1,0 +1,107 @@
+"""Fitting a cloud to what a codec wants, and the header that lets the decoder undo it.
+
+A codec's stream is stored as it is where that is enough to decode it. Otherwise a header goes in front,
+the file ends in WRAPPED, and the header counts towards the rate:
+
+    flags (1 byte) | origin x, y, z and cell size (4 floats or doubles) | step (1 byte) or number (text, NUL)
+"""
+
+import struct
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.arena.codec import Parameter, Rate
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.duplicates import merge_duplicates
+from pointjury.clouds.precision import needs_float64
+
+WRAPPED = ".pjb"
+FLOATS, DOUBLES, STEP, NUMBER = 1, 2, 4, 8
+FRAME_FORMATS = {FLOATS: struct.Struct("<4f"), DOUBLES: struct.Struct("<4d")}
+GRID_BITS = range(10, 17, 2)
+DISTINCT_SHARE = 0.9
+LARGEST_COORDINATE = 2**21
+
+
+class Frame(NamedTuple):
+    """A codec's coordinates times `cell`, plus the origin, are the reference's."""
+
+    x: float
+    y: float
+    z: float
+    cell: float
+
+
+def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud, Frame | None]:
+    """The cloud as its encoder gets it: float32, without normals, and on a grid if the codec wants one.
+
+    Whole coordinates are never scaled. Others get `grid_bits`, or else the coarsest of GRID_BITS that
+    keeps nine points in ten apart.
+    """
+    points = cloud.points
+    low, side = _bounds(points)
+    wide = points.dtype != np.float32 and needs_float64(points)
+    whole = grid and side < LARGEST_COORDINATE and np.array_equal(points, np.rint(points))
+    if (whole and low.min() >= 0 and low.max() + side < LARGEST_COORDINATE) or (not grid and not wide):
+        return Cloud(points.astype(np.float32, copy=False), cloud.colours), None
+    if whole or not grid:
+        return Cloud((points - low).astype(np.float32), cloud.colours), Frame(*low.tolist(), 1.0)
+    if not wide:
+        low = low.astype(np.float32).astype(np.float64)  # It then takes half the room in the header.
+    distinct = 0 if grid_bits else len(merge_duplicates(Cloud(points)))
+    for bits in [grid_bits] if grid_bits else GRID_BITS:
+        cell = float(np.float32((side or 1) / (2**bits - 1)))
+        cells = np.clip(np.rint((points - low) / cell), 0, 2**bits - 1).astype(np.float32)
+        fitted = merge_duplicates(Cloud(cells, cloud.colours))
+        if len(fitted) >= DISTINCT_SHARE * distinct:
+            break
+    return fitted, Frame(low[0], low[1], low[2], cell)
+
+
+def restore_cloud(decoded: Cloud, frame: Frame | None) -> Cloud:
+    points = decoded.points
+    if frame is not None:
+        points = points.astype(np.float64) * frame.cell + frame[:3]
+    wide = points.dtype != np.float32 and needs_float64(points)
+    return Cloud(points.astype(np.float64 if wide else np.float32, copy=False), decoded.colours)
+
+
+def header(frame: Frame | None, parameter: Parameter | None, rate: Rate) -> bytes:
+    """Empty if the decoder needs neither."""
+    flags, body = 0, b""
+    if frame is not None:
+        flags = FLOATS if np.array_equal(np.array(frame, np.float32), frame) else DOUBLES
+        body = FRAME_FORMATS[flags].pack(*frame)
+    if parameter is not None and parameter in rate.steps[:256]:
+        flags, body = flags | STEP, body + bytes([rate.steps.index(parameter)])
+    elif parameter is not None:
+        flags, body = flags | NUMBER, body + str(parameter).encode() + b"\0"
+    return bytes([flags]) + body if flags else b""
+
+
+def unwrap(bitstream: bytes, rate: Rate) -> tuple[Frame | None, Parameter | None, bytes]:
+    """The frame, the parameter and the codec's own stream. A damaged header raises ValueError."""
+    frame: Frame | None = None
+    parameter: Parameter | None = None
+    try:
+        flags, rest = bitstream[0], bitstream[1:]
+        if not 0 < flags < 2 * NUMBER:
+            raise ValueError("unknown flags")
+        if layout := FRAME_FORMATS.get(flags & (FLOATS | DOUBLES)):
+            frame, rest = Frame(*layout.unpack_from(rest)), rest[layout.size :]
+        if flags & STEP:
+            parameter, rest = rate.steps[rest[0]], rest[1:]
+        elif flags & NUMBER:
+            text, rest = rest.split(b"\0", 1)
+            parameter = text.decode()
+    except (IndexError, struct.error) as error:
+        raise ValueError(str(error)) from None
+    return frame, parameter, rest
+
+
+def _bounds(points: NDArray[np.floating]) -> tuple[NDArray[np.float64], float]:
+    """The lowest corner and the longest side. Column by column is several times quicker than axis=0."""
+    low, high = np.array([(column.min(), column.max()) for column in points.T], np.float64).T
+    return low, float((high - low).max())

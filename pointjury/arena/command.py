@@ -1,0 +1,188 @@
+"""The driver for a codec that is a pair of command templates."""
+
+import math
+import os
+import shlex
+import shutil
+import struct
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+import numpy as np
+
+from pointjury.arena.codec import Parameter
+from pointjury.arena.config import CodecEntry
+from pointjury.arena.driver import Driver
+from pointjury.arena.sandbox import CodecError, Host, Sandbox, Usage
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
+from pointjury.clouds.write import write_ply
+from pointjury.errors import PointjuryError
+
+PRESETS = Path(__file__).parent / "presets"
+ENCODER_ONLY = {"input", "bits", "resolution"}
+LENGTH = struct.Struct("<I")
+
+
+class CommandDriver(Driver):
+    """Each command gets a new, empty {work} folder. The decoder's holds only the bitstream."""
+
+    def __init__(self, name: str, entry: CodecEntry, config_folder: Path) -> None:
+        super().__init__(name, entry, config_folder)
+        if not (entry.encode and entry.decode and entry.rate):
+            raise PointjuryError("a codec made of commands needs `encode`, `decode` and `rate`. Add them.")
+        self.base = self.folder or config_folder
+        self.rate, self.suffix, self.grid, self.gpu = entry.rate, entry.suffix, entry.grid, bool(entry.gpu)
+        self.colour = bool(entry.colour or entry.colour_arguments)
+        self.parts = entry.bitstream_files or [f"cloud{entry.suffix}"]
+        if entry.tied and any(isinstance(step, str) for step in self.rate.steps):
+            raise PointjuryError("`tied` needs a rate parameter that is a number. Remove it.")
+        self._check_templates()
+        following = {"rate", *entry.tied} - set(entry.options)
+        self.decoder_needs_parameter = bool(_placeholders(entry.decode) & following)
+
+    def files(self, parameter: Parameter | None) -> list[Path]:
+        """The programs, every file that a command names, and the folder that a step names."""
+        found = set()
+        for value in self._parameters() if parameter is None else [parameter]:
+            for template in (self._encode_template(colour=True), self.entry.decode):
+                for word in self._fill(template, value, Path(os.devnull), 10):
+                    path = self.base / word.rpartition("=")[2]
+                    if _is_file(path):
+                        found.add(path)
+                    elif isinstance(value, str) and value in word and os.path.isdir(path):  # noqa: PTH112
+                        found.update(inside for inside in path.rglob("*") if inside.is_file())
+        # The interpreter differs between installs and is no part of the codec.
+        return sorted(found - {Path(sys.executable)}, key=lambda path: (path.name, path))
+
+    def colour_options(self, parameter: Parameter) -> dict[str, float]:
+        entry = self.entry
+        elsewhere = _placeholders(self._encode_template(colour=False) + entry.decode) | set(entry.options)
+        names = _placeholders(entry.colour_arguments) - elsewhere
+        return {name: _along(knots, float(parameter)) for name, knots in entry.tied.items() if name in names}
+
+    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> tuple[bytes, Usage]:
+        if self.entry.colour == "required" and cloud.colours is None:
+            cloud = Cloud(cloud.points, np.full((len(cloud), 3), 255, np.uint8))
+        bits = max(1, int(cloud.points.max()).bit_length())
+        with self._workplace(sandbox) as (host, work):
+            write_ply(work / "cloud.ply", cloud, ascii=self.entry.ascii)
+            template = self._encode_template(colour=cloud.colours is not None)
+            usage = self._run(self._fill(template, parameter, work, bits), host, work, sandbox)
+            *leading, last = (_written(work / name).read_bytes() for name in self.parts)
+        return b"".join(LENGTH.pack(len(part)) + part for part in leading) + last, usage
+
+    def decode(self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox) -> tuple[Cloud, Usage]:
+        with self._workplace(sandbox) as (host, work):
+            for name in self.parts[:-1]:
+                end = LENGTH.size + int.from_bytes(payload[: LENGTH.size], "little")
+                (work / name).write_bytes(payload[LENGTH.size : end])
+                payload = payload[end:]
+            (work / self.parts[-1]).write_bytes(payload)
+            usage = self._run(self._fill(self.entry.decode, parameter, work, 0), host, work, sandbox)
+            decoded = _written(work / self.entry.decoded_file)
+            try:
+                return read_cloud(decoded), usage
+            except PointjuryError as error:
+                cause = str(error).replace(str(decoded), decoded.name).rstrip(".")
+                raise CodecError(f"wrote an unusable cloud ({cause})") from None
+
+    @contextmanager
+    def _workplace(self, sandbox: Sandbox) -> Iterator[tuple[Host, Path]]:
+        with (
+            sandbox.hosts.borrow("commands", {}, None) as host,
+            tempfile.TemporaryDirectory(dir=host.scratch, ignore_cleanup_errors=True) as work,
+        ):
+            yield host, Path(work)
+
+    def _run(self, argv: list[str], host: Host, work: Path, sandbox: Sandbox) -> Usage:
+        with sandbox.log.open("a", encoding="utf-8") as log:
+            log.write(f"$ {shlex.join(argv)}\n")
+        arguments = (argv, str(self.folder or work), self.env | sandbox.env)
+        return host.call("run_command", arguments, sandbox.log, self.entry.time_limit)[1]
+
+    def _encode_template(self, *, colour: bool) -> list[str]:
+        return self.entry.encode + self.entry.extra_arguments + self.entry.colour_arguments * colour
+
+    def _parameters(self) -> list[Parameter]:
+        return self.rate.steps or [self.known_parameter(self.rate.low or 0)]
+
+    def _values(self, parameter: Parameter | None, work: Path, bits: int) -> dict[str, Any]:
+        paths = {
+            "work": work,
+            "input": work / "cloud.ply",
+            "bitstream": work / f"cloud{self.suffix}",
+            "decoded": work / self.entry.decoded_file,
+            "folder": self.base,
+            "presets": PRESETS,
+            "python": sys.executable,
+        }
+        values = {name: str(path) for name, path in paths.items()} | {"bits": bits, "resolution": 2**bits}
+        if parameter is not None:
+            values["rate"] = parameter
+            values |= {name: _along(knots, float(parameter)) for name, knots in self.entry.tied.items()}
+        return values | self.entry.options
+
+    def _fill(self, template: list[str], parameter: Parameter | None, work: Path, bits: int) -> list[str]:
+        """The command's words. Files beside the settings are given in full, as it may run elsewhere."""
+        values = self._values(parameter, work, bits)
+        program, *words = (word.format_map(values) for word in template)
+        located = [str(self.base / word) if _is_file(self.base / word) else word for word in words]
+        path = self.env.get("PATH")
+        local = self.base / Path(program).expanduser()
+        found = shutil.which(local) or shutil.which(program, path=path)
+        if found is None:
+            raise PointjuryError(
+                f"the program {program} is neither on the PATH nor in {self.base}, or may not be run. "
+                "Install it, or give its path."
+            )
+        return [str(Path(found).absolute()), *located]
+
+    def _check_templates(self) -> None:
+        encode, decode = self._encode_template(colour=True), self.entry.decode
+        example = self._parameters()[0]
+        known = set(self._values(example, Path(), 1))
+        try:
+            used = _placeholders(encode + decode)
+            if unknown := used - known:
+                raise PointjuryError(
+                    f"there is no placeholder {{{min(unknown)}}}. Use one of {', '.join(sorted(known))}; "
+                    "set it under `options`; or double the braces to keep them."
+                )
+            if hidden := _placeholders(decode) & ENCODER_ONLY - set(self.entry.options):
+                raise PointjuryError(
+                    f"`decode` uses {{{min(hidden)}}}, but a decoder sees only the bitstream. Remove it."
+                )
+            if unused := set(self.entry.options) - used:
+                raise PointjuryError(f"no command uses the option '{min(unused)}'. Check its spelling.")
+            for template in (encode, decode):
+                self._fill(template, example, Path(os.devnull), 1)
+        except ValueError as error:
+            raise PointjuryError(
+                f"a command is not a valid template: {error}. Double a literal brace."
+            ) from None
+
+
+def _placeholders(template: list[str]) -> set[str]:
+    return {field for word in template for _, field, _, _ in Formatter().parse(word) if field is not None}
+
+
+def _along(knots: list[tuple[float, int | float]], parameter: float) -> int | float:
+    """Interpolate between (parameter, value) pairs. Whole values give whole results, rounded down."""
+    value = round(float(np.interp(parameter, *np.transpose(sorted(knots)))), 6)
+    return math.floor(value) if all(isinstance(y, int) for _, y in knots) else value
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a word too long to be a name)
+
+
+def _written(path: Path) -> Path:
+    if not path.is_file():
+        raise CodecError(f"did not write {path.name}")
+    return path

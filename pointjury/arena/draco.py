@@ -1,0 +1,72 @@
+"""Google's Draco, through DracoPy."""
+
+import math
+from importlib.metadata import version
+
+import DracoPy
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pointjury.arena.codec import Codec, Parameter, Rate
+from pointjury.clouds.cloud import Cloud
+from pointjury.settings import Settings
+
+
+class DracoOptions(Settings):
+    compression_level: int = Field(10, ge=1, le=10, description="Draco's effort.")
+
+
+class Draco(Codec):
+    """The parameter is the number of quantisation bits.
+
+    One more bit can triple the rate, so fractions are allowed: 6.5 bits is a 7-bit grid in a cube so much
+    larger than the cloud that 2**6.5 cells span it. The stream is plain Draco either way.
+    """
+
+    Options = DracoOptions
+    suffix = ".drc"
+    colour = True
+
+    def rate(self) -> Rate:
+        return Rate(low=1, high=20, start=6.5, doubling=0.6)
+
+    def version(self) -> str:
+        return version("DracoPy")
+
+    def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
+        bits = math.ceil(float(parameter))
+        axes = np.ascontiguousarray(cloud.points.T)
+        origin = axes.min(axis=1)
+        side = float((axes.max(axis=1) - origin).max()) or 1.0
+        cell = side / (2 ** float(parameter) - 1)
+        whole = np.array_equal(axes, np.rint(axes))
+        return DracoPy.encode(
+            _nudged(axes, float(origin[0]), cell) if whole else cloud.points,
+            colors=cloud.colours,
+            quantization_bits=bits,
+            quantization_range=cell * (2**bits - 1),
+            quantization_origin=origin.tolist(),
+            compression_level=self.options.compression_level,
+        )
+
+    def decode(self, bitstream: bytes, parameter: Parameter | None) -> Cloud:
+        decoded = DracoPy.decode(bitstream)
+        return Cloud(decoded.points, decoded.colors)
+
+
+def _nudged(axes: NDArray[np.floating], origin: float, cell: float) -> NDArray[np.floating]:
+    """The points, with x moved a little towards the middle of its cell. The stream stays the same.
+
+    Draco looks for repeated points with a hash that whole numbers defeat, which makes a voxelised cloud ten
+    times slower to encode. The nudge depends only on the point, so repeats remain repeats.
+    """
+    x = axes[0].astype(np.float64)
+    cells = (x - origin) / cell
+    off_centre = cells - np.rint(cells)
+    scatter = (
+        x * 0.6180339887 + axes[1].astype(np.float64) * 0.7548776662 + axes[2] * np.float64(0.5698402910)
+    )
+    nudge = np.copysign(0.2 * min(cell, 1) * (scatter - np.floor(scatter)), off_centre)
+    safe = np.abs(off_centre) < 0.5 - 1e-6 * (np.abs(x) + abs(origin)) / cell  # Rounding cannot tip it over.
+    return np.column_stack([np.where(safe, x - nudge, x).astype(np.float32), axes[1], axes[2]])

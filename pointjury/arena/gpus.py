@@ -1,0 +1,45 @@
+"""One job a GPU. Lock files make that hold across threads, Dask workers and separate runs on a machine."""
+
+import getpass
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pointjury.files import safe_name
+
+
+@contextmanager
+def reserved_gpu(devices: Sequence[str | int]) -> Iterator[str]:
+    """Wait until one of `devices` (by default, of this machine's) is free, and hold it."""
+    visible = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if name.strip()]
+    names = [str(device) for device in devices] or visible or _installed()
+    while True:
+        for name in names:
+            file = safe_name(f"pointjury-{getpass.getuser()}-gpu-{name}.lock")
+            lock = FileLock(Path(tempfile.gettempdir()) / file)
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+            if lock.is_locked:
+                try:
+                    yield name
+                finally:
+                    lock.release()
+                return
+        time.sleep(0.05)
+
+
+@cache
+def _installed() -> list[str]:
+    if not shutil.which("nvidia-smi"):
+        return ["0"]
+    query = ["nvidia-smi", "--query-gpu=index", "--format=csv,noheader"]
+    listed = subprocess.run(query, capture_output=True, text=True).stdout.split()
+    return [index for index in listed if index.isdigit()] or ["0"]

@@ -1,0 +1,125 @@
+"""One job of a sweep: a cloud, a codec and a rate, coded and measured. It runs the same anywhere."""
+
+import threading
+import traceback
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+from pointjury.arena.coding import Aim, Memo, beside, code_cloud
+from pointjury.arena.driver import Driver, file_stamp
+from pointjury.arena.sandbox import Hosts
+from pointjury.arena.sources import Source
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
+from pointjury.errors import PointjuryError
+from pointjury.files import file_digest, safe_name
+
+Row = dict[str, Any]
+
+
+class Measuring(NamedTuple):
+    colour: bool
+    views: bool
+    peak: float | None
+    up: str
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A codec at one rate. The keys change when its outputs, or only their metrics, must be made again."""
+
+    name: str
+    driver: Driver
+    aim: Aim
+    measuring: Measuring
+    output: Path
+    coding_key: str
+    measure_key: str
+
+
+class Job(NamedTuple):
+    source: Source
+    condition: Condition
+    coded: Row | None = None  # Its earlier row, if only the metrics are stale.
+
+    @property
+    def stem(self) -> Path:
+        parts = map(safe_name, self.source.name.split("/"))
+        return self.condition.output.joinpath(self.condition.name, *parts)
+
+    def identity(self) -> Row:
+        condition = self.condition
+        return {
+            "source": self.source.name,
+            "codec": condition.driver.name,
+            "condition": condition.name,
+            "target_bpp": condition.aim.bpp,
+            "parameter": condition.aim.parameter,
+            "coding_key": condition.coding_key,
+            "measure_key": condition.measure_key,
+        }
+
+    def failed(self, message: str, details: str = "") -> Row:
+        log = beside(self.stem, ".log")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as stream:
+            stream.write(details or ("" if stream.tell() else f"{message}\n"))
+        return self.identity() | {"status": "failed", "error": message, "log": self.relative(log)}
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.condition.output).as_posix()
+
+
+class Worker:
+    """What the jobs in one process share: codec hosts, and each cloud's reading and preparation."""
+
+    def __init__(self) -> None:
+        self.hosts = Hosts()
+        self._memos: WeakValueDictionary[Any, Memo] = WeakValueDictionary()
+        self._latest: deque[Memo] = deque(maxlen=1)  # Keeps a cloud between two of its jobs.
+        self._lock = threading.Lock()
+
+    def run(self, job: Job) -> Row:
+        """The job's row. Only what would fail every job, such as a full disk, is raised."""
+        beside(job.stem, ".log").unlink(missing_ok=True)
+        try:
+            return self._run(job)
+        except PointjuryError as error:
+            return job.failed(str(error))
+        except OSError as error:
+            if error.filename != str(job.source.path):
+                raise
+            return job.failed(f"{job.source.path} cannot be read ({error.strerror}).")
+        except Exception as error:  # A metric plug-in's fault, or a cloud too large for the memory.
+            return job.failed(f"The job failed ({error!r}).", traceback.format_exc())
+
+    def close(self) -> None:
+        self.hosts.close()
+
+    def _run(self, job: Job) -> Row:
+        from pointjury.metrics.measure import Reference
+
+        condition, path = job.condition, job.source.path
+        measuring, stamp = condition.measuring, file_stamp(path)
+        with self._lock:
+            memo = self._memos.setdefault((path, stamp), Memo())
+            self._latest.append(memo)
+        cloud, digest = memo.get("cloud", lambda: (_read(path, measuring.colour), file_digest(path)))
+        if job.coded:
+            decoded, row = read_cloud(condition.output / job.coded["decoded"]), job.coded
+        else:
+            decoded, row = code_cloud(cloud, condition.driver, condition.aim, job.stem, self.hosts, memo)
+            row |= {key: job.relative(row[key]) for key in ("bitstream", "decoded")}
+        reference = memo.get(
+            "reference", lambda: Reference(cloud, peak=measuring.peak, views=measuring.views, up=measuring.up)
+        )
+        metrics = reference.measure(decoded, bits=8 * row["bytes"])
+        return job.identity() | row | metrics | {"status": "ok", "cloud_stamp": stamp, "cloud_digest": digest}
+
+
+def _read(path: Path, colour: bool) -> Cloud:
+    cloud = read_cloud(path)
+    return cloud if colour else Cloud(cloud.points, None, cloud.normals)

@@ -1,0 +1,75 @@
+"""Finding the clouds that the arena's settings name."""
+
+import glob
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pointjury.clouds.read import CLOUD_SUFFIXES
+from pointjury.errors import PointjuryError
+
+
+class Source(NamedTuple):
+    name: str  # Its path below the folder that was searched, with slashes and without the ending.
+    group: str
+    path: Path
+
+
+def find_sources(clouds: str | list[str] | dict[str, str], folder: Path, output: Path) -> list[Source]:
+    """A cloud's group is its key in the table, or else the first folder in its name."""
+    places = [clouds] if isinstance(clouds, str) else clouds
+    grouped = places.items() if isinstance(places, dict) else [("", place) for place in places]
+    sources: dict[str, Source] = {}
+    for group, place in grouped:
+        found = list(_clouds_at(place, folder, output, named=len(grouped) > 1 and not group))
+        if not found:
+            raise PointjuryError(
+                f"clouds: there is no cloud at {folder / place}. Give a folder, a file or a pattern that "
+                f"holds {', '.join(CLOUD_SUFFIXES)} files, outside the output folder."
+            )
+        for name, path in found:
+            name = f"{group}/{name}" if group else name
+            source = Source(name, group or name.rpartition("/")[0].partition("/")[0], path)
+            earlier = sources.setdefault(name.casefold(), source)
+            if earlier.path != path:
+                raise PointjuryError(
+                    f"clouds: {earlier.path} and {path} would both be called '{name}'. Rename one, or give "
+                    "a pattern such as 'clouds/**/*.ply'."
+                )
+    return sorted(sources.values())
+
+
+def files_below(folder: Path, suffixes: Collection[str], skipped: Path) -> Iterator[tuple[str, Path]]:
+    """Each visible file with one of `suffixes`, and its name below `folder` without the suffix."""
+    visited = {skipped.resolve()}
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        if (real := here.resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        prefix = "".join(f"{part}/" for part in here.relative_to(folder).parts)
+        for file in sorted(files):
+            stem, _, ending = file.rpartition(".")
+            if stem and not stem.startswith(".") and f".{ending.lower()}" in suffixes:
+                yield prefix + stem, here / file
+
+
+def _clouds_at(place: str, folder: Path, output: Path, *, named: bool) -> Iterator[tuple[str, Path]]:
+    """With `named`, a folder's own name starts its clouds' names, to tell several folders apart."""
+    typed = Path(place.replace("\\", "/")).expanduser()
+    path = Path(os.path.normpath(folder / typed))
+    if path.is_dir():
+        for name, file in files_below(path, CLOUD_SUFFIXES, output):
+            yield f"{path.name}/{name}" if named else name, file
+    elif path.is_file():
+        yield path.stem, path
+    elif glob.has_magic(place):
+        fixed = next(i for i, part in enumerate(typed.parts) if glob.has_magic(part))
+        root = Path(os.path.normpath(folder.joinpath(*typed.parts[:fixed])))
+        for match in glob.glob(str(Path(*typed.parts[fixed:])), root_dir=root, recursive=True):  # noqa: PTH207
+            file = root / match
+            if file.suffix.lower() in CLOUD_SUFFIXES and not file.is_relative_to(output):
+                yield Path(match).with_suffix("").as_posix(), file
