@@ -1,6 +1,5 @@
 """Studies of any shape, with a build made by hand and simulated answers."""
 
-
 import numpy as np
 import pandas as pd
 
@@ -11,7 +10,7 @@ from tests.server.studies import make_study
 
 
 def answered_study(root, groups, conditions, people, settings="", *, findings=(), metrics=None):
-    """`groups` gives each group's sources. The conditions are best first, by every metric, with some noise."""
+    """`groups` gives each group's sources. Conditions are best first by every metric, with noise."""
     sources = {source: group for group, names in groups.items() for source in names}
     folder = make_study(root, settings, sources=list(sources), conditions=conditions)
     manifest = read_manifest(folder)

@@ -10,7 +10,7 @@ import pandas as pd
 
 BLANK = "–"
 
-_NUMERIC = re.compile(r"(?:[<>≤≥] )?[−\[(]?(?:[\d∞–][\d.,%∞ −–()\[\]/*†e+-]*)?")
+_NUMERIC = re.compile(r"(?:[<>≤≥] )?[−\[(]*(?:[\d∞–][\d.,%∞ −–()\[\]/*†e+-]*)?")
 
 
 def number(value: float, decimals: int = 2) -> str:
@@ -36,7 +36,7 @@ def p_value(value: float) -> str:
 
 def p_clause(value: float) -> str:
     """For a sentence: "p < 0.001" or "p = 0.032"."""
-    return "p < 0.001" if value < 0.001 else f"p = {number(value, 3)}"
+    return ("p < 0.001" if value < 0.001 else f"p = {number(value, 3)}").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def interval(low: float, high: float, decimals: int = 2) -> str:

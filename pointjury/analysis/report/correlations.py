@@ -10,7 +10,7 @@ from pointjury.analysis.report import marks
 from pointjury.analysis.report.cells import BLANK, interval, number, p_value
 from pointjury.analysis.report.document import Section
 from pointjury.analysis.report.facts import Facts, by_agreement, where
-from pointjury.analysis.report.style import GREY, Margins, panels, series_styles, text_width, wrap
+from pointjury.analysis.report.style import GREY, Margins, panels, series_styles, text_width, wrap_apart
 
 
 def add_correlations(section: Section, facts: Facts) -> None:
@@ -26,10 +26,10 @@ def add_correlations(section: Section, facts: Facts) -> None:
         if rows["agreement"].notna().any():
             part.figure(
                 f"agreement-{group}",
-                f"Agreement of each metric with the scores of {group}: the mean Pearson correlation within "
-                "sources, turned so that agreement is positive, with its 95% interval where there are "
-                "several sources. An upright line is the ceiling that noise in the scores sets for any "
-                "metric.",
+                f"Agreement of each metric with the scores of {facts.named(group)}: the mean Pearson "
+                "correlation within sources, turned so that agreement is positive, with its 95% interval "
+                "where there are several sources. An upright line is the ceiling that noise in the scores "
+                "sets for any metric.",
                 partial(_agreement, rows.dropna(subset="agreement"), facts.labels),
             )
         for criterion in facts.criteria(group):
@@ -38,7 +38,7 @@ def add_correlations(section: Section, facts: Facts) -> None:
 
 
 def _add_tables(section: Section, facts: Facts, rows: pd.DataFrame, group: str, criterion: str) -> None:
-    name, about = f"{group}-{criterion}", f"{group}, {criterion}"
+    name, about = f"{group}-{criterion}", f"{facts.named(group)}, {criterion}"
     frame = rows.drop(columns=["sign", "agreement"])
     names = {
         "Metric": rows["metric"].map(facts.labels) + np.where(rows["sign"] > 0, " ↑", " ↓"),
@@ -107,7 +107,7 @@ def _agreement(rows: pd.DataFrame, labels: dict[str, str]) -> Figure:
     metrics = (
         rows.groupby("metric", sort=False)["agreement"].mean().sort_values(ascending=False, kind="stable")
     )
-    names = [wrap(labels[metric], 44, 1) for metric in metrics.index]
+    names = wrap_apart(map(labels.__getitem__, metrics.index), 44, 1)
     criteria = sorted(rows["criterion"].unique())
     styles = series_styles(criterion.capitalize() for criterion in criteria)
     margins = Margins(left=text_width(names) + 0.14, top=0.06, right=0.15)

@@ -33,8 +33,9 @@ class Section:
     def paragraph(self, text: str) -> None:
         self.blocks.append({"kind": "paragraph", "text": text})
 
-    def bullets(self, sentences: Iterable[str], *, warning: bool = False) -> None:
-        if items := list(sentences):
+    def bullets(self, sentences: Iterable[str | tuple[str, str]], *, warning: bool = False) -> None:
+        """A pair is a lead-in, which is set in bold, and its text."""
+        if items := [("", item) if isinstance(item, str) else item for item in sentences]:
             self.blocks.append({"kind": "bullets", "sentences": items, "warning": warning})
 
     def table(

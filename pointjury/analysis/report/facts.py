@@ -9,6 +9,7 @@ import pandas as pd
 
 from pointjury.analysis.outcome import Outcome, Results
 from pointjury.analysis.report.style import series_styles
+from pointjury.analysis.results import ONE_GROUP
 
 
 @dataclass
@@ -48,6 +49,10 @@ class Facts:
         conditions = self.stimuli["condition"].unique().tolist()
         styles = series_styles([*conditions[1:], conditions[0]])  # The reference is first, and seldom drawn.
         return {name: style | {"linestyle": "none"} for name, style in styles.items()}
+
+    def named(self, group: str) -> str:
+        """A group within a sentence."""
+        return "all sources" if group == ONE_GROUP else group
 
     def axis_label(self, metric: str) -> str:
         unit = self.units.get(metric)

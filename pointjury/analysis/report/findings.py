@@ -15,7 +15,7 @@ _RATE_GAP = 1.1
 
 
 def headline_findings(facts: Facts) -> list[str]:
-    return [who_took_part(facts), *preferences(facts)]
+    return [who_took_part(facts), *map(": ".join, preferences(facts))]
 
 
 def who_took_part(facts: Facts) -> str:
@@ -34,17 +34,13 @@ def who_took_part(facts: Facts) -> str:
     return f"{who} gave {counted(rankings, 'ranking')}. {doubt} The results {scope}."
 
 
-def preferences(facts: Facts) -> list[str]:
+def preferences(facts: Facts) -> list[tuple[str, str]]:
     fits = facts.outcome.group_fits
     return [
-        f"{heading(fit['group'], fit['criterion'])}: {_preference(facts, fit)}"
+        (_lead(facts, group, fit["criterion"]), _preference(facts, fit))
         for group in facts.stimuli["group"].unique()
         for fit in where(fits, group=group).to_dict("records")
     ]
-
-
-def heading(group: str, criterion: str) -> str:
-    return f"{group[:1].upper()}{group[1:]}, {criterion}"
 
 
 def verdict(fit: Any) -> str:
@@ -54,10 +50,10 @@ def verdict(fit: Any) -> str:
     return f"{fit['winner']} (on these sources only)" if fit["winner"] else "none"
 
 
-def best_metrics(facts: Facts) -> Iterator[str]:
+def best_metrics(facts: Facts) -> Iterator[tuple[str, str]]:
     for group in facts.groups:
         for criterion in facts.criteria(group):
-            yield f"{heading(group, criterion)}: {_best_metric(facts, group, criterion)}"
+            yield _lead(facts, group, criterion), _best_metric(facts, group, criterion)
 
 
 def cautions(facts: Facts) -> Iterator[str]:
@@ -70,6 +66,10 @@ def cautions(facts: Facts) -> Iterator[str]:
         )
         yield f"With the {counted(other.participants, 'participant')} counted ({other.label}), {result}."
     yield from filter(None, facts.results.effects["finding"])
+
+
+def _lead(facts: Facts, group: str, criterion: str) -> str:
+    return criterion.capitalize() + f" of {group}" * (facts.stimuli["group"].nunique() > 1)
 
 
 def _preference(facts: Facts, fit: Any) -> str:
@@ -94,13 +94,8 @@ def _preference(facts: Facts, fit: Any) -> str:
         rivals = pairs.loc[~pairs["significant"].astype(bool), "loser"]
         close = f", but the tests do not put it above {listed(rivals, 5)}" if len(rivals) else ""
         text = f"there is no winner. The highest score is that of {leader}{close}."
-    parts = [
-        text,
-        _rate_caveat(facts, fit["group"], leader) if fit["winner"] or fit["general_winner"] else "",
-    ]
-    if pd.notna(fit["kendall_w"]):
-        parts.append(f"Agreement between participants was {number(fit['kendall_w'])} (Kendall's W).")
-    return " ".join(filter(None, parts))
+    caveat = _rate_caveat(facts, fit["group"], leader) if fit["winner"] or fit["general_winner"] else ""
+    return f"{text} {caveat}".strip()
 
 
 def _weakest(corrected: pd.Series) -> str:

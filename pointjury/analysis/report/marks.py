@@ -75,7 +75,7 @@ def score_axis(
 ) -> None:
     axis = axes.yaxis if upright else axes.xaxis
     (axes.set_ylim if upright else axes.set_xlim)(limits)
-    ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*limits))
+    ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*limits))
     axis.set_ticks(ticks[(ticks >= limits[0]) & (ticks <= limits[1])])
     axis.grid(True)
     if labelled:
@@ -91,8 +91,9 @@ def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True) -> No
     axes.tick_params(axis="y", length=0, pad=4)
 
 
-def name_columns(axes: Axes, labels: Sequence[str], *, slanted: bool) -> None:
-    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+def name_columns(axes: Axes, labels: Sequence[str], angle: int) -> None:
+    turned = {"rotation": angle, "ha": "right", "va": "center" if angle == 90 else "top"}
+    slant: dict[str, Any] = {**turned, "rotation_mode": "anchor"} if angle else {}
     axes.set_xlim(-0.5, len(labels) - 0.5)
     axes.set_xticks(range(len(labels)), labels, **slant)
     axes.tick_params(axis="x", length=0, pad=4)

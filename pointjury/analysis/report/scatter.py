@@ -40,7 +40,7 @@ def add_scatter(section: Section, facts: Facts, *, all_metrics: bool) -> None:
         for start in range(0, len(chosen), _PANELS_A_FIGURE):
             section.figure(
                 f"scatter-{group}",
-                f"Scores of {group} against "
+                f"Scores of {facts.named(group)} against "
                 f"{which}{', and your own' * bool(facts.own_metrics and not all_metrics)}. A line joins the "
                 "stimuli of one source, and r is the mean Pearson correlation within sources.",
                 partial(_scatter, facts, own, chosen[start : start + _PANELS_A_FIGURE]),

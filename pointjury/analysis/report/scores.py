@@ -22,7 +22,7 @@ from pointjury.analysis.report.style import (
     log_x_axis,
     panels,
     text_width,
-    wrap,
+    wrap_apart,
 )
 
 _BOUND = " An arrow is a bound: that condition never lost, or never won."
@@ -44,8 +44,8 @@ def add_scores(section: Section, facts: Facts) -> None:
         general = pooled["general_low"].notna().any()
         part.figure(
             f"scores-{group}",
-            f"Scores of {group}, with 95% intervals on {'these sources' if sources > 1 else 'this source'} "
-            "only"
+            f"Scores of {facts.named(group)}, with 95% intervals on "
+            f"{'these sources' if sources > 1 else 'this source'} only"
             + " (thick) and allowing for variation between sources (thin)" * bool(general)
             + ". Grey ticks are single sources" * (sources > 1)
             + f".{_bounds(pooled)}",
@@ -57,11 +57,11 @@ def add_scores(section: Section, facts: Facts) -> None:
         ]
         shown = _printed(pooled, ["criterion"])
         if general:
-            shown.insert(4, "Any source", list(map(interval, pooled["general_low"], pooled["general_high"])))
+            shown.insert(4, "In general", list(map(interval, pooled["general_low"], pooled["general_high"])))
         part.table(
             f"scores-{group}",
-            f"Scores of {group}. The 95% interval holds on these sources only"
-            + "; the one for any source allows for variation between them" * bool(general)
+            f"Scores of {facts.named(group)}. The 95% interval holds on these sources only"
+            + "; the one in general allows for variation between them" * bool(general)
             + ". Worths sum to one. The last score is stretched to 0..1, noise and all.",
             pooled,
             shown,
@@ -70,7 +70,7 @@ def add_scores(section: Section, facts: Facts) -> None:
         if 1 < sources <= _MOST_ROWS * max(1, _MARKS_A_ROW // len(conditions)):
             part.figure(
                 f"source-scores-{group}",
-                f"Scores of each source of {group}, with 95% intervals.{_bounds(scores)}",
+                f"Scores of each source of {facts.named(group)}, with 95% intervals.{_bounds(scores)}",
                 partial(_source_scores, scores, conditions, criteria, facts.styles),
             )
     _add_source_tables(section.subsection("Each source") if len(facts.groups) > 1 else section, facts)
@@ -88,8 +88,8 @@ def add_bitrates(section: Section, facts: Facts) -> None:
             total = where(facts.outcome.scores, group=group)["log_worth"].count()
             section.figure(
                 f"bitrate-{group}",
-                f"Score against bitrate for {group}{', with 95% intervals' * barred}. A line joins the "
-                f"stimuli of one source.{_bounds(rows) * barred}"
+                f"Score against bitrate for {facts.named(group)}{', with 95% intervals' * barred}. A line "
+                f"joins the stimuli of one source.{_bounds(rows) * barred}"
                 + " Stimuli without a bitrate are left out."
                 * bool(len(rows) < total),
                 partial(_against_bitrate, rows, facts.styles, barred),
@@ -143,7 +143,7 @@ def _bounds(scores: pd.DataFrame) -> str:
 def _group_scores(
     pooled: pd.DataFrame, single: pd.DataFrame, conditions: list[str], criteria: list[str]
 ) -> Figure:
-    labels = [wrap(name, 26) for name in conditions]
+    labels = wrap_apart(conditions, 26)
     step = 0.14 + LINE * max(label.count("\n") + 1 for label in labels)
     margins = Margins(left=text_width(labels) + 0.14)
     width = min(WIDTH, margins.left + 3.2 * len(criteria))
@@ -174,9 +174,9 @@ def _source_scores(
     sources = scores["source"].unique().tolist()
     parts = -(-len(sources) // max(1, _MARKS_A_ROW // len(conditions)))
     each = -(-len(sources) // parts)
-    labels = [wrap(name, 22) for name in sources]
-    slanted, below = column_room(labels, (WIDTH - 0.65) / each)
-    margins = Margins(bottom=below, between=below + 0.25, left=0.9 if slanted else 0.55)
+    labels = wrap_apart(sources, 22)
+    angle, below = column_room(labels, (WIDTH - 0.65) / each)
+    margins = Margins(bottom=below, between=below + 0.25, left=0.9 if angle == 40 else 0.55)
     legend = {name: styles[name] for name in conditions}
     figure, panel_list = panels(parts * len(criteria), 1, 1.3, margins, legend=legend)
     limits = marks.score_limits(scores["log_worth"], scores["low"], scores["high"])
@@ -196,7 +196,7 @@ def _source_scores(
         marks.strokes(axes, walls, np.tile(limits, (len(walls), 1)), color=GREY, linewidth=0.4)
         axes.set_title(criterion.capitalize())
         marks.score_axis(axes, limits)
-        marks.name_columns(axes, labels[start : start + each], slanted=slanted)
+        marks.name_columns(axes, labels[start : start + each], angle)
     return figure
 
 

@@ -12,7 +12,7 @@ from pointjury.analysis.report.cells import number, significant
 from pointjury.analysis.report.document import Section
 from pointjury.analysis.report.facts import Facts
 from pointjury.analysis.report.marks import name_columns, name_rows
-from pointjury.analysis.report.style import WIDTH, Margins, column_room, panels, text_width, wrap
+from pointjury.analysis.report.style import WIDTH, Margins, column_room, panels, text_width, wrap_apart
 
 _SOURCES_A_FIGURE = 8
 _PIXELS_IN_ALL = 5_000_000  # Shared between the pictures, which keeps the page to a few megabytes.
@@ -34,7 +34,7 @@ def add_stimuli(section: Section, facts: Facts) -> None:
         step = _SOURCES_A_FIGURE * (2 if many else 1)
         for start in range(0, len(sources), step):
             chosen = rows[rows["source"].isin(sources[start : start + step])]
-            caption = f"The stimuli of {group}, from the front. Each row is cropped and scaled alike."
+            caption = f"The stimuli of {facts.named(str(group))}, from the front. Each row is cropped and scaled alike."
             part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, chosen, side))
     names = {"Source": stimuli["source"], "Condition": stimuli["condition"]}
     shown = {
@@ -63,17 +63,17 @@ def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
     for y, (_, own) in enumerate(rows.groupby("source", sort=False)):
         for condition, tile in zip(own["condition"], _tiles(own["picture"].tolist(), side), strict=True):
             sheet.paste(tile, (conditions.index(condition) * (side + gap) + gap // 2, y * (side + gap)))
-    across, down = [wrap(name, 18) for name in conditions], [wrap(name, 16, 3) for name in sources]
+    across, down = wrap_apart(conditions, 18), wrap_apart(sources, 16, 3)
     left = text_width(down) + 0.12
     cell = min(1.5, (WIDTH - left - 0.05) / len(conditions), 8 / len(sources))
-    slanted, below = column_room(across, cell)
-    left = max(left, 0.77 * text_width(across[:1]) * slanted)
+    angle, below = column_room(across, cell)
+    left = max(left, 0.77 * text_width(across[:1]) * (angle == 40))
     margins = Margins(left=left, right=0.05, top=0.05, bottom=below)
     width = max(3.0, left + 0.05 + cell * len(conditions))
     figure, (axes,) = panels(1, 1, cell * len(sources), margins, width=width)
     axes.imshow(sheet, interpolation="none", extent=(-0.5, len(conditions) - 0.5, len(sources) - 0.5, -0.5))
     name_rows(axes, down)
-    name_columns(axes, across, slanted=slanted)
+    name_columns(axes, across, angle)
     axes.set_frame_on(False)
     return figure
 

@@ -6,7 +6,7 @@ from pointjury.analysis.report import findings
 from pointjury.analysis.report.cells import counted, listed, number
 from pointjury.analysis.report.correlations import add_correlations
 from pointjury.analysis.report.document import Report, Section
-from pointjury.analysis.report.facts import Facts
+from pointjury.analysis.report.facts import Facts, where
 from pointjury.analysis.report.methods import methods_paragraphs
 from pointjury.analysis.report.participants import add_participants
 from pointjury.analysis.report.scatter import add_scatter
@@ -53,7 +53,9 @@ def _add_findings(section: Section, facts: Facts) -> None:
         doubts.bullets(facts.warnings[:_WARNINGS_IN_VIEW], warning=True)
     if more := facts.warnings[_WARNINGS_IN_VIEW:]:
         doubts.subsection(f"{len(more)} more", folded=True).bullets(more, warning=True)
-    fits = facts.outcome.group_fits
+    fits = pd.concat(
+        where(facts.outcome.group_fits, group=group) for group in facts.stimuli["group"].unique()
+    )
     shown = {
         "Group": fits["group"],
         "Criterion": fits["criterion"],

@@ -1,12 +1,11 @@
 """How figures look: sized for a journal page, and readable in greyscale and by colour-blind readers."""
 
 import io
-import textwrap
+import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -14,9 +13,11 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
+
+from pointjury.analysis.report.fonts import font_families
 
 WIDTH = 7.0  # Inches across both columns of a journal page.
 FONT = 7.5
@@ -28,7 +29,6 @@ SIMULATED = "SIMULATED answers, not from people"
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#444444"]
 _MARKERS = "os^DvPX<>p*h"
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
-_WIDER_FONTS = ["Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS"]
 _STYLE: dict[Any, Any] = {
     "font.size": FONT,
     "axes.titlesize": FONT + 0.5,
@@ -69,7 +69,7 @@ class Drawn(NamedTuple):
 
 def draw_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Drawn:
     """Call `draw` in the report's style. The same figure always gives the same bytes."""
-    fonts = {"font.family": ["sans-serif", *_installed_fonts()]}
+    fonts = {"font.family": font_families(), "font.sans-serif": ["DejaVu Sans", "Verdana"]}
     with (
         _DRAWING,
         mpl.style.context(["default", _STYLE | fonts]),
@@ -108,10 +108,24 @@ def wrap(name: str, letters: int = 24, lines: int = 2) -> str:
     room = letters * lines
     if len(name) > room:
         name = f"{name[: room // 2 - 1]}…{name[-(room - room // 2) :]}"
-    parts = textwrap.wrap(name, letters)
-    if len(parts) > lines:
+    parts = [""]
+    for word in re.split(r"(?<=[ _/…-])", name):
+        if parts[-1] and len(parts[-1] + word.rstrip()) > letters:
+            parts.append("")
+        parts[-1] += word
+    if len(parts) > lines or max(map(len, parts)) > letters + 1:
         parts = [name[start : start + letters] for start in range(0, len(name), letters)]
-    return "\n".join(parts)
+    return "\n".join(part.strip() for part in parts)
+
+
+def wrap_apart(names: Iterable[str], letters: int = 24, lines: int = 2) -> list[str]:
+    """`wrap` each name, on as many more lines as it takes for different names to stay different."""
+    names = list(names)
+    for more in range(lines, lines + 8):
+        labels = [wrap(name, letters, more) for name in names]
+        if len(set(labels)) == len(set(names)):
+            break
+    return labels
 
 
 def text_width(labels: Iterable[str]) -> float:
@@ -121,11 +135,11 @@ def text_width(labels: Iterable[str]) -> float:
     return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
 
-def column_room(labels: Sequence[str], spacing: float) -> tuple[bool, float]:
-    """Whether labels `spacing` inches apart must be slanted, and the inches that they need below an axis."""
-    width, lines = text_width(labels), max(label.count("\n") + 1 for label in labels)
-    slanted = width > spacing - 0.06
-    return slanted, 0.12 + (0.65 * width + 0.8 * LINE * lines if slanted else LINE * lines)
+def column_room(labels: Sequence[str], spacing: float) -> tuple[int, float]:
+    """The angle at which labels fit `spacing` inches apart, and the inches that they need below an axis."""
+    width, height = text_width(labels), LINE * max(label.count("\n") + 1 for label in labels)
+    angle = 0 if width < spacing - 0.06 else 40 if height < 0.55 * spacing else 90
+    return angle, 0.12 + float(width * np.sin(np.radians(angle)) + height * np.cos(np.radians(angle)))
 
 
 @dataclass(frozen=True)
@@ -154,7 +168,7 @@ def panels(
     Margins are given, not found: Matplotlib's layout engines would double the time that a report takes.
     """
     m = margins or Margins()
-    labels = [wrap(name, 30) for name in legend or {}]
+    labels = wrap_apart(legend or {}, 30)
     across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.42))))
     lines = max((label.count("\n") + 1 for label in labels), default=0)
     below = -(-len(labels) // across) * (lines * LINE + 0.03) + 0.06 * bool(labels)
@@ -184,11 +198,6 @@ def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()
-
-
-@cache
-def _installed_fonts() -> list[str]:
-    return sorted(set(_WIDER_FONTS).intersection(get_font_names()))
 
 
 def _stamp(figure: Figure) -> None:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -11,9 +10,18 @@ from pointjury.analysis.report.cells import number, p_value
 from pointjury.analysis.report.document import Section
 from pointjury.analysis.report.facts import Facts, where
 from pointjury.analysis.report.marks import name_columns, name_rows
-from pointjury.analysis.report.style import FONT, INK, WIDTH, Margins, column_room, panels, text_width, wrap
+from pointjury.analysis.report.style import (
+    FONT,
+    INK,
+    WIDTH,
+    Margins,
+    column_room,
+    panels,
+    text_width,
+    wrap_apart,
+)
 
-_SMALLEST_CELL = 0.34  # Inches that hold a share and a count.
+_MOST_SIDE_BY_SIDE = 7
 _MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
 
 
@@ -24,21 +32,24 @@ def add_winners(section: Section, facts: Facts) -> None:
     )
     for group in facts.groups:
         pairs = where(facts.outcome.group_pairs, group=group)
-        section.figure(
-            f"winners-{group}",
-            f"Winner matrix of {group}: the share of rankings in which the row's condition beat the "
-            "column's, with the number of wins in brackets. Darker is more. A star marks a significant win "
-            "on these sources (Holm-corrected p < 0.05).",
-            partial(_matrices, pairs, facts.conditions(group), facts.criteria(group)),
-        )
+        conditions, criteria = facts.conditions(group), facts.criteria(group)
+        for some in [criteria] if len(conditions) <= _MOST_SIDE_BY_SIDE else [[one] for one in criteria]:
+            section.figure(
+                "-".join(["winners", group, *some * (len(some) < len(criteria))]),
+                f"Winner matrix of {facts.named(group)}: the share of rankings in which the row's condition "
+                "beat the column's, with the number of wins in brackets. Darker is more. A star marks a "
+                "significant win on these sources (Holm-corrected p < 0.05).",
+                partial(_matrices, pairs, conditions, some),
+            )
         once = _each_pair_once(pairs)
         shown = _printed(once, ["criterion"]).assign(
-            **{"Corrected p, any source": once["general_p_corrected"].map(p_value)}
+            **{"In general": once["general_p_corrected"].map(p_value)}
         )
         section.table(
             f"pairs-{group}",
-            f"Pairwise tests for {group}. The difference is in log-worth. The first p-value holds on these "
-            "sources only; the second allows for variation between sources, and needs three of them.",
+            f"Pairwise tests for {facts.named(group)}. The difference is in log-worth. The first p-value "
+            "holds on these sources only; the second allows for variation between sources, and needs three "
+            "of them.",
             pairs,
             shown,
             folded=True,
@@ -68,18 +79,16 @@ def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -> Figure:
-    count, labels = len(conditions), [wrap(name, 20) for name in conditions]
+    count, labels = len(conditions), wrap_apart(conditions, 20)
     left = text_width(labels) + 0.32
-    room = WIDTH - left - 0.1
-    beside = (room - 0.25 * (len(criteria) - 1)) / len(criteria) / count >= _SMALLEST_CELL
-    rows, columns = (1, len(criteria)) if beside else (len(criteria), 1)
-    cell = min(0.6, (room - 0.25 * (columns - 1)) / columns / count)
-    tall = min(cell, _SMALLEST_CELL if count > 5 else 0.45)
-    slanted, below = column_room(labels, cell)
-    margins = Margins(left=left, bottom=below + 0.18, between=0.35)
-    width = left + 0.1 + columns * cell * count + 0.25 * (columns - 1)
-    figure, panel_list = panels(rows, columns, tall * count, margins, width=width)
-    shades = mpl.colormaps["Blues"].with_extremes(bad="#f4f4f4")
+    across = 0.25 * (len(criteria) - 1)
+    cell = min(0.6, (WIDTH - left - 0.1 - across) / len(criteria) / count)
+    tall = min(cell, 0.34 if count > 5 else 0.45)
+    angle, below = column_room(labels, cell)
+    width = left + 0.1 + len(criteria) * cell * count + across
+    figure, panel_list = panels(
+        1, len(criteria), tall * count, Margins(left=left, bottom=below + 0.18), width=width
+    )
     place = {name: index for index, name in enumerate(conditions)}
     for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=True)):
         shares = np.full((count, count), np.nan)
@@ -88,14 +97,13 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
             shares[y, x] = pair["share"]
             if count <= _MOST_NUMBERED:
                 text = f"{pair['share']:.0%}{'*' if pair['significant'] else ''}\n({pair['wins']:.0f})"
-                ink = "white" if pair["share"] > 0.66 else INK
-                axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=ink)
+                axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=INK)
+        # Only the lighter shades are used, so that one ink can be read on all of them.
         edges = np.arange(count + 1) - 0.5
-        axes.pcolor(edges, edges, shares, cmap=shades, vmin=-0.05, vmax=1.05, edgecolors="white", linewidth=1)
+        axes.pcolor(edges, edges, shares, cmap="Blues", vmin=-0.08, vmax=1.7, edgecolors="white", linewidth=1)
         axes.set_title(criterion.capitalize())
-        name_rows(axes, labels, labelled=index % columns == 0)
-        name_columns(axes, labels if index >= len(criteria) - columns else [""] * count, slanted=slanted)
-        axes.set_ylabel("Winner" * (index % columns == 0))
-        axes.set_xlabel("Loser" * (index >= len(criteria) - columns))
+        name_rows(axes, labels, labelled=index == 0)
+        name_columns(axes, labels, angle)
+        axes.set(xlabel="Loser", ylabel="Winner" * (index == 0))
         axes.set_frame_on(False)
     return figure
