@@ -1,30 +1,28 @@
 """The server's side of answers.db: who has joined, what they are asked, and what they answered."""
 
 import json
-import sqlite3
-import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from pointjury.errors import PointjuryError
 from pointjury.study.config import StudyConfig
-from pointjury.study.database import BUSY_SECONDS, connect, explained, writing
 from pointjury.study.design import Planner, Question
 from pointjury.study.folder import StudyFolder
 from pointjury.study.kinds import KINDS, Refusal
 from pointjury.study.manifest import Manifest
 from pointjury.study.protocol import current_protocol, read_protocols, record_protocol
 from pointjury.study.schema import INPUTS, OBSERVATIONS, Database
+from pointjury.study.shared_database import SharedDatabase
 
 INSERT_ANSWER = (
     f"INSERT INTO answers (participant, number, response, answered_at, input, {', '.join(OBSERVATIONS)}) "
     f"VALUES (?, ?, ?, ?, ?{', ?' * len(OBSERVATIONS)})"
 )
 LARGEST_OBSERVATION = 1e9
+# A seat stays taken by someone who finished or is under way. One who left frees it for the next person.
+SEATED = "simulated = 0 AND (answered = total OR active_at > ?)"
 
 
 @dataclass(frozen=True)
@@ -121,148 +119,123 @@ class AnswerStore:
     def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
         self.config = config
         self.planner = Planner(config, manifest)
-        self._path = folder.answers
-        self._protocol = current_protocol(config, manifest)
-        self._seating = self._protocol.seating
-        self._turn = threading.Lock()
-        self._db = connect(self._path)
-        self._inode = self._path.stat().st_ino
-        with self._alone() as db:
-            db.enable_wal()  # So that an export never holds up an answer.
-            with writing(db):
-                self._protocol_id = record_protocol(db, self._protocol)
+        protocol = current_protocol(config, manifest)
+        self._seating = protocol.seating
+        self._file = SharedDatabase(folder.answers)
+        self._protocol = self._file.write(lambda db: record_protocol(db, protocol))
+        with self._file.reading() as db:
             self.cookie_key, self.dashboard_secret = db.execute(
                 "SELECT cookie_key, dashboard_secret FROM study"
             ).fetchone()
-            # The study is locked by answers, so only people without any can have joined under one of these.
             earlier = read_protocols(db, "simulated = 0")
-            self._outdated = {key for key, held in earlier.items() if any(held.conflicts(self._protocol))}
+        # The study is locked by answers, so only people without any can have joined under one of these.
+        self._outdated = {key for key, held in earlier.items() if any(held.conflicts(protocol))}
 
     def find(self, *, token: str | None = None, panel_id: str | None = None) -> Participant | None:
-        with self._alone():
-            return self._find("panel_id", panel_id) if panel_id else self._find("token", token)
+        with self._file.reading() as db:
+            return self._find(db, "panel_id", panel_id) if panel_id else self._find(db, "token", token)
 
     def vacancy(self) -> str:
         """What a newcomer would meet: `new`, `closed` or `full`."""
-        with self._alone():
-            return self._vacancy(len(self._taken_seats()))
+        with self._file.reading() as db:
+            return self._vacancy(db)
 
     def join(self, arrival: Arrival) -> Participant:
         """Seat a newcomer, or return the participant who already has this panel id or token."""
-        with self._alone() as db, writing(db):
-            if known := self._find("panel_id", arrival.panel_id) or self._find("token", arrival.token):
-                return known
-            taken = self._taken_seats()
-            if (state := self._vacancy(len(taken))) != "new":
-                raise Refusal(state, f"This study is {state}.")
-            held = {seat for seat, seating in taken if seating == self._seating}
-            seat = next(seat for seat in count() if seat not in held)
-            db.execute(
-                "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
-                [arrival.token, arrival.panel_id],
-            )
-            plan = self.planner.questions(seat)
-            number = add_participant(
-                db, arrival, plan, protocol=self._protocol_id, seat=seat, simulated=False
-            )
-        return Participant(number, arrival.token, arrival.panel_id, self._protocol_id, 0, len(plan))
+        return self._file.write(lambda db: self._join(db, arrival))
 
     def upcoming(self, token: str | None) -> tuple[Participant, list[Question]]:
         """The participant's current question and the one after it, as far as they exist."""
-        with self._alone():
-            participant = self._joined(token)
-            return participant, self._questions(participant, participant.answered + 1, 2)
+        with self._file.reading() as db:
+            participant = self._joined(db, token)
+            return participant, _questions(db, participant, participant.answered + 1, 2)
 
     def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
         """Return only once the answer is on disk. The same answer may be sent any number of times."""
-        with self._alone() as db, writing(db):
-            participant = self._joined(token)
-            name: Any = body.get("question")
-            number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
-            response = read_response(self._questions(participant, number, 1)[0], name, body, self.config)
-            if number > participant.answered:
-                add_answer(db, participant.id, number, response, body, time.time())
-                return
-            (stored,) = db.execute(
-                "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
-            ).fetchone()
-            if json.loads(stored) != response:
-                raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+        self._file.write(lambda db: self._answer(db, token, body))
 
     def has_simulated(self) -> bool:
-        with self._alone() as db:
-            return db.execute("SELECT 1 FROM participants WHERE simulated = 1 LIMIT 1").fetchone() is not None
+        with self._file.reading() as db:
+            return bool(db.execute("SELECT 1 FROM participants WHERE simulated = 1 LIMIT 1").fetchall())
 
     def set_closed(self, closed: bool) -> None:
-        with self._alone() as db:
-            db.execute("UPDATE study SET closed = ?", [closed])
-
-    def checkpoint(self) -> None:
-        """Copy the write-ahead log into answers.db, so that the file is complete without it."""
-        with self._alone() as db:
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        self._file.write(lambda db: db.execute("UPDATE study SET closed = ?", [closed]).rowcount)
 
     def close(self) -> None:
-        """Leave one self-contained file, which can also be read in a read-only folder."""
-        # Leaving WAL mode fails while another program reads. The checkpoint has completed the file by then.
-        with self._turn, self._db, suppress(sqlite3.OperationalError):
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            self._db.execute("PRAGMA busy_timeout = 0")
-            self._db.disable_wal()
+        self._file.close()
 
-    @contextmanager
-    def _alone(self) -> Iterator[Database]:
-        if not self._turn.acquire(timeout=BUSY_SECONDS):
-            raise PointjuryError(f"{self._path} stays locked. Close the program that is writing to it.")
-        try:
-            with explained(self._path):
-                yield self._db
-            # SQLite would go on writing to a deleted file, and those answers would end with the process.
-            if not self._in_place():
-                raise PointjuryError(f"{self._path} was moved or replaced while served. Restart the server.")
-        finally:
-            self._turn.release()
+    def _join(self, db: Database, arrival: Arrival) -> Participant:
+        if known := self._find(db, "panel_id", arrival.panel_id) or self._find(db, "token", arrival.token):
+            return known
+        if (state := self._vacancy(db)) != "new":
+            raise Refusal(state, f"This study is {state}.")
+        seat = self._free_seat(db)
+        db.execute(
+            "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
+            [arrival.token, arrival.panel_id],
+        )
+        plan = self.planner.questions(seat)
+        number = add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
+        return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
 
-    def _in_place(self) -> bool:
-        try:
-            return self._path.stat().st_ino == self._inode
-        except OSError:
-            return False
-
-    def _find(self, column: str, value: str | None) -> Participant | None:
-        row = self._db.execute(
-            f"SELECT id, token, panel_id, protocol, answered, total FROM participants WHERE {column} = ?",
-            [value],
+    def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> None:
+        participant = self._joined(db, token)
+        name: Any = body.get("question")
+        number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
+        response = read_response(_questions(db, participant, number, 1)[0], name, body, self.config)
+        if number > participant.answered:
+            add_answer(db, participant.id, number, response, body, time.time())
+            return
+        (stored,) = db.execute(
+            "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
         ).fetchone()
+        if json.loads(stored) != response:
+            raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+
+    def _find(self, db: Database, column: str, value: str | None) -> Participant | None:
+        columns = "id, token, panel_id, protocol, answered, total"
+        row = db.execute(f"SELECT {columns} FROM participants WHERE {column} = ?", [value]).fetchone()
         participant = Participant(*row) if row else None
         return None if participant and participant.protocol in self._outdated else participant
 
-    def _joined(self, token: str | None) -> Participant:
-        if participant := self._find("token", token):
+    def _joined(self, db: Database, token: str | None) -> Participant:
+        if participant := self._find(db, "token", token):
             return participant
         raise Refusal("not_joined", "Join first, and send the cookie back.")
 
-    def _questions(self, participant: Participant, first: int, limit: int) -> list[Question]:
-        rows = self._db.execute(
-            "SELECT criterion, source, conditions, repeat, kind FROM questions "
-            "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
-            [participant.id, first, limit],
-        )
-        return [
-            Question(criterion, source, tuple(json.loads(conditions)), bool(repeat), kind)
-            for criterion, source, conditions, repeat, kind in rows
-        ]
-
-    def _taken_seats(self) -> list[tuple[int, str]]:
-        """A seat stays taken by someone who finished or is under way. One who left frees it for the next."""
-        return self._db.execute(
-            "SELECT seat, seating FROM participants JOIN protocols ON protocols.id = protocol "
-            "WHERE simulated = 0 AND (answered = total OR active_at > ?)",
-            [time.time() - 60 * self.config.recruiting.idle_minutes],
-        ).fetchall()
-
-    def _vacancy(self, taken: int) -> str:
+    def _vacancy(self, db: Database) -> str:
         recruiting = self.config.recruiting
-        if recruiting.closed or self._db.execute("SELECT closed FROM study").fetchone()[0]:
+        if recruiting.closed or db.execute("SELECT closed FROM study").fetchone()[0]:
             return "closed"
-        return "full" if 0 < recruiting.max_participants <= taken else "new"
+        if recruiting.max_participants:
+            (taken,) = db.execute(
+                f"SELECT count(*) FROM participants WHERE {SEATED}", [self._left_before()]
+            ).fetchone()
+            if taken >= recruiting.max_participants:
+                return "full"
+        return "new"
+
+    def _free_seat(self, db: Database) -> int:
+        # As one row, since every row fetched hands the interpreter to another thread.
+        (seats,) = db.execute(
+            "SELECT json_group_array(seat) FROM participants "
+            f"WHERE {SEATED} AND protocol IN (SELECT id FROM protocols WHERE seating = ?)",
+            [self._left_before(), self._seating],
+        ).fetchone()
+        taken = set(json.loads(seats))
+        return next(seat for seat in count() if seat not in taken)
+
+    def _left_before(self) -> float:
+        return time.time() - 60 * self.config.recruiting.idle_minutes
+
+
+def _questions(db: Database, participant: Participant, first: int, limit: int) -> list[Question]:
+    rows = db.execute(
+        "SELECT criterion, source, conditions, repeat, kind FROM questions "
+        "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
+        [participant.id, first, limit],
+    )
+    return [
+        Question(criterion, source, tuple(json.loads(conditions)), bool(repeat), kind)
+        for criterion, source, conditions, repeat, kind in rows
+    ]

@@ -54,8 +54,8 @@ class Turnout:
 def read_turnout(folder: str | PathLike[str], idle_minutes: float, *, simulated: bool = False) -> Turnout:
     with snapshot(StudyFolder(folder)) as db:
         participants = db.execute(
-            "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, (? - active_at) / 60 "
-            "FROM participants WHERE simulated = ? ORDER BY active_at DESC",
+            "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, "
+            "(? - active_at) / 60 FROM participants WHERE simulated = ? ORDER BY active_at DESC",
             [time.time(), simulated],
         ).fetchall()
         times = defaultdict(list)

@@ -11,7 +11,9 @@ from flask.typing import ResponseReturnValue
 
 from pointjury.errors import PointjuryError
 from pointjury.study.custody import backup_answers
+from pointjury.study.export_formats import EXPORTS
 from pointjury.study.turnout import read_turnout
+from pointjury.web.gallery import read_gallery
 from pointjury.web.preview import preview
 from pointjury.web.served import served
 
@@ -67,8 +69,6 @@ def scores_now() -> ResponseReturnValue:
 
 @dashboard.get("/stimuli")
 def stimuli() -> ResponseReturnValue:
-    from pointjury.web.gallery import read_gallery
-
     study = served()
     return _page("stimuli", gallery=read_gallery(study.folder, study.manifest))
 
@@ -80,8 +80,6 @@ def picture(name: str) -> ResponseReturnValue:
 
 @dashboard.get("/results")
 def results() -> ResponseReturnValue:
-    from pointjury.study.export_formats import EXPORTS
-
     return _page("results", exports=EXPORTS, has_report=(served().folder.report / "index.html").exists())
 
 
@@ -100,8 +98,6 @@ def report(name: str) -> ResponseReturnValue:
 
 @dashboard.get("/export")
 def export() -> ResponseReturnValue:
-    from pointjury.study.export_formats import EXPORTS
-
     name = request.args.get("format", "csv")
     if name not in EXPORTS:
         abort(404)

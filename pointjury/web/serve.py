@@ -1,21 +1,16 @@
 """Serving a study: one server for each folder, and a store that is complete when it stops."""
 
 import socket
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from urllib.parse import quote
 
 from pointjury.app import create_app
-from pointjury.errors import PointjuryError
 from pointjury.study.folder import find_study
 from pointjury.study.lock import already_served, is_served, sole_use
-from pointjury.study.store import AnswerStore
 from pointjury.web.listener import listen, run_app
-
-CHECKPOINT_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ def serve_study(
     with listen(host, port) as listener:
         app = create_app(study)
         served = app.extensions["pointjury"]
-        with closing(served.store), sole_use(study), _checkpoints(served.store):
+        with closing(served.store), sole_use(study):
             root = _root_url(host, listener.getsockname()[1])
             panel = f"{root}?{quote(served.config.recruiting.id_parameter)}=" + "{{%PROLIFIC_PID%}}"
             links = Links(root, f"{root}dashboard/{served.store.dashboard_secret}/", panel)
@@ -59,22 +54,3 @@ def serve_study(
 def _root_url(host: str, port: int) -> str:
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
-
-
-@contextmanager
-def _checkpoints(store: AnswerStore) -> Iterator[None]:
-    """Keep answers.db complete without its log, for someone who copies it or whose server is killed."""
-    stop = threading.Event()
-
-    def repeat() -> None:
-        while not stop.wait(CHECKPOINT_SECONDS):
-            with suppress(PointjuryError):  # The log still holds the answers, and the next one reports it.
-                store.checkpoint()
-
-    thread = threading.Thread(target=repeat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()

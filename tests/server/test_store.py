@@ -59,11 +59,11 @@ def test_a_damaged_or_foreign_file_is_named(tmp_path):
 
 
 def test_commits_are_synced(app):
-    assert app.study.store._db.execute("PRAGMA synchronous").fetchone()[0] >= 2  # FULL
+    assert app.study.store._file._writer.execute("PRAGMA synchronous").fetchone()[0] >= 2  # FULL
 
 
 def test_a_full_disk_is_an_error_and_leaves_no_half_of_a_participant(app):
-    db, statuses = app.study.store._db, []
+    db, statuses = app.study.store._file._writer, []
     db.execute("PRAGMA max_page_count = 1")  # SQLite then fails as on a full disk, at the present size.
     while 503 not in statuses:
         statuses.append(app.test_client().post("/api/join", json={"consent": True}).status_code)
@@ -77,6 +77,7 @@ def test_a_deleted_file_never_looks_like_success(app):
     body = ranked(client.get("/api/question").json)
     app.study.folder.answers.unlink()
     assert refusal(client.post("/api/answer", json=body)) == (503, "not_stored")
+    assert refusal(client.get("/api/question")) == (503, "not_stored")
 
 
 def test_a_long_read_neither_blocks_an_answer_nor_sees_it(app):

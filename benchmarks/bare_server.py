@@ -1,0 +1,31 @@
+"""The peer of the answer route: one durable insert a request, on the same Granian set-up."""
+
+import sqlite3
+import sys
+import threading
+from pathlib import Path
+
+from flask import Flask, request
+
+from pointjury.web.listener import listen, run_app
+
+
+def main(folder: Path) -> None:
+    app, turn = Flask("bare"), threading.Lock()
+    db = sqlite3.connect(folder / "bare.db", check_same_thread=False, isolation_level=None)
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE answers (body)")
+
+    @app.post("/api/answer")
+    def answer() -> dict[str, bool]:
+        body = request.get_data()
+        with turn:
+            db.execute("INSERT INTO answers VALUES (?)", [body])
+        return {"stored": True}
+
+    listener = listen("127.0.0.1", 0)
+    port = listener.getsockname()[1]
+    run_app(app, listener, folder, lambda: print(port, flush=True))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,152 @@
+import html
+import io
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+from pointjury.analysis.rankings import rankings_by_question
+from pointjury.analysis.scores import score_rankings
+from pointjury.study.answers import read_answers
+from pointjury.study.database import snapshot
+from pointjury.study.live_scores import live_scores
+from pointjury.study.simulate import simulate_answers
+from pointjury.study.turnout import Tally, read_turnout
+from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
+from tests.server.serving import Server, ranked
+from tests.server.studies import make_study
+
+
+def home(app):
+    return f"/dashboard/{app.study.store.dashboard_secret}/"
+
+
+def words(reply):
+    assert reply.status_code == 200, reply.text
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
+
+
+def test_no_route_answers_without_the_secret(app):
+    client, secret = joined(app), app.study.store.dashboard_secret
+    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("dashboard")]
+    assert len(rules) > 15
+    for rule in rules:
+        for guess in ("0" * 32, secret[:-1], "é"):
+            path = rule.rule.replace("<secret>", guess).replace("<path:name>", "index.html")
+            assert client.open(path, method="POST" if "POST" in rule.methods else "GET").status_code == 404
+    assert secret not in client.get("/").text
+
+
+def test_turnout(app):
+    done, left, busy = joined(app, panel_id="5f3a"), joined(app), joined(app)
+    for seconds in (10, 20, 30, 40):
+        answer(done, seconds=seconds)
+    answer(left)
+    leave_idle(app, left.name)
+    turnout = read_turnout(app.study.folder, 20)
+    assert {p.name: p.state for p in turnout.people} == {
+        done.name: "finished",
+        left.name: "left",
+        busy.name: "active",
+    }
+    assert (turnout.places("left"), turnout.places("active"), turnout.answers) == ({2: 1}, {1: 1}, 5)
+    assert set(turnout.questions.values()) == {Tally(1, 10), Tally(2, 20), Tally(1, 30), Tally(1, 40)}
+    page = words(done.get(home(app)))
+    assert "Finished 1 of 3" in page and "50% drop-out" in page and "Answers 5" in page and "5f3a" in page
+
+
+def test_the_close_button_outlasts_a_restart(launch):
+    app = launch()
+    app.test_client().post(home(app) + "recruiting", data={"state": "closed"})
+    app = launch()
+    client = app.test_client()
+    assert refusal(client.post("/api/join", json={"consent": True})) == (403, "closed")
+    client.post(home(app) + "recruiting", data={"state": "open"})
+    joined(app)
+
+
+def test_the_gallery_has_real_names_as_text_with_pictures_and_metrics(launch):
+    app = launch(sources=["<b>点云 #1"])
+    client = app.test_client()
+    page = client.get(home(app) + "stimuli")
+    assert "<b>" not in page.text and "<b>点云 #1" in words(page)
+    assert "gpcc Turn · Six views points 1,000 bpp 0.5 D1 PSNR (dB) 67" in words(page)
+    links = re.findall(r'"(pictures/[^"]+)"', page.text)
+    assert len(links) == 16 and {
+        client.get(home(app) + link, buffered=True).status_code for link in links
+    } == {200}
+    assert client.get(home(app) + "pictures/../manifest.json").status_code == 404
+
+
+def test_a_preview_stores_nothing_and_leaves_a_real_session_alone(app):
+    client, preview = joined(app), home(app) + "preview/"
+    answer(client)
+    with snapshot(app.study.folder) as db:
+        before = list(db.iterdump())
+    assert boot(client, preview)["preview"]
+    client.post(preview + "api/join", json={"consent": True})
+    for number in range(1, 5):
+        question = client.get(preview + "api/question").json
+        assert question["number"] == number
+        assert refusal(client.post(preview + "api/answer", json=ranked(question, [1, 2]))) == (400, "invalid")
+        assert client.post(preview + "api/answer", json=ranked(question)).status_code == 200
+    assert client.get(preview + "api/question").json["done"]
+    with snapshot(app.study.folder) as db:
+        assert list(db.iterdump()) == before
+    assert client.get("/api/question").json["number"] == 2
+
+
+def test_live_scores_are_those_of_the_analysis(tmp_path):
+    folder = make_study(tmp_path, "[design]\nrepeats = 1\n[analysis]\nprior = 1")
+    simulate_answers(folder, 12)
+    expected = score_rankings(rankings_by_question(read_answers(folder, simulated=True))[0], prior=1)[0].items
+    first = live_scores(folder, simulated=True)[0]
+    assert (first["criterion"], first["source"], first["rankings"]) == ("quality", "loot", 12)
+    assert [score["condition"] for score in first["scores"]] == ["vpcc", "gpcc", "draco"]
+    assert [score["log_worth"] for score in first["scores"]] == sorted(expected.log_worth, reverse=True)
+    assert live_scores(folder) == []
+
+
+def test_exports_and_backups_download(app, tmp_path):
+    client = app.test_client()
+    nothing = client.get(home(app) + "export")
+    assert nothing.status_code == 409 and "no real answers yet" in nothing.text
+    finish(joined(app))
+    exported = pd.read_csv(io.BytesIO(client.get(home(app) + "export?format=csv").data))
+    assert exported["rank"].tolist() == [3, 2, 1] * 4
+    assert client.get(home(app) + "export?format=--help").status_code == 404
+    (tmp_path / "answers.db").write_bytes(client.get(home(app) + "backup").data)
+    assert len(read_answers(tmp_path)) == 12
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
+    from playwright.sync_api import expect, sync_playwright
+
+    simulate_answers(built_study, 8)
+    with Server(built_study) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, problems = browser.new_page(viewport={"width": 375, "height": 700}), []
+        page.set_default_timeout(200_000)
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.goto(server.dashboard.rstrip("/"))
+        page.get_by_role("button", name="Close the study").click()
+        page.get_by_role("link", name="Show the simulated ones").click()
+        for tab, content in (
+            ("Progress", "progress"),
+            ("Scores", "circle"),
+            ("Stimuli", "img"),
+            ("Report and data", "form"),
+        ):
+            page.get_by_role("link", name=tab).click()
+            page.wait_for_selector(content, state="attached")
+            assert page.evaluate("document.documentElement.scrollWidth") == 375, tab
+        page.get_by_role("button", name="Make the report").click()
+        page.wait_for_url("**/report/index.html")
+        expect(page.locator("body")).to_contain_text(re.compile("simulated", re.I))
+        page.goto(server.dashboard + "preview/")
+        page.get_by_role("button", name="I agree").wait_for()
+        browser.close()
+    assert problems == []
