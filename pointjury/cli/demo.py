@@ -1,3 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from pointjury.cli.output import note
+
 app = typer.Typer()
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new or empty folder.")] = Path(
+        "demo-study"
+    ),
+    serve: Annotated[bool, typer.Option(help="Serve the study once it is made.")] = True,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8000, or any free port if that is taken.")
+    ] = None,
+) -> None:
+    """Make a sample study, write a report from simulated answers, and serve it."""
+    from pointjury.demo.study import make_demo, serve_demo
+
+    made = make_demo(folder)
+    note(made.build.summary())
+    if serve:
+        serve_demo(made, host=host, port=port)
+    else:
+        typer.echo(f"Questionnaire  http://127.0.0.1:8000/ once you run: pointjury serve {folder}")
+        typer.echo(f"Sample report  {made.report.as_uri()}")

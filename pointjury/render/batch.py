@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -101,7 +102,9 @@ def folder_names(paths: list[Path]) -> list[str]:
     names = [safe_name(path.stem) for path in paths]
     for stem in _repeated(names):
         twins = [i for i, name in enumerate(names) if name.casefold() == stem]
-        shared = len(os.path.commonprefix([parts[i] for i in twins]))
+        shared = len(
+            list(takewhile(lambda level: len(set(level)) == 1, zip(*(parts[i] for i in twins), strict=False)))
+        )
         places = Counter(parts[i] for i in twins)
         for i in twins:
             last = paths[i].name if places[parts[i]] > 1 else paths[i].stem

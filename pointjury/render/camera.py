@@ -9,7 +9,7 @@ from pointjury import limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 
-MARGIN = 1.06
+MARGIN = 1.1  # Holds the corners of a cloud quantised in steps of 6% of its extent.
 FARTHEST = 1e30  # In frames. Keeps the wildest outlier finite in float32.
 
 # Rows: the world directions that are right, up and towards the viewer in the front view. All are

@@ -13,7 +13,9 @@ from pointjury.render.camera import VIEWS
 from pointjury.render.gif import write_gif
 
 SHEET_COLUMNS = 3
-LIGHT_FRAME = 30_000  # Bytes, for up to 512 pixels: a turn of 100 frames is then 3 MB.
+# Bytes at 512 pixels above which a frame is encoded again by WebP's method 1. That takes eight times as
+# long as method 0, and saves half of a shaded frame but only a sixth of a coloured one.
+HEAVY_GREYS, HEAVY_COLOURS = 30_000, 40_000
 
 
 def write_pictures(
@@ -43,10 +45,10 @@ def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def encode_webp(frame: NDArray[np.uint8]) -> bytes:
     """A frame (height, width, 3) as a lossless WebP file."""
     image = Image.fromarray(frame)
-    # Method 1 halves a shaded frame but takes eight times as long, so only a heavy frame gets it.
+    light = HEAVY_GREYS if image.getcolors(256) else HEAVY_COLOURS
     for method in (0, 1):
         stream = io.BytesIO()
         image.save(stream, "WEBP", lossless=True, method=method, quality=0)
-        if stream.tell() <= LIGHT_FRAME * max(1, image.width * image.height / 512**2):
+        if stream.tell() <= light * max(1, image.width * image.height / 512**2):
             break
     return stream.getvalue()
