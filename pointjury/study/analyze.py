@@ -66,6 +66,7 @@ def analyze_study(
         answers=answers,
         people=people.drop(columns="panel_id"),
         stimuli=_stimuli(study, manifest, metrics),
+        metrics=metrics,
         labels={key: declared[key].label if key in declared else key for key in directions},
         units={key: declared[key].unit for key in directions if key in declared},
         own_metrics=[key for key in directions if key not in declared],
@@ -124,5 +125,4 @@ def _stimuli(study: StudyFolder, manifest: Manifest, metrics: pd.DataFrame) -> p
         for source in manifest.sources
         for stimulus in (source.reference, *source.stimuli)
     )
-    measured = metrics.drop(columns=["group", "codec", "points"])
-    return shown.merge(measured, on=["source", "condition"], how="left", suffixes=("_shown", ""))
+    return shown.merge(metrics[["source", "condition", "bpp"]], how="left")

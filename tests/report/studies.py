@@ -1,5 +1,8 @@
 """Studies of any shape, with a build made by hand and simulated answers."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 
@@ -32,3 +35,20 @@ def answered_study(root, groups, conditions, people, settings="", *, findings=()
     pd.DataFrame(rows).to_csv(folder.metrics, index=False)
     simulate_answers(folder.root, people)
     return folder
+
+
+def change_answers(folder, script):
+    with closing(sqlite3.connect(folder.answers)) as db:
+        db.executescript(script)
+
+
+def make_real(folder, people):
+    """Turn the first simulated participants into stand-ins for real ones, with panel ids."""
+    change_answers(
+        folder,
+        f"""
+        UPDATE questions SET participant = -participant WHERE participant >= -{people};
+        UPDATE answers SET participant = -participant WHERE participant >= -{people};
+        UPDATE participants SET id = -id, simulated = 0, panel_id = 'PANEL' || -id WHERE id >= -{people};
+        """,
+    )

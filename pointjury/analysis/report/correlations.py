@@ -104,10 +104,11 @@ def _estimate(rows: pd.DataFrame, key: str, title: str, p_title: str) -> dict[st
 
 
 def _agreement(rows: pd.DataFrame, labels: dict[str, str]) -> Figure:
-    metrics = (
-        rows.groupby("metric", sort=False)["agreement"].mean().sort_values(ascending=False, kind="stable")
-    )
-    names = wrap_apart(map(labels.__getitem__, metrics.index), 44, 1)
+    metrics = rows.groupby("metric", sort=False).agg({"sources": "max", "agreement": "mean"})
+    metrics = metrics.sort_values(["sources", "agreement"], ascending=False, kind="stable")
+    most = metrics["sources"].max()
+    fewer = [f", {count:.0f} of {most:.0f} sources" * bool(count < most) for count in metrics["sources"]]
+    names = wrap_apart((labels[key] + part for key, part in zip(metrics.index, fewer, strict=True)), 44, 1)
     criteria = sorted(rows["criterion"].unique())
     styles = series_styles(criterion.capitalize() for criterion in criteria)
     margins = Margins(left=text_width(names) + 0.14, top=0.06, right=0.15)

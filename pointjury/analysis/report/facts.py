@@ -9,13 +9,12 @@ import pandas as pd
 
 from pointjury.analysis.outcome import Outcome, Results
 from pointjury.analysis.report.style import series_styles
-from pointjury.analysis.results import ONE_GROUP
 
 
 @dataclass
 class Facts:
     """`stimuli` has a row a stimulus, references too: source, condition, group, codec, points, point_size,
-    outside, picture (a path), bpp and a column for each metric."""
+    outside, picture (a path) and bpp. `metrics` has source, condition and a column for each metric."""
 
     title: str
     simulated: bool
@@ -23,6 +22,7 @@ class Facts:
     answers: pd.DataFrame
     people: pd.DataFrame
     stimuli: pd.DataFrame
+    metrics: pd.DataFrame
     labels: dict[str, str]  # Of every metric, by its column.
     units: dict[str, str]
     own_metrics: list[str]  # The researcher's, which are always plotted.
@@ -52,7 +52,7 @@ class Facts:
 
     def named(self, group: str) -> str:
         """A group within a sentence."""
-        return "all sources" if group == ONE_GROUP else group
+        return "all sources" if group == "all" else group
 
     def axis_label(self, metric: str) -> str:
         unit = self.units.get(metric)

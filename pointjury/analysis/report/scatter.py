@@ -104,8 +104,8 @@ def _mappings(facts: Facts, points: pd.DataFrame, best: list[dict]) -> Figure:
         curve = logistic(x, *(row[f"map_{name}"] for name in ("start", "end", "centre", "slope")))
         axes.plot(x, curve, color=INK, linewidth=0.9)
         marks.by_condition(axes, finite, "value", "score", facts.styles)
-        title = f"{wrap(row['group'], 24, 1)}\n{row['criterion']}, r = {number(row['pearson_mapped'])}"
-        axes.set_title(title, fontsize=FONT)
+        group = wrap(facts.named(row["group"]), 24, 1)
+        axes.set_title(f"{group}\n{row['criterion']}, r = {number(row['pearson_mapped'])}", fontsize=FONT)
         marks.score_axis(axes, (-0.08, 1.08), labelled=index % columns == 0)
         axes.set_ylabel("Score (0..1)" * (index % columns == 0))
     return figure

@@ -34,7 +34,7 @@ def add_stimuli(section: Section, facts: Facts) -> None:
         step = _SOURCES_A_FIGURE * (2 if many else 1)
         for start in range(0, len(sources), step):
             chosen = rows[rows["source"].isin(sources[start : start + step])]
-            caption = f"The stimuli of {facts.named(str(group))}, from the front. Each row is cropped and scaled alike."
+            caption = f"The stimuli of {facts.named(str(group))}, from the front, each row at one scale."
             part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, chosen, side))
     names = {"Source": stimuli["source"], "Condition": stimuli["condition"]}
     shown = {
@@ -45,7 +45,7 @@ def add_stimuli(section: Section, facts: Facts) -> None:
     }
     columns = ["source", "condition", "group", "codec", "points", "bpp", "point_size", "outside"]
     section.table("stimuli", "The stimuli.", stimuli[columns], pd.DataFrame(names | shown), folded=True)
-    measured = stimuli.dropna(subset=list(facts.labels), how="all")
+    measured = facts.metrics
     keys = [key for key in facts.labels if measured[key].notna().any()]
     for start in range(0, len(keys), _METRICS_A_TABLE):
         chunk = keys[start : start + _METRICS_A_TABLE]

@@ -1,0 +1,145 @@
+import csv
+import math
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pointjury import limits
+from pointjury.errors import PointjuryError
+from pointjury.tables import parse_table, read_table, write_csv, write_rows
+
+CLEAN = "source,bpp,score\nloot,0.25,1234.5\nchair é,1.125,-3.75\nbunny,2,0\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+FORMS = {
+    "clean": CLEAN.encode(),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "separate accents": CLEAN.replace("é", "e\u0301").encode(),
+    "decimal commas": SEMICOLONS.encode(),
+    "thousands points": SEMICOLONS.replace("1234,5", "1.234,5").encode(),
+    "thousands spaces": SEMICOLONS.replace("1234,5", "1\u202f234,5").encode(),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"').encode(),
+    "typographic minus": CLEAN.replace("-", "−").encode(),
+    "a title": f"Results, first try\n\n{SEMICOLONS}".encode(),
+    "a padded title": f"Results,,\n,,\n{CLEAN}".encode(),
+    "export details": f"Exported by,Ada\nRows,3\n{CLEAN}".encode(),
+    "Excel's separator line": f"sep=;\n{SEMICOLONS}".encode(),
+    "blank rows": CLEAN.replace("\n", "\n,,\n  \n").encode(),
+    "capitals and spaces": CLEAN.replace("source,bpp,score", " Source , BPP,Score ").encode(),
+    "units": CLEAN.replace("score\n", "score\n,-,(dB)\n").encode(),
+    "totals": f"{CLEAN}Total,3.375,1230.75\n".encode(),
+    "a remark in no named column": CLEAN.replace("score", "score,").replace("2,0", "2,0,redo").encode(),
+    "row names": b",source,bpp,score\n0,loot,0.25,1234.5\n1,chair \xc3\xa9,1.125,-3.75\n2,bunny,2,0\n",
+}
+
+
+def table_of(tmp_path, content, **options):
+    path = tmp_path / "table.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(path, **options)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("expect", [(), ("source", "score")])
+def test_every_form_gives_the_same_cells(tmp_path, form, expect):
+    table = table_of(tmp_path, FORMS[form], expect=expect)
+    assert table.text("source") == ["loot", "chair é", "bunny"]
+    assert table.numbers("bpp") == [0.25, 1.125, 2]
+    assert table.numbers("score") == [1234.5, -3.75, 0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\n1,2\n0,5,3\n", "line 3: 3 cells stand under 2"),
+        ('a,b\n"1,2\n3,4\n', "line 2: this is not valid CSV"),
+        ("a,b\n\n1,2\nabout 3,4\n", "line 4: 'about 3' under 'a' is not a number"),
+        ("a,b\n1_000,2\n", "is not a number"),
+        ("a,b\n10²,2\n", "is not a number"),
+        ('a,b\n"1,234",2\n', "could mean 1.2340 or 1234"),
+        ("a;b\n0,5;1\n1.234;2\n", "line 3: '1.234' under 'a' could mean"),
+        ("A,b, A\n1,2,3\n", "2 columns named 'a'"),
+        ("x,b\n1,2\n", "no column 'a'. Add it, or use one of: x, b"),
+        (b"PK\x03\x04rest", "Save the table as CSV"),
+    ],
+)
+def test_a_doubtful_table_names_the_cause(tmp_path, content, message):
+    with pytest.raises(PointjuryError, match=f"table.csv.*{message}"):
+        table_of(tmp_path, content, expect=("a", "b")).numbers("a")
+
+
+def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", 10)
+    with pytest.raises(PointjuryError, match="over the limit"):
+        table_of(tmp_path, CLEAN)
+
+
+def test_missing_and_infinite_numbers(tmp_path):
+    values = table_of(tmp_path, "a,b\nNA,x\n,x\ninf,x\n-Inf,x\n1e-3,x\n").numbers("a")
+    assert [math.isnan(value) for value in values[:2]] == [True, True]
+    assert values[2:] == [math.inf, -math.inf, 0.001]
+
+
+def test_one_bad_cell_does_not_turn_a_column_into_text(tmp_path):
+    with pytest.raises(PointjuryError, match="#DIV/0!"):
+        table_of(tmp_path, "a,b\n1,x\n2,y\n#DIV/0!,z\n").frame()
+
+
+def test_labels_take_their_commonest_letter_case(tmp_path):
+    frame = table_of(tmp_path, "Source,id\nLOOT,1\nloot,2\nloot,3\n").frame(text=["id"])
+    assert frame.to_dict("list") == {"Source": ["loot"] * 3, "id": ["1", "2", "3"]}
+
+
+def test_what_was_skipped_is_said(tmp_path):
+    notes = table_of(tmp_path, f"Title\n{CLEAN}Total,3.375,1230.75\n").notes
+    assert "line 2" in notes[0] and "Line 6 ('Total')" in notes[1]
+
+
+def test_a_spreadsheet_runs_nothing_that_we_write(tmp_path):
+    names = ["=1+1", "+a", "-z", "@b", "'=c", "-3"]
+    write_csv(tmp_path / "out.csv", pd.DataFrame({"=name": names, "value": -1.5}))
+    with (tmp_path / "out.csv").open(newline="") as stream:
+        header, *rows = csv.reader(stream)
+    assert header == ["'=name", "value"]
+    assert rows == [[name, "-1.5"] for name in ["'=1+1", "'+a", "'-z", "'@b", "''=c", "-3"]]
+    assert read_table(tmp_path / "out.csv").text("=name") == names
+
+
+def test_rows_are_written_without_pandas(tmp_path):
+    code = (
+        "import sys; from pointjury.tables import write_rows;"
+        "write_rows(sys.argv[1], 'abc', [{'a': float('nan'), 'b': float('inf')}, {'a': 0.1 + 0.2}]);"
+        "assert 'pandas' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "out.csv"], check=True)
+    assert (tmp_path / "out.csv").read_text() == "a,b,c\n,inf,\n0.30000000000000004,,\n"
+
+
+NAMES = st.text("ab =+-@'\",;\t\n\ré点", min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(NAMES, st.floats(allow_nan=False)), min_size=1, max_size=8))
+def test_what_is_written_is_read_back(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("table") / "out.csv"
+    write_rows(path, ["name", "value"], [{"name": name, "value": value} for name, value in rows])
+    table = read_table(path, expect=("name", "value"))
+    assert list(zip(table.text("name"), table.numbers("value"), strict=True)) == rows
+
+
+@given(st.text('a1.,;\t"\n\r -e\0', max_size=60))
+def test_any_text_is_a_table_or_a_message(tmp_path_factory, text):
+    try:
+        table = parse_table(tmp_path_factory.getbasetemp() / "fuzz.csv", text)
+        assert len(table.frame()) in (0, len(table))
+    except PointjuryError as error:
+        assert "fuzz.csv" in str(error)
+    else:
+        assert {len(row) for row in table.rows} <= {len(table.header)}
