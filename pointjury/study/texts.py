@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from pointjury.settings import Settings
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
+PLACEHOLDER = re.compile(r"\{(.*?)\}")
 
 
 def _text(default: str, where: str) -> Any:
@@ -44,7 +44,7 @@ class Texts(Settings):
         "Under the instructions.",
     )
     start_practice: str = _text("Try a practice question", "The button after the instructions.")
-    practice: str = _text("Practice: not recorded", "In place of the progress count.")
+    practice: str = _text("Practice question", "In place of the progress count.")
     practice_hint: str = _text(
         "{card} has the fewest flaws, so it belongs in place 1.", "If practice ends with another card first."
     )
@@ -56,7 +56,7 @@ class Texts(Settings):
         "There are no right or wrong answers.",
         "Opens that part.",
     )
-    quality_question: str = _text("Which version looks best?", "Above its cards.")
+    quality_question: str = _text("Rank these from best to worst", "Above its cards.")
     quality_best: str = _text("Best", "On its first card.")
     quality_worst: str = _text("Worst", "On its last card.")
     similarity_title: str = _text("Compare with the original", "Heads the part with the reference.")
@@ -65,7 +65,7 @@ class Texts(Settings):
         "Order them by how closely they match the original.",
         "Opens that part.",
     )
-    similarity_question: str = _text("Which version is most like the original?", "Above its cards.")
+    similarity_question: str = _text("Rank by likeness to the original", "Above its cards.")
     similarity_best: str = _text("Most alike", "On its first card.")
     similarity_worst: str = _text("Least alike", "On its last card.")
     hint: str = _text("Drag the cards into order.", "Under the question.")
@@ -147,9 +147,16 @@ class Texts(Settings):
     @classmethod
     def _language_tag(cls, typed: str) -> str:
         tag = typed.strip().replace("_", "-")
-        if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*", tag):
+        if not re.fullmatch(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-[0-9]{3})?", tag.lower()):
             raise ValueError(f"'{typed}' is not a language tag. Write one such as en, pt-BR or zh-Hant")
         return tag
+
+    @field_validator("letters")
+    @classmethod
+    def _distinct_letters(cls, letters: str) -> str:
+        if len(set(letters)) < len(letters) or not letters.isalnum():
+            raise ValueError("each card needs a letter of its own. Write them in one run, such as ABC")
+        return letters
 
     @field_validator("*")
     @classmethod

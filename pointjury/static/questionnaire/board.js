@@ -93,6 +93,7 @@ class Board extends EventTarget {
     root.classList.toggle("scrolls", plan(root.offsetWidth).scrolls);
     const { columns, placing, scale, size } = (this.layout = plan(root.clientWidth));
     root.dataset.reference = placing;
+    root.classList.toggle("one-column", columns === 1);
     root.style.setProperty("--columns", columns);
     root.style.setProperty("--width", `${size[0]}px`);
     root.style.setProperty("--height", `${size[1]}px`);
@@ -155,10 +156,10 @@ class Board extends EventTarget {
     const index = clamp(ids.indexOf(card.dataset.id) + places, 0, ids.length - 1);
     const ranking = this.ranking.moved(card.dataset.id, index);
     if (ranking === this.ranking) return;
-    const focused = card.contains(document.activeElement);
+    const focused = document.activeElement;
     this.#commit(ranking, card);
     // The first card has no tie button to keep the focus on.
-    if (focused && document.activeElement.hidden) find(".picture", card).focus();
+    if (focused.hidden) find(".picture", card).focus();
     const top = card.offsetTop - parseFloat(root.style.scrollPaddingTop) - 16;
     const bottom = card.offsetTop + card.offsetHeight + 16 - root.clientHeight;
     root.scrollTo({ top: clamp(root.scrollTop, bottom, top), behavior: calm.matches ? "auto" : "smooth" });

@@ -1,9 +1,10 @@
 // Chooses the rows and columns that show the object largest. All lengths are CSS pixels.
 
-export const GAP = 26; // Between cards: room for the tie button.
-export const MARGIN = 22; // Around them all.
+const GAP = 24; // Between cards: room for the tie button.
+const MARGIN = 24; // Around them all.
 const BAR = 40; // Under a picture.
-const PADDING = 5; // Between the object and its picture's edge.
+const PADDING = 2; // Between the object and its picture's edge.
+const HEADROOM = 44; // Keeps the letter off the object, where there is height to spare.
 const APART = 14; // Added to the gap after the reference.
 const NARROWEST = 124; // A card's bar holds two arrows and the handle.
 const COMFORTABLE = 190; // Below this size of picture, scrolling through larger ones serves better.
@@ -41,7 +42,7 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
     // One row reads most plainly as an order, and a reference set apart as no part of it.
     const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) + columns * 1e-6;
     const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among;
-    return { columns, placing, scrolls, scale, cellWidth, merit, possible };
+    return { columns, placing, scrolls, scale, cellWidth, cellHeight, merit, possible };
   };
   const possible = (placings, scrolls) =>
     (reference ? placings : ["none"])
@@ -49,15 +50,17 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
       .filter((each) => each.possible);
 
   const [fitting] = possible(["beside", "above", "among"], false).sort((a, b) => b.merit - a.merit);
-  const scrolling = possible([width > height ? "beside" : "above"], true).at(-1);
+  const [above, beside] = ["above", "beside"].map((placing) => possible([placing], true).at(-1));
+  const scrolling = !above || beside?.scale > (width > height ? 0.8 : 1.35) * above.scale ? beside : above;
   const cramped = !fitting || (fitting.scale * longer < COMFORTABLE && scrolling?.scale > 1.25 * fitting.scale);
-  const { columns, placing, scrolls, cellWidth, ...chosen } =
+  const { columns, placing, scrolls, cellWidth, cellHeight, ...chosen } =
     (cramped ? scrolling : fitting) ?? candidate(1, reference ? "above" : "none", true);
 
   const whole = wholePixels(chosen.scale, pixelRatio);
   const scale = whole >= smallest ? whole : chosen.scale;
   const [objectWidth, objectHeight] = object.map((length) => Math.ceil(length * scale - 1e-6) + 2 * PADDING);
   // A thin object gets some room to its sides, which zooming needs.
-  const pictureWidth = Math.min(cellWidth, Math.max(objectWidth, Math.round(0.62 * objectHeight), 150));
-  return { columns, placing, scrolls, scale, size: [pictureWidth, objectHeight] };
+  const pictureWidth = Math.min(cellWidth, Math.max(objectWidth + 24, Math.round(0.62 * objectHeight), 150));
+  const spare = scrolls ? 0 : Math.min(HEADROOM, cellHeight - BAR - objectHeight);
+  return { columns, placing, scrolls, scale, size: [pictureWidth, objectHeight + spare] };
 }

@@ -57,13 +57,14 @@ function drawOnBoard() {
   return player.show(views.map(({ surface, pictures }) => ({ canvas: surface, pictures })));
 }
 
+const isUntouched = ({ cards }, tiers) => tiers.length === cards.length && cards.every(({ id }, i) => tiers[i][0] === id);
+
 /** Whether a ranking that may be a slip is meant. */
 function isMeant(question, tiers) {
   if (question.best && tiers[0].join() !== question.best) {
     return confirmed(say("practice_hint", { card: board.views.get(question.best).name }), say("practice_skip"));
   }
-  const untouched = question.cards.every(({ id }, index) => tiers[index]?.length === 1 && tiers[index][0] === id);
-  return !untouched || confirmed(say("unchanged"), say("unchanged_yes"));
+  return !isUntouched(question, tiers) || confirmed(say("unchanged"), say("unchanged_yes"));
 }
 
 class Visit {
@@ -92,7 +93,7 @@ class Visit {
     this.#over.signal.addEventListener("abort", () => clearInterval(timer));
     for (const type of ["focus", "blur"]) this.#on(window, type, () => this.#tick());
     this.#on(document, "visibilitychange", () => (this.#tick(), this.#save()));
-    this.#on(board, "move", () => (totals.moves++, this.#save()));
+    this.#on(board, "move", () => (this.record.countMove(), this.#save()));
     this.#on(zoom, "change", () => (totals.max_zoom = Math.max(totals.max_zoom, zoom.factor)));
     this.#on(board, "enlarge", ({ detail }) => (totals.inspections++, inspector.open(detail, this.question.still_size)));
     this.#on(inspector, "change", () => (this.#tick(), this.#shown && !inspector.isOpen && drawOnBoard()));
@@ -157,7 +158,12 @@ class Visit {
     setPhase("saving");
     const displayed = this.question.crop.slice(2).map((length) => length * board.layout.scale);
     const frameRate = (1000 * player.steps) / player.stepsMs;
-    const answer = { question: this.question.id, ranking, ...this.record.numbers(displayed, frameRate) };
+    const answer = {
+      question: this.question.id,
+      ranking,
+      confirmed_untouched: isUntouched(this.question, ranking),
+      ...this.record.summary(displayed, frameRate),
+    };
     player.show([]);
     this.#save(answer);
     return answer;

@@ -1,5 +1,9 @@
 // What is recorded with an answer, besides the ranking. docs/answers.md defines each number.
 
+let lastUsed = "none";
+addEventListener("pointerdown", (event) => (lastUsed = event.pointerType), { capture: true });
+addEventListener("keydown", () => (lastUsed = "keyboard"), { capture: true });
+
 export class Record {
   totals = {
     seconds: 0,
@@ -9,6 +13,7 @@ export class Record {
     moves: 0,
     inspections: 0,
     max_zoom: 1,
+    input: "none",
   };
   inSight = 0; // Seconds for which the cards could really be seen. A reload starts this again.
 
@@ -32,9 +37,14 @@ export class Record {
     [this.#since, this.#state] = [now, state];
   }
 
+  countMove() {
+    this.totals.moves++;
+    this.totals.input = lastUsed;
+  }
+
   /** `displayed` is the object's crop on a card, in CSS pixels. */
-  numbers(displayed, frameRate) {
-    const numbers = {
+  summary(displayed, frameRate) {
+    const summary = {
       ...this.totals,
       viewport_width: innerWidth,
       viewport_height: innerHeight,
@@ -43,6 +53,7 @@ export class Record {
       card_height: Math.round(displayed[1]),
       frame_rate: frameRate,
     };
-    return Object.fromEntries(Object.entries(numbers).map(([key, value]) => [key, Math.round(value * 1000) / 1000]));
+    const rounded = (value) => (typeof value === "number" ? Math.round(value * 1000) / 1000 : value);
+    return Object.fromEntries(Object.entries(summary).map(([key, value]) => [key, rounded(value)]));
   }
 }
