@@ -3,28 +3,22 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from pointjury.arena.aim import Aim, Held, meet_aim
 from pointjury.arena.bitstream import WRAPPED, fit_cloud, header, restore_cloud, unwrap
 from pointjury.arena.codec import Parameter
-from pointjury.arena.config import ENCODES, TOLERANCE
 from pointjury.arena.driver import Driver
 from pointjury.arena.gpus import reserved_gpu
 from pointjury.arena.sandbox import CodecError, Hosts, Sandbox, Usage
-from pointjury.arena.search import search_rate
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.files import replacing
 
 T = TypeVar("T")
-Held = tuple[tuple[str, float], ...]  # Colour settings, by name.
-
-ROUGH_TOLERANCE = 0.15
-FINE_ENCODES = 3
 
 
 class Memo:
@@ -39,16 +33,6 @@ class Memo:
             if key not in self._values:
                 self._values[key] = compute()
             return self._values[key]
-
-
-@dataclass(frozen=True)
-class Aim:
-    """A target rate to search for, or a parameter to use as it is."""
-
-    bpp: float | None = None
-    parameter: Parameter | None = None
-    tolerance: float = TOLERANCE
-    encodes: int = ENCODES
 
 
 def code_cloud(
@@ -85,7 +69,7 @@ def code_cloud(
             tried[parameter, held] = memo.get((driver.name, parameter, held), lambda: encode(parameter, held))
             return 8 * len(tried[parameter, held][0]) / len(cloud)
 
-        parameter, held = _choose(driver, aim, bpp_at, coloured=cloud.colours is not None)
+        parameter, held = meet_aim(driver, aim, bpp_at, coloured=cloud.colours is not None)
         bpp = bpp_at(parameter, held)
         bitstream, encoding = tried[parameter, held]
         decoded, decoding = decode_bitstream(bitstream, wrapped, driver, sandbox)
@@ -114,43 +98,6 @@ def code_cloud(
         "encode_memory_mb": encoding.memory_mb,
         "decode_memory_mb": decoding.memory_mb,
     }
-
-
-def _choose(
-    driver: Driver, aim: Aim, bpp_at: Callable[[Parameter, Held], float], *, coloured: bool
-) -> tuple[Parameter, Held]:
-    """The parameter and the colour settings that meet the aim.
-
-    Colour settings follow the parameter in whole steps, and one step can jump over the target. So they
-    follow it only until the rate is roughly right, and are then held while the parameter does the rest.
-    """
-
-    def following(parameter: Parameter) -> Held:
-        return tuple(driver.colour_options(parameter).items()) if coloured else ()
-
-    if aim.bpp is None:
-        assert aim.parameter is not None
-        return aim.parameter, following(aim.parameter)
-    rate, encodes = driver.rate, aim.encodes
-    in_two_stages = not rate.steps and not rate.integer and bool(following(rate.low or 0))
-    parameter, used = search_rate(
-        rate,
-        lambda value: bpp_at(value, following(value)),
-        aim.bpp,
-        tolerance=max(aim.tolerance, ROUGH_TOLERANCE * in_two_stages),
-        encodes=max(1, encodes - FINE_ENCODES * in_two_stages),
-    )
-    held = following(parameter)
-    if in_two_stages:
-        onward = rate.model_copy(update={"start": parameter})
-        parameter, _ = search_rate(
-            onward,
-            lambda value: bpp_at(value, held),
-            aim.bpp,
-            tolerance=aim.tolerance,
-            encodes=encodes - used + 1,
-        )
-    return parameter, held
 
 
 def decode_bitstream(

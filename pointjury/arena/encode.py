@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from pointjury.arena.aim import Aim
 from pointjury.arena.bitstream import WRAPPED
 from pointjury.arena.codec import Parameter
-from pointjury.arena.coding import Aim, Memo, beside, code_cloud, decode_bitstream, open_sandbox
+from pointjury.arena.coding import Memo, beside, code_cloud, decode_bitstream, open_sandbox
 from pointjury.arena.config import ENCODES, TOLERANCE, ArenaConfig, CodecEntry
 from pointjury.arena.driver import Driver
 from pointjury.arena.registry import open_codec

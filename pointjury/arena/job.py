@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from pointjury.arena.coding import Aim, Memo, beside, code_cloud
+from pointjury.arena.aim import Aim
+from pointjury.arena.coding import Memo, beside, code_cloud
 from pointjury.arena.driver import Driver, file_stamp
 from pointjury.arena.sandbox import Hosts
 from pointjury.arena.sources import Source

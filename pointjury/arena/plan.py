@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from pointjury.arena.aim import Aim
 from pointjury.arena.codec import Parameter
-from pointjury.arena.coding import Aim
 from pointjury.arena.config import ArenaConfig
 from pointjury.arena.driver import Driver, digest_of, file_stamp
 from pointjury.arena.job import Condition, Job, Measuring

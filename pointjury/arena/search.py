@@ -65,8 +65,8 @@ class Scale:
 
 def search_rate(
     rate: Rate, bpp_at: Callable[[Parameter], float], target: float, *, tolerance: float, encodes: int
-) -> tuple[Parameter, int]:
-    """The parameter whose rate came nearest to `target`, and the number of encodes.
+) -> Parameter:
+    """The parameter whose rate came nearest to `target`.
 
     `encodes` limits the search of a continuous range. Among steps it goes on until it has the nearest.
     """
@@ -79,7 +79,7 @@ def search_rate(
         if abs(tried[number] / target - 1) <= tolerance or (len(tried) >= encodes and not scale.discrete):
             break
         number = _next_number(scale, {n: math.log(bpp / target) for n, bpp in tried.items()})
-    return scale.parameter(min(tried, key=lambda n: abs(tried[n] - target))), len(tried)
+    return scale.parameter(min(tried, key=lambda n: abs(tried[n] - target)))
 
 
 def _next_number(scale: Scale, errors: dict[float, float]) -> float | None:
@@ -101,10 +101,6 @@ def _next_number(scale: Scale, errors: dict[float, float]) -> float | None:
         guess = far if secant is None else secant
         if len(points) > 3:  # Still short of the target: a flattening curve, so stride out.
             guess = x + 2 * (guess - x)
-        elif len(points) == 1 and abs(guess - x) > abs(far - x) * 0.8:
-            guess = x + 0.8 * (
-                far - x
-            )  # Rates often soar at the very end, which would mislead the next step.
     number, here, there = scale.number(guess), scale.number(x), scale.number(far)
     if number in errors and scale.discrete and here != there:
         inwards = 1 if there > here else -1

@@ -1,0 +1,77 @@
+"""What a job aims at, and how a rate is shared between geometry and colour on the way there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pointjury.arena.codec import Parameter, Rate
+from pointjury.arena.config import ENCODES, TOLERANCE
+from pointjury.arena.driver import Driver
+from pointjury.arena.search import search_rate
+
+Held = tuple[tuple[str, float], ...]  # Colour settings, by name.
+
+ROUGH = 0.12  # The tolerance while colour settings still move.
+FINE_ENCODES = 3
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A target rate to search for, or a parameter to use as it is."""
+
+    bpp: float | None = None
+    parameter: Parameter | None = None
+    tolerance: float = TOLERANCE
+    encodes: int = ENCODES
+
+
+def meet_aim(
+    driver: Driver, aim: Aim, bpp_at: Callable[[Parameter, Held], float], *, coloured: bool
+) -> tuple[Parameter, Held]:
+    """The rate parameter and the colour settings that come nearest to the aim.
+
+    Colour settings follow the parameter in whole steps, and one step can jump over the target. So they
+    follow it only until the rate is roughly right, and are then held while the parameter does the rest.
+    """
+
+    def following(parameter: Parameter) -> Held:
+        return tuple(driver.colour_options(parameter).items()) if coloured else ()
+
+    if aim.bpp is None:
+        assert aim.parameter is not None
+        return aim.parameter, following(aim.parameter)
+    target, rate = aim.bpp, driver.rate
+    tried: dict[tuple[Parameter, Held], float] = {}
+
+    def search(
+        within: Rate,
+        setting: Callable[[Parameter], tuple[Parameter, Held]],
+        goal: float,
+        tolerance: float,
+        spare: int,
+    ) -> tuple[Parameter, Held]:
+        def measure(value: Parameter) -> float:
+            return tried.setdefault(setting(value), bpp_at(*setting(value)))
+
+        # A later stage starts from a known encode, which is free.
+        left = max(1, aim.encodes - spare - len(tried) + bool(tried))
+        return setting(search_rate(within, measure, goal, tolerance=tolerance, encodes=left))
+
+    if rate.low is None or rate.high is None or rate.integer or not following(rate.low):
+        return search(rate, lambda value: (value, following(value)), target, aim.tolerance, 0)
+    parameter, held = search(rate, lambda value: (value, following(value)), target, ROUGH, FINE_ENCODES)
+    knots = [x for name, _ in held for x, _ in driver.entry.tied[name]]
+    finest = max(knots) if rate.high > rate.low else min(knots)
+    beyond = (finest - rate.high) * (rate.high - rate.low) > 0
+    if beyond and parameter == rate.high and tried[parameter, held] < target * (1 - aim.tolerance):
+        # Geometry can take no more. Finer colour goes a little over the target, to leave room for the last stage.
+        onward, top = (
+            Rate(low=rate.high, high=finest, start=rate.high, doubling=abs(finest - rate.high) / 2),
+            parameter,
+        )
+        parameter, held = search(
+            onward, lambda value: (top, following(value)), target * (1 + ROUGH), ROUGH, 2
+        )
+    search(
+        rate.model_copy(update={"start": parameter}), lambda value: (value, held), target, aim.tolerance, 0
+    )
+    return min(tried, key=lambda setting: abs(tried[setting] - target))

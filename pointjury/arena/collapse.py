@@ -1,0 +1,80 @@
+"""Finding outputs whose quality collapsed, which means hide, and drawing what went wrong."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
+from pointjury.render.camera import fit_camera
+from pointjury.render.scene import BACKGROUND, Scene
+
+WRECKED_DB = 20  # A CD-PSNR at which the typical error is a tenth of the cloud's diameter.
+STRAY_SHARE = 0.05  # Of the diameter.
+STRAY_RATIO = 7  # Times the typical error. Plain quantisation gives about 2.
+FALL_DB = 5
+PEERS, PEER_DB, PEER_DEVIATIONS = 5, 10, 5
+
+RULES = (
+    "An output counts as collapsed if its typical error passes a tenth of the cloud's diameter; if its worst "
+    f"error is over {STRAY_SHARE:.0%} of the diameter and {STRAY_RATIO} times the typical one (stray or missing "
+    f"parts); if a cheaper output of the same codec is {FALL_DB} dB better; or if it is {PEER_DB} dB and "
+    f"{PEER_DEVIATIONS} robust deviations below the median of at least {PEERS} clouds at that rate."
+)
+STRAY, MISSING, MATCHED = (213, 94, 0), (0, 114, 178), (205, 205, 205)
+SIZE = 480
+ANGLE = (12, [1])  # The second of twelve frames shows the front and one side.
+
+
+def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
+    """The collapsed jobs, worst first, each with a `reason` and its `worst_error` as a share of the diameter."""
+    jobs = done.sort_values("bpp", kind="stable")
+    with np.errstate(all="ignore"):
+        typical = 10 ** (-jobs.cd_psnr / 20)
+        ratio = np.sqrt(jobs.hd / jobs.cd)
+    checks = {
+        "the shape is lost": jobs.cd_psnr < WRECKED_DB,
+        "stray or missing parts": (ratio > STRAY_RATIO) & (typical * ratio > STRAY_SHARE),
+    }
+    for key, what in (("cd_psnr", "geometry"), ("y_psnr", "colour")):
+        quality = jobs[key].where(np.isfinite(jobs[key]))  # Being short of lossless is no collapse.
+        best_cheaper = quality.groupby([jobs.source, jobs.codec]).cummax()
+        checks[f"worse {what} than at a lower rate"] = best_cheaper - quality > FALL_DB
+        peers = quality.groupby(jobs.condition)
+        behind = peers.transform("median") - quality
+        deviation = 1.4826 * behind.abs().groupby(jobs.condition).transform("median")
+        far = (behind > PEER_DB) & (behind > PEER_DEVIATIONS * deviation)
+        checks[f"far worse {what} than other clouds"] = far & (peers.transform("count") >= PEERS)
+    failed = pd.DataFrame(checks)
+    failed = failed[failed.any(axis=1)]
+    reasons = ["; ".join(failed.columns[row]) for row in failed.to_numpy()]
+    found = jobs.loc[failed.index].assign(reason=reasons, worst_error=(typical * ratio)[failed.index])
+    return found.sort_values("worst_error", ascending=False, kind="stable")
+
+
+def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
+    """The reference, the output, and the two together with what is stray or missing drawn on top."""
+    from scipy.spatial import KDTree
+
+    reference, decoded = read_cloud(output / job["reference"]), read_cloud(output / job["decoded"])
+    if job["colour"] == "off":
+        reference = Cloud(reference.points)
+    # Unlike a study's camera, this one takes in the stray points: they are the subject.
+    camera = fit_camera(Cloud(np.concatenate([reference.points, decoded.points])), size=SIZE, up=job["up"])
+
+    def flat(
+        points: NDArray[np.floating], colour: tuple[int, int, int], size: float | None
+    ) -> NDArray[np.uint8]:
+        painted = Cloud(points, np.tile(np.array(colour, np.uint8), (len(points), 1)))
+        return Scene(painted, camera, point_size=size).turn(*ANGLE)[0]
+
+    errors = flat(reference.points, MATCHED, None).copy()
+    for cloud, other, colour in ((reference, decoded, MISSING), (decoded, reference, STRAY)):
+        distances = KDTree(np.unique(other.points, axis=0)).query(cloud.points)[0]
+        far = cloud.points[distances > np.sqrt(job["hd"]) / 3]
+        if len(far):
+            marks = flat(far, colour, 4)
+            errors = np.where((marks != BACKGROUND).any(axis=2, keepdims=True), marks, errors)
+    return [*(Scene(cloud, camera).turn(*ANGLE)[0] for cloud in (reference, decoded)), errors]

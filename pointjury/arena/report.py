@@ -1,0 +1,157 @@
+"""The arena's report: what was found, how the codecs compare, and which jobs went wrong."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from pointjury.analysis.report import cells
+from pointjury.analysis.report.document import Report, Section
+from pointjury.analysis.report.style import series_styles
+from pointjury.arena.collapse import RULES, collapse_pictures, find_collapses
+from pointjury.arena.comparison import rate_control
+from pointjury.arena.figures import picture_figure
+from pointjury.arena.report_quality import Contest
+from pointjury.arena.run import read_arena, read_results
+from pointjury.errors import PointjuryError
+
+MOST_PICTURES = 6
+
+
+def report_arena(
+    config: str | Path,
+    *,
+    bpp: float | None = None,
+    anchor: str | None = None,
+    group: str | None = None,
+    out: str | Path | None = None,
+) -> Path:
+    """Write the report of the latest run to `out` (by default OUTPUT/report), and return its page."""
+    settings, _, output = read_arena(config)
+    jobs = read_results(config)
+    if group is not None:
+        jobs = jobs[jobs.group == _one_of(group, sorted(jobs.group[jobs.group != ""].unique()), "group")]
+    done = jobs[jobs.status == "ok"]
+    if done.empty:
+        raise PointjuryError(
+            f"{output} holds no finished job. Run the arena, and read the logs of any failures."
+        )
+    present = sorted(jobs.codec.unique())
+    codecs = list(dict.fromkeys([codec for codec in settings.codecs if codec in present] + present))
+    working = next(codec for codec in codecs if (done.codec == codec).any())
+    anchor = _one_of(anchor or settings.anchor or working, codecs, "codec")
+    bpp = _middle_rate(done) if bpp is None else bpp
+    if not 0 < bpp < math.inf:
+        raise PointjuryError(f"Codecs cannot be compared at {bpp} bits per point. Give a number above zero.")
+
+    counts = [(len(codecs), "codec"), (jobs.source.nunique(), "cloud"), (len(jobs), "job")]
+    report = Report(
+        "Codec comparison" + (f": {group}" if group else ""),
+        ", ".join(cells.counted(*count) for count in counts),
+    )
+    summary, findings, warnings = report.section("Findings"), [], []
+    for colour, part in done.groupby("colour"):
+        label = "" if len(part) == len(done) else "with colour" if colour == "on" else "without colour"
+        contest = Contest(part, series_styles(codecs), label, bpp, settings.tolerance)
+        contest.write(report, anchor)
+        findings += contest.findings
+        warnings += contest.warnings
+    if done.target_bpp.notna().any():
+        findings.append(_rate_control(report.section("Rate control"), done, settings.tolerance))
+    collapsed = find_collapses(done)
+    _collapses(report.section("Collapsed outputs"), collapsed, output)
+    failures = _failures(report.section("Failed jobs"), jobs[jobs.status != "ok"])
+    if len(collapsed):
+        culprits = cells.listed(collapsed.codec.unique())
+        warnings.append(f"Quality collapsed in {cells.counted(len(collapsed), 'output')} of {culprits}.")
+    if (done.colour == "off").all():
+        findings.append("Geometry alone was coded.")
+    summary.bullets(findings)
+    summary.bullets(failures + warnings, warning=True)
+    return report.write(out or output / "report")
+
+
+def _one_of(typed: str, names: list[str], kind: str) -> str:
+    matches = [name for name in names if name.casefold() == typed.casefold()]
+    if not matches:
+        choices = f"Choose from {cells.listed(names)}." if names else "Leave it out."
+        raise PointjuryError(f"The results have no {kind} '{typed}'. {choices}")
+    return typed if typed in matches else matches[0]
+
+
+def _middle_rate(done: pd.DataFrame) -> float:
+    """The middle one of the targets that were met most often, or else a rate amid every codec's range."""
+    hits = done[done.on_target.fillna(False)].groupby("target_bpp").size()
+    if len(hits) and done.target_bpp.notna().all():
+        best = hits.index[hits >= 0.9 * hits.max()]
+        return float(best[len(best) // 2])
+    ranges = done.groupby(["codec", "condition"]).bpp.median().groupby("codec")
+    return float(f"{math.sqrt(ranges.min().max() * ranges.max().min()):.2g}")
+
+
+def _percent(share: float) -> str:
+    return f"{cells.number(100 * share, 1)}%"
+
+
+def _rate_control(section: Section, done: pd.DataFrame, tolerance: float) -> str:
+    table = rate_control(done)
+    shown = {
+        "Codec": table.codec,
+        "Target, bpp": table.target_bpp.map("{:g}".format),
+        "Mean, bpp": table.mean_bpp,
+        "On target": table.on_target.astype(str) + "/" + table.clouds.astype(str),
+        "Mean miss": table.mean_miss.map(_percent),
+        "Worst miss": table.worst_miss.map(_percent),
+        "Encodes": table.mean_encodes.map("{:.1f}".format),
+    }
+    caption = f"How near each search came, over all its clouds. On target is within {100 * tolerance:g}%."
+    section.table("rate-control", caption, table, pd.DataFrame(shown))
+    missed = done[~done.on_target.fillna(True)][["source", "codec", "target_bpp", "bpp", "miss"]]
+    if len(missed):
+        listed = missed.assign(miss=missed.miss.map(_percent))
+        listed.columns = pd.Index(["Cloud", "Codec", "Target, bpp", "Reached, bpp", "Miss"])
+        caption = "Outputs that missed their target: the codec's steps are coarse, or its range ends."
+        section.table("missed", caption, missed, listed, folded=True)
+    hit, aimed = table.on_target.sum(), table.clouds.sum()
+    return f"{hit:,} of {cells.counted(aimed, 'output')} came within {100 * tolerance:g}% of the target rate."
+
+
+def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
+    section.paragraph(f"{RULES} {'Such outputs stay in every mean.' if len(collapsed) else 'None did.'}")
+    if collapsed.empty:
+        return
+    frame = collapsed[["source", "codec", "bpp", "cd_psnr", "worst_error", "reason", "decoded"]]
+    shown = frame.drop(columns="decoded").assign(worst_error=frame.worst_error.map(_percent))
+    shown.columns = pd.Index(["Cloud", "Codec", "Rate, bpp", "CD-PSNR, dB", "Worst error", "Why"])
+    section.table("collapsed", "Collapsed outputs. The worst error is a share of the diameter.", frame, shown)
+    varied = collapsed.drop_duplicates(["source", "codec"])
+    varied = varied.iloc[
+        varied.groupby("codec").cumcount().argsort(kind="stable")
+    ]  # Each codec's worst first.
+    for _, job in varied.head(MOST_PICTURES).iterrows():
+        what = f"{job['codec']} at {cells.significant(job['bpp'])} bpp"
+        try:
+            pictures = collapse_pictures(output, job)
+        except (OSError, PointjuryError):
+            section.paragraph(f"There is no picture of {job['source']} under {what}: its files are gone.")
+            continue
+        caption = (
+            f"{job['source']} under {what}: {job['reason']}. On the right, orange points are stray and blue "
+            "ones are missing, by more than a third of the worst error."
+        )
+        draw = partial(picture_figure, pictures, ["Reference", what, "Largest errors"])
+        section.figure(f"collapsed-{job['source']}-{job['codec']}", caption, draw)
+
+
+def _failures(section: Section, failed: pd.DataFrame) -> list[str]:
+    if failed.empty:
+        section.paragraph("No job failed.")
+        return []
+    frame = failed[["source", "condition", "error", "log"]]
+    shown = frame.set_axis(["Cloud", "Condition", "Error", "Log"], axis="columns")
+    section.table("failed", "Failed jobs. Logs are in the output folder.", frame, shown)
+    return [
+        f"{codec} failed in {cells.counted(len(own), 'job')}, on {cells.listed(own.source.unique(), 6)}."
+        for codec, own in failed.groupby("codec")
+    ]
