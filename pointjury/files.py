@@ -13,16 +13,16 @@ from pointjury.limits import MIB
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, of at most `limit` bytes."""
-    from charset_normalizer import from_path
+    from bs4.dammit import UnicodeDammit
 
     if path.stat().st_size > limit:
         raise PointjuryError(
             f"{path} is over the limit of {limit // MIB} MiB. Check that it is the right file."
         )
-    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    read = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
+    if read.unicode_markup is None or "\0" in read.unicode_markup:
         raise PointjuryError(f"{path} is not a text file that can be read. Save it as UTF-8.")
-    return str(text)
+    return read.unicode_markup
 
 
 @contextmanager
