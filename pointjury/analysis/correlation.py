@@ -169,7 +169,7 @@ def _correlate_group(
         row["note"] = " ".join(_explain(row, group, protocol))
 
     if group.sources is not None and len(group.sources) > 1:
-        return rows, metric_tests.compare_by_source(metrics, signs * linear.by_source)
+        return rows, metric_tests.compare_by_source(metrics, signs * ranked.by_source)
     return rows, metric_tests.compare_pooled(metrics, signs * group.values, group.scores)
 
 
@@ -185,7 +185,7 @@ def _pooled(group: _Group, metric: int, protocol: Protocol) -> dict[str, Any]:
     row |= pooled_coefficients(values[known], scores[known])
     row |= dict(zip(_CURVE, group.curves[metric], strict=True))
     predicted, actual = group.mapped[finite, metric], scores[finite]
-    if len(predicted) and not np.isnan(predicted).any():
+    if not np.isnan(row["pearson"]) and not np.isnan(predicted).any():
         row["pearson_mapped"], row["spearman_mapped"] = (
             pearson(predicted, actual),
             spearman(predicted, actual),

@@ -52,7 +52,7 @@ def _position(cards: pd.DataFrame) -> dict[str, Any]:
     p, reach = float(t_test(slope / max(error, 1e-12), count - 1)), t_quantile(count - 1) * error
     size = (
         f"a card shown last was ranked {abs(slope):.2f} places {'worse' if slope > 0 else 'better'}"
-        f" than when shown first (95% interval of the loss {slope - reach:.2f} to {slope + reach:.2f}, {_p(p)})."
+        f" than when shown first, give or take {reach:.2f} ({_p(p)})."
     )
     verdict = "Card position had an effect" if p < ALPHA else "No effect of card position was found"
     return row | {

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from pointjury.analysis.intervals import ALPHA, difference_errors, standard_errors, t_quantile, t_test
 from pointjury.analysis.likelihood import Floats
-from pointjury.analysis.pairwise import PairTests, holm, leader_and_winner, sign_test
+from pointjury.analysis.pairwise import PairTests, holm, leader_and_winner
 from pointjury.analysis.plackett_luce import Fit
 from pointjury.analysis.rankings import NOT_SHOWN
-from pointjury.analysis.wins import count_votes
 
 FEWEST_SOURCES = 3
 
@@ -50,8 +49,6 @@ def generalise(fit: Fit, tests: PairTests) -> General:
 
     errors = np.hypot(difference_errors(between), difference_errors(tastes))
     p = t_test(tests.difference / np.maximum(errors, 1e-12), degrees)
-    # Unanimous rankings hide how much a gap varies, so only the count of sources can speak for it.
-    p = np.where(tests.by_sign & ~np.isnan(degrees), sign_test(count_votes(fit.rankings, source)), p)
     p = np.maximum(p, tests.p)
     corrected = np.maximum(holm(p), tests.corrected)
     beats = (corrected < ALPHA) & (tests.difference > 0)

@@ -84,7 +84,7 @@ def bounds(fit: Fit) -> NDArray[np.str_]:
     won = np.isin(fit.tiers, fit.tiers[across.any(axis=1)])
     # When one item always loses, it is the one that is unbounded, not all the others.
     minority = 2 * np.bincount(fit.tiers)[fit.tiers] <= len(fit.tiers)
-    return np.select([minority & ~lost, minority & ~won], ["lower", "upper"], "")
+    return np.select([minority & won & ~lost, minority & lost & ~won], ["lower", "upper"], "")
 
 
 def _opened(fit: Fit, low: Floats, high: Floats) -> tuple[Floats, Floats]:

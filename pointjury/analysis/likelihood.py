@@ -16,7 +16,6 @@ from pointjury.analysis.choices import Choices
 Floats = NDArray[np.float64]
 
 _CELLS = 1 << 21  # Sets times columns in one piece of work.
-_CACHED_CELLS = 1 << 16  # Polynomials that the kernel keeps in the processor's cache.
 _STEP = 1e-4  # Central differences of the exact gradient are then right to about nine digits.
 
 
@@ -62,7 +61,7 @@ def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Flo
     parameters, times = np.ascontiguousarray(parameters), np.ascontiguousarray(times)
     z, expected = np.zeros(times.shape), np.zeros(parameters.shape)
     sizes = choices.tie_sizes
-    lanes = min(times.shape[1], int(np.clip(_CACHED_CELLS // (len(z) * sizes.sum()), 16, 128)))
+    lanes = min(times.shape[1], int(np.clip(_CELLS // (len(z) * (sizes + 1).sum()), 8, 64)))
     with np.errstate(over="ignore", divide="ignore"):
         roots = np.exp(parameters[: choices.worths] / sizes[:, None, None])
         delta = np.vstack([np.ones(times.shape[1]), np.exp(parameters[choices.worths :])])

@@ -10,6 +10,7 @@ from pointjury.analysis.correlation import Correlations, Protocol, correlate
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.scores import ITEM_BLANKS
 from pointjury.errors import PointjuryError
+from pointjury.numerals import MISSING
 from pointjury.tables import Table, name_key, read_table
 
 # Numbers that name a row, or that come with a score, are not metrics unless they are asked for.
@@ -77,6 +78,8 @@ def correlate_files(
         # A score belongs to the scale of one fit, so one source's criteria and scales stay apart too.
         scale = [source, *(name for name in ("criterion", "scale") if first.has(name, "log_worth"))]
         frame[" source"] = ["\n".join(cells) for cells in zip(*map(text, scale), strict=True)]
+    elif first.has("source"):
+        notes.append("The rows are pooled. For agreement within each source, add --source source.")
     if not keep_references and first.has("condition"):
         hidden = np.array([cell.casefold() == REFERENCE for cell in first.text("condition")])
         if hidden.any():
@@ -99,7 +102,12 @@ def correlate_files(
 
 
 def _numeric_columns(table: Table, taken: set[str]) -> list[str]:
-    names = [name for name in table.header if name and name_key(name) not in taken and table.is_numeric(name)]
+    names = [
+        name
+        for name in table.header
+        if name and name_key(name) not in taken
+        if table.is_numeric(name) or all(cell.casefold() in MISSING for cell in table.text(name))
+    ]
     if not names:
         raise PointjuryError(f"{table.path} has no column of metrics. Add one, or name it with --metrics.")
     return names

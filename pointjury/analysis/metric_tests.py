@@ -1,4 +1,7 @@
-"""Whether one metric agrees with the scores better than another, on the same stimuli."""
+"""Whether one metric agrees with the scores better than another, on the same stimuli.
+
+Agreement is Spearman's. By Pearson's, a distance would lose to its own logarithm.
+"""
 
 from collections.abc import Callable
 from itertools import combinations
@@ -8,37 +11,36 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from pointjury.analysis.coefficients import pearson
+from pointjury.analysis.coefficients import spearman
 from pointjury.analysis.intervals import ALPHA, t_test
 
 COLUMNS = ["better", "worse", "difference", "n", "test", "p", "p_corrected", "significant", "note"]
 
 
 def compare_by_source(names: list[str], by_source: NDArray) -> list[dict[str, Any]]:
-    """Paired t tests over sources, of correlations (sources by metrics) signed so that agreement is positive."""
+    """Paired t tests over sources, of correlations (sources by metrics) in which agreement is positive."""
 
     def test(one: int, other: int) -> tuple[float, int, float]:
         gaps = by_source[:, one] - by_source[:, other]
         gaps = gaps[~np.isnan(gaps)]
-        if len(gaps) < 2 or np.ptp(gaps) < 1e-9:
-            return gaps.mean() if len(gaps) else np.nan, len(gaps), np.nan
-        return (
-            gaps.mean(),
-            len(gaps),
-            float(t_test(gaps.mean() / gaps.std(ddof=1) * len(gaps) ** 0.5, len(gaps) - 1)),
-        )
+        gap, count = gaps.mean() if len(gaps) else np.nan, len(gaps)
+        if count < 2:
+            return gap, count, np.nan
+        if np.ptp(gaps) < 1e-9:  # With few cards every source can give the same gap: count the signs.
+            return gap, count, 0.5 ** (count - 1) if abs(gap) > 1e-9 else 1.0
+        return gap, count, float(t_test(gap / gaps.std(ddof=1) * count**0.5, count - 1))
 
-    return _table(names, test, "paired t over sources", "It needs sources whose differences vary.")
+    return _table(names, test, "paired t over sources", "It needs two sources in which both metrics vary.")
 
 
 def compare_pooled(names: list[str], values: NDArray, scores: NDArray) -> list[dict[str, Any]]:
     """Williams's tests of dependent correlations, for columns of `values` in which higher is better."""
 
     def test(one: int, other: int) -> tuple[float, int, float]:
-        rows = np.isfinite(values[:, one]) & np.isfinite(values[:, other]) & ~np.isnan(scores)
+        rows = ~(np.isnan(values[:, one]) | np.isnan(values[:, other]) | np.isnan(scores))
         x, z, y, n = values[rows, one], values[rows, other], scores[rows], int(rows.sum())
-        first, second = pearson(x, y), pearson(z, y)
-        return first - second, n, williams_p(first, second, pearson(x, z), n)
+        first, second = spearman(x, y), spearman(z, y)
+        return first - second, n, williams_p(first, second, spearman(x, z), n)
 
     return _table(names, test, "Williams", "It needs four rows, and two metrics that vary and differ.")
 

@@ -9,14 +9,16 @@ _STEPS = 15  # Before the information matrix is renewed.
 _RENEWALS = 40
 _HALVINGS = 30
 _LONGEST_STEP = 3.0
+_ROUNDING = 1e-12
 
 
 def maximise(choices: Choices, start: Floats, tally: Floats, tolerance: float) -> Floats:
     """The optimum for one tally, to within `tolerance` standard errors. NaN if it was not reached."""
-    parameters = start[:, None]
+    # Renewing the matrix costs about as much as a step for every parameter.
+    parameters, steps = start[:, None], max(_STEPS, len(start))
     for _ in range(_RENEWALS):
         inverse = invert(curvature(choices, parameters[:, 0], tally)[0], choices.worths)
-        parameters, arrived = _climb(choices, parameters, tally[:, None], inverse, tolerance, _STEPS)
+        parameters, arrived = _climb(choices, parameters, tally[:, None], inverse, tolerance, steps)
         if arrived[0]:
             return parameters[:, 0]
     return np.full(len(start), np.nan)
@@ -39,6 +41,8 @@ def _climb(
     columns, here = np.arange(start.shape[1]), start
     value, gradient = evaluate(choices, here, tallies)
     history: list[tuple[Floats, ...]] = []
+    # With very many rankings, rounding sets a limit to how close the gradient can get to zero.
+    tolerance = max(tolerance, _ROUNDING * tallies.max())
     for _ in range(steps):
         step = _direction(gradient, inverse, history)
         done = np.abs(_dot(step, gradient)) < tolerance**2
@@ -78,7 +82,8 @@ def _advance(
     choices: Choices, here: Floats, step: Floats, tallies: Floats, value: Floats
 ) -> tuple[Floats, Floats]:
     """Shorten `step` in place until no column goes downhill, and evaluate where it ends."""
-    floor = value - 1e-11 * (1 + np.abs(value))  # Near the top, rounding decides the last digits.
+    terms = np.abs(value) + _dot(tallies[len(choices.size) :], 1 + np.abs(here))
+    floor = value - _ROUNDING * terms  # Near the top, rounding decides the last digits.
     value, gradient = evaluate(choices, here + step, tallies)
     for _ in range(_HALVINGS):
         worse = np.flatnonzero(~(value >= floor) | ~np.isfinite(value))

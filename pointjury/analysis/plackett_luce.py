@@ -18,7 +18,7 @@ from pointjury.errors import PointjuryError
 PRIOR = 0.5
 
 # In standard errors. The second is still far below the noise of resampling.
-_FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-4
+_FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
 _SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
 _NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
 _RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
@@ -50,8 +50,8 @@ class Fit:
 
     @cached_property
     def tiers(self) -> NDArray:
-        """A label an item. The order of two tiers is unanimous, so only the prior limits their distance."""
-        return tiers(self.wins + self.ties)
+        """A label an item. Nobody reversed the order of two tiers, so the prior limits their distance."""
+        return tiers(self.wins)
 
     @cached_property
     def people(self) -> tuple[sparse.csc_array, Floats]:
@@ -173,7 +173,7 @@ def _start(choices: Choices, tally: Floats) -> Floats:
     """choix's spectral estimate from a sample, and each delta as if all items were equal."""
     rankings, rng = choices.distinct, np.random.default_rng(0)
     count, longest = len(rankings.items), int(choices.size[-1])
-    draws = min(2 * len(rankings), max(1, _SPECTRAL_PAIRS // longest**2))
+    draws = min(2 * len(rankings), max(4, _SPECTRAL_PAIRS // longest**2))
     sample = rankings.select(rng.choice(len(rankings), draws, p=rankings.weights / rankings.weights.sum()))
     places = sample.places() + rng.random(sample.ranks.shape) / 2  # choix knows no ties.
     hidden = (sample.ranks == NOT_SHOWN).sum(axis=1)

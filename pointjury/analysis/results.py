@@ -1,6 +1,8 @@
 """From a study's answers and metrics to every number of its report."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +23,7 @@ from pointjury.errors import PointjuryError
 
 ONE_GROUP = "all"
 
+_MOST_THREADS = 4  # Only the bootstrap's kernel runs outside Python's lock.
 _LABELS = {
     (False, False): "everyone",
     (True, False): "without flagged participants",
@@ -106,24 +109,31 @@ def _stimuli(answers: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
     return stimuli.assign(group=group.where(group.notna() & (group != ""), ONE_GROUP))
 
 
-def _outcome(label: str, answers: pd.DataFrame, study: _Study) -> Outcome:
-    sources, groups = [], []
-
-    def scored(labels: dict[str, str], rankings: Rankings) -> Scored:
-        scales = score_rankings(rankings, prior=study.prior, bootstrap=study.bootstrap, seed=study.seed)
-        return Scored(labels, rankings, scales)
-
+def _fits_wanted(answers: pd.DataFrame, study: _Study) -> Iterator[tuple[dict[str, str], Rankings]]:
+    """Under each criterion, every group's rankings and each of its sources'."""
     for criterion in study.criteria:
         asked = answers[answers["criterion"] == criterion]
         for group, stimuli in study.stimuli.groupby("group"):
             labels = {"criterion": criterion, "group": str(group)}
             rows = asked[asked["source"].isin(stimuli["source"].unique())]
             pooled = rankings_from_answers(rows, f"{criterion}/{group}", stimuli["condition"])
-            groups.append(scored(labels, pooled))
+            yield labels, pooled
             for source, conditions in stimuli.groupby("source")["condition"]:
                 own = pooled.select(np.asarray(pooled.sources == str(source)), sorted(conditions))
-                sources.append(scored(labels | {"source": str(source)}, own))
+                yield labels | {"source": str(source)}, own
 
+
+def _outcome(label: str, answers: pd.DataFrame, study: _Study) -> Outcome:
+    def score(job: tuple[dict[str, str], Rankings]) -> Scored:
+        labels, rankings = job
+        scales = score_rankings(rankings, prior=study.prior, bootstrap=study.bootstrap, seed=study.seed)
+        fits = [scale.fit for scale in scales if scale.fit and "source" in labels]
+        return Scored(labels, rankings, scales, [split_half_ceiling(fit, study.seed) for fit in fits])
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        scored = list(pool.map(score, list(_fits_wanted(answers, study))))
+    sources = [one for one in scored if "source" in one.labels]
+    groups = [one for one in scored if "source" not in one.labels]
     fits, scores, pairs = source_tables(sources)
     agreement = _agreement(scores, pairs, sources, study)
     people = answers["participant"].nunique()
@@ -165,7 +175,7 @@ def _agreement(
     points.insert(len(_STIMULUS), "metric", np.repeat(names, len(stimuli)))
     points.insert(len(_STIMULUS) + 1, "value", values.to_numpy().ravel("F"))
     points["mapped"] = found.mapped.to_numpy().ravel("F")
-    return _with_ceiling(correlations, sources, study.seed), comparisons, points.reset_index(drop=True)
+    return _with_ceiling(correlations, sources), comparisons, points.reset_index(drop=True)
 
 
 def _labelled_pairs(stimuli: pd.DataFrame, pairs: pd.DataFrame) -> LabelledPairs:
@@ -181,12 +191,8 @@ def _labelled_pairs(stimuli: pd.DataFrame, pairs: pd.DataFrame) -> LabelledPairs
     return first[kept], second[kept], label[kept]
 
 
-def _with_ceiling(correlations: pd.DataFrame, sources: list[Scored], seed: int) -> pd.DataFrame:
-    rows = [
-        one.labels | {"ceiling": split_half_ceiling(scale.fit, seed) if scale.fit else np.nan}
-        for one in sources
-        for scale in one.scales
-    ]
+def _with_ceiling(correlations: pd.DataFrame, sources: list[Scored]) -> pd.DataFrame:
+    rows = [one.labels | {"ceiling": ceiling} for one in sources for ceiling in [*one.ceilings, np.nan]]
     table = correlations.join(pd.DataFrame(rows).groupby(_PLACE)["ceiling"].mean(), on=_PLACE)
     table.insert(list(table).index("pearson"), "ceiling", table.pop("ceiling"))
     lacking = table["ceiling"].isna() & (table["n"] > 0)

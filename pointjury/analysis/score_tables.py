@@ -25,6 +25,7 @@ class Scored:
     labels: dict[str, str]  # criterion, group and, for a source, source.
     rankings: Rankings
     scales: list[Scale]
+    ceilings: list[float]  # For a source: the split-half ceiling of each scale that has scores.
 
 
 def source_tables(scored: list[Scored]) -> tuple[pd.DataFrame, ...]:

@@ -165,7 +165,7 @@ def _explain(scale: Scale, fit: Fit) -> None:
         notes.append("All log-worths are equal, so they cannot be stretched to a score.")
     if fit.tiers.any():
         notes.append(
-            f"Part of the order is unanimous, so the size of those gaps rests on the prior of {fit.prior:g}."
+            f"Nobody reversed part of the order, so those gaps depend on the prior of {fit.prior:g}."
         )
     scale.notes += notes
     reasons = []

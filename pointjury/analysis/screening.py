@@ -11,10 +11,12 @@ from scipy import special, stats
 from pointjury.analysis.rankings import REFERENCE
 
 FEWEST_IN_PANEL = 5  # To compare someone with the others.
+FEWEST_CHOICES = 6  # Three rankings of three cards. Less than that says little about a person.
 SPEED_SHARE = 0.3  # Of the time that others took for the same questions.
 SECONDS_A_CARD = 0.4  # Too quick whatever the others do.
 AGREEMENT_SHARE = 0.45  # Of the typical participant's agreement.
-CHANCE = 0.01
+SPREADS = 2.0  # Robust standard deviations between participants.
+CHANCE = 0.005
 RARE_CHANCE = 0.002  # For the rules that rest on a few answers, whose distribution has a long tail.
 
 COLUMNS = [
@@ -104,13 +106,13 @@ def _agreement(cards: pd.DataFrame) -> Finding:
     cards = cards.assign(match=cards["place"] * consensus, consensus=consensus**2, own=cards["place"] ** 2)
     cards = cards[others + 1 >= FEWEST_IN_PANEL]
     # A question counts for as much as the others agree on it.
-    answers = cards.groupby(["person", "asked"], as_index=False)[["match", "consensus", "own"]].sum()
+    answers = cards.groupby(["person", "asked", "cards"], as_index=False)[["match", "consensus", "own"]].sum()
     sums = answers.groupby("person")[["match", "consensus", "own"]].sum()
     agreement = sums["match"] / np.sqrt(sums["consensus"] * sums["own"])
-    poor = _falls_short(answers["match"], answers["person"], answers["asked"], AGREEMENT_SHARE, CHANCE)
+    poor = _falls_short(answers["match"], answers, "asked", AGREEMENT_SHARE, CHANCE)
     typical = agreement.median()
     return agreement, {
-        i: f"Disagrees with everyone else: a correlation of {agreement[i]:.2f}, where {typical:.2f} is typical."
+        i: f"Disagrees with everyone else: {_against(agreement[i], typical)}."
         if sums["own"][i] > 0
         else "Tied all the cards in every question, where the others see differences."
         for i in _who(poor)
@@ -125,11 +127,10 @@ def _repeats(cards: pd.DataFrame) -> Finding:
     answers = both.groupby(["answer", "person", "cards"], as_index=False)["distance"].sum()
     alike = 1 - answers["distance"]
     agreement = alike.groupby(answers["person"]).mean()
-    poor = _falls_short(alike, answers["person"], answers["cards"], 0.0, RARE_CHANCE)
+    poor = _falls_short(alike, answers, "cards", 0.0, RARE_CHANCE)
     typical = agreement.median()
     return agreement, {
-        i: f"Disagrees with their own repeats: a correlation of {agreement[i]:.2f}, where {typical:.2f} is typical."
-        for i in _who(poor)
+        i: f"Disagrees with their own repeats: {_against(agreement[i], typical)}." for i in _who(poor)
     }
 
 
@@ -147,20 +148,32 @@ def _reference(cards: pd.DataFrame) -> Finding:
 
 
 def _falls_short(
-    values: pd.Series, people: pd.Series, kinds: pd.Series, share: float, chance: float
+    values: pd.Series, answers: pd.DataFrame, kind: str, share: float, chance: float
 ) -> pd.Series:
-    """Whose answers sum to under `share` of what is typical for answers of those kinds, beyond `chance`."""
-    panel = values.groupby(kinds)
-    parts = pd.DataFrame(
-        {"own": values, "usual": panel.transform("mean"), "variance": panel.transform("var")}
-    )
-    sums = parts[panel.transform("size") >= FEWEST_IN_PANEL].groupby(people).sum()
-    if len(sums) < FEWEST_IN_PANEL:
-        return pd.Series(False, sums.index)
-    # Careless people pull the means down, and the median participant restores the level.
-    usual = sums["usual"] * max((sums["own"] / sums["usual"]).median(), 1)
-    beyond_chance = sums["own"] < usual + special.ndtri(chance) * np.sqrt(sums["variance"])
-    return (usual > 0) & (sums["own"] < share * usual) & beyond_chance
+    """Whose answers sum to under `share` of what is usual for answers alike in `kind`.
+
+    The shortfall must be beyond `chance` for so few answers, and beyond how much people differ.
+    """
+    enough = values.groupby(answers[kind]).transform("size") >= FEWEST_IN_PANEL
+    enough &= ((answers["cards"] - 1) * enough).groupby(answers["person"]).transform("sum") >= FEWEST_CHOICES
+    values, people, kinds = values[enough], answers["person"][enough], answers[kind][enough]
+    poor = pd.Series(False, people.unique()).sort_index()
+    if len(poor) < FEWEST_IN_PANEL:
+        return poor
+    for _ in range(2):  # Careless people blur what is usual, so the second round is without them.
+        panel = values.mask(people.map(poor).astype(bool)).groupby(kinds)
+        parts = {"own": values, "usual": panel.transform("mean"), "variance": panel.transform("var")}
+        sums = pd.DataFrame(parts).groupby(people).sum()
+        ratio = sums["own"] / sums["usual"].where(sums["usual"] > 0)
+        typical = ratio[~poor].median()
+        spread = ratio[~poor].quantile(special.ndtr(1)) - typical  # From above, where nobody is careless.
+        noise = -special.ndtri(chance) * np.sqrt(sums["variance"]) / sums["usual"]
+        poor = (ratio < share * typical) & (typical - ratio > np.maximum(noise, SPREADS * spread))
+    return poor
+
+
+def _against(own: float, typical: float) -> str:
+    return f"a correlation of {own:.2f}, where {typical:.2f} is typical"
 
 
 def _who(flags: pd.Series) -> list[int]:

@@ -1,0 +1,171 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from pointjury.analysis.coefficients import pooled_coefficients, standardise
+from pointjury.analysis.correlation import correlate
+from pointjury.analysis.krasula import krasula
+from pointjury.analysis.mapping import fit_logistic, logistic
+from pointjury.analysis.metric_files import correlate_files
+from pointjury.analysis.metric_tests import williams_p
+from pointjury.errors import PointjuryError
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(3)
+    score = rng.normal(size=42)
+    columns = {"source": np.arange(42) // 7, "score": score, "ci": 0.3}
+    return pd.DataFrame(columns | {"good": score + rng.normal(0, 0.2, 42), "noise": rng.normal(size=42)})
+
+
+def row(table, metric, **options):
+    return correlate(table, "score", [metric], **options).table.iloc[0]
+
+
+def test_pooled_coefficients_match_scipy_and_keep_their_sign(table):
+    table["distance"] = (-table["good"] - table["noise"]).round(1) * 1e-9
+    found = row(table, "distance")
+    for name, test in (
+        ("pearson", stats.pearsonr),
+        ("spearman", stats.spearmanr),
+        ("kendall", stats.kendalltau),
+    ):
+        assert (found[name], found[f"{name}_p"]) == pytest.approx(
+            tuple(test(table["distance"], table["score"]))
+        )
+        assert found[f"{name}_low"] < found[name] < found[f"{name}_high"] < 0
+    assert found["pearson_mapped"] >= -found["pearson"] - 1e-6
+
+
+def test_fishers_interval_for_a_known_case():
+    x, z = np.linalg.qr(standardise(np.random.default_rng(0).normal(size=(50, 2))))[0].T
+    found = pooled_coefficients(x, 0.9 * x + 0.19**0.5 * z)
+    assert (found["pearson_low"], found["pearson_high"]) == pytest.approx((0.8294, 0.9423), abs=1e-4)
+
+
+def test_a_perfect_metric_is_perfect_within_sources_of_unequal_difficulty():
+    table = pd.DataFrame({"source": np.arange(12) // 3, "score": [1, 0.4, 0] * 4})
+    table["metric"] = (2 - table["score"]) * 5.0 ** table["source"]
+    found = row(table, "metric", source="source")
+    assert found["pearson"] > -0.4
+    assert (found["pearson_within"], found["spearman_within"], found["sources"]) == pytest.approx((-1, -1, 4))
+    assert found["spearman_within_p"] == pytest.approx(2 / 6**4, abs=0.001)
+
+
+def test_three_cards_in_perfect_order_are_not_significant():
+    found = row(
+        pd.DataFrame({"source": "a", "score": [1, 2, 3], "metric": [1, 5, 6]}), "metric", source="source"
+    )
+    assert (found["spearman_p"], found["spearman_within_p"]) == pytest.approx((1 / 3, 1 / 3), abs=0.02)
+
+
+def test_within_is_the_mean_over_sources_with_a_t_interval(table):
+    own = [stats.pearsonr(rows["noise"], rows["score"])[0] for _, rows in table.groupby("source")]
+    found = row(table, "noise", source="source")
+    expected = (np.mean(own), *stats.ttest_1samp(own, 0).confidence_interval())
+    assert tuple(found[["pearson_within", "pearson_within_low", "pearson_within_high"]]) == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("ends", [(1, 5), (5, 1)])
+def test_the_mapping_finds_a_logistic_at_any_scale(unit, ends):
+    values = np.linspace(20, 70, 30) * unit
+    curve = (*ends, 52 * unit, 0.2 / unit)
+    assert fit_logistic(values, logistic(values, *curve)) == pytest.approx(curve, rel=1e-4)
+
+
+def test_constant_missing_and_infinite_values_are_explained(table):
+    table["constant"], table["absent"] = 0.1, np.nan
+    table["holes"] = table["good"].mask(table.index < 3)
+    table["lossless"] = table["good"].mask(table["good"] == table["good"].max(), np.inf)
+    metrics = ["good", "constant", "absent", "holes", "lossless"]
+    found = correlate(table, "score", metrics, source="source", half_width="ci").table.set_index("metric")
+    assert found["n"].tolist() == [42, 42, 0, 39, 42]
+    assert found.loc[["constant", "absent"], ["pearson", "rmse", "spearman_within_p"]].isna().all(axis=None)
+    for metric, words in zip(metrics[1:], ["the same", "42 of 42", "3 of 42", "infinite"], strict=True):
+        assert words in found.loc[metric, "note"]
+    assert found.loc["lossless", "n_finite"] == 41
+    for key in "spearman", "kendall", "spearman_within":
+        assert found.loc["lossless", key] == found.loc["good", key]
+
+
+VALUES = st.sampled_from([0.0, 1.0, -2.5, 1e-12, 1e12, np.inf, -np.inf, np.nan])
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.sampled_from([0, 0.3, 1, np.nan]), VALUES, VALUES), max_size=14)
+)
+def test_any_table_gives_numbers_in_range_or_a_note(rows):
+    table = pd.DataFrame(rows, columns=["source", "score", "a", "b"], dtype=float).assign(ci=0.2)
+    found = correlate(table, "score", ["a", "b"], source="source", half_width="ci").table
+    numbers = found[["pearson", "spearman", "kendall", "pearson_within", "pearson_mapped", "auc_better"]]
+    assert not (numbers.abs() > 1).any(axis=None)
+    assert (found["note"][numbers.isna().any(axis=1)] != "").all()
+
+
+def test_krasula_by_hand():
+    found = krasula(np.array([1, 1, -1, 1, 0, 0, 0]), np.array([3, 1, -2, -0.5, 0.2, -0.8, 1.5]))
+    assert (found["auc_different"], found["auc_better"], found["correct_share"]) == (0.75, 0.9375, 0.75)
+
+
+def test_a_declared_direction_is_not_turned_round_by_the_data(table):
+    assert row(table, "good", half_width="ci")["auc_better"] > 0.99
+    assert row(table, "good", half_width="ci", directions={"good": False})["auc_better"] < 0.01
+
+
+@pytest.mark.parametrize("source", [None, "source"])
+def test_a_good_metric_beats_noise_but_not_its_own_transform(table, source):
+    table["curved"] = np.exp(-3 * table["good"])
+    found = correlate(table, "score", ["noise", "good", "curved"], source=source).comparisons
+    assert found.loc[found["significant"], ["better", "worse"]].to_numpy().tolist() == [
+        ["good", "noise"],
+        ["curved", "noise"],
+    ]
+
+
+def test_williams_test_keeps_its_level():
+    rng = np.random.default_rng(0)
+    samples = rng.multivariate_normal([0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.7], [0.6, 0.7, 1]], (2000, 30))
+    p = [williams_p(*np.corrcoef(sample.T)[np.triu_indices(3, 1)], 30) for sample in samples]
+    assert np.mean(np.array(p) < 0.05) == pytest.approx(0.05, abs=0.015)
+
+
+@pytest.fixture
+def files(tmp_path):
+    scores, metrics = tmp_path / "scores.csv", tmp_path / "metrics.csv"
+    rows = [f"{s},{c},{m}" for s in "xy" for c, m in zip(["a", "b", "c", "reference"], "1249", strict=True)]
+    scores.write_text("\n".join(["source,condition,mos", *rows]))
+    text = (
+        "Our metrics\n\nCondition;SOURCE;CD\nc;Y;1,5\nb;y;3,5\nA;y;4,5\na;x;8\nb;x;6\nc;x;2\nreference;x;0\n"
+    )
+    metrics.write_text(text, encoding="utf-16")
+    return scores, metrics
+
+
+def test_two_files_are_matched_by_name_however_they_were_saved(files):
+    found, notes = correlate_files(*files, score="MOS", source="Source")
+    assert found.table[["metric", "n", "n_missing"]].to_numpy().tolist() == [["CD", 6, 0]]
+    assert found.table["pearson_within"][0] == pytest.approx(-1)
+    assert "2 hidden references were left out" in notes[-1]
+    assert correlate_files(*files, score="mos", keep_references=True)[0].table["n"][0] == 7
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"score": "dmos"}, "scores.csv has no column 'dmos'"),
+        ({"score": "condition"}, "scores.csv, line 2"),
+        ({"score": "mos", "metrics": ["hd"]}, "metrics.csv has no column 'hd'"),
+        ({"score": "mos", "on": ["source"]}, "metrics.csv, line 5: an earlier row"),
+    ],
+)
+def test_a_bad_table_is_named(files, options, message):
+    with pytest.raises(PointjuryError, match=message):
+        correlate_files(*files, **options)

@@ -1,0 +1,202 @@
+"""A whole study's tables: scores, screening, effects and plans."""
+
+import json
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from benchmarks import calibration
+from benchmarks.panels import study_tables, thesis_truth
+from pointjury.analysis.effects import measure_effects
+from pointjury.analysis.outcome import Outcome
+from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
+from pointjury.analysis.rankings import Rankings
+from pointjury.analysis.results import analyse_answers
+from pointjury.analysis.screening import screen_participants
+from pointjury.errors import PointjuryError
+
+pytestmark = pytest.mark.filterwarnings("error")
+TABLES = [field.name for field in fields(Outcome)][2:]
+
+
+def study(people=30, sources=4, groups=True, **panel):
+    rng = np.random.default_rng(11)
+    truth = thesis_truth(rng, sources, reference=True)
+    answers, participants, metrics, directions = study_tables(truth, people, rng, metrics=3, **panel)
+    return answers, participants, metrics if groups else metrics.drop(columns="group"), directions
+
+
+def analyse(answers, *rest, **options):
+    return analyse_answers(answers, *rest, **{"bootstrap": 50} | options)
+
+
+@pytest.fixture(scope="module")
+def usual():
+    tables = study(groups=False, ties=0.1, repeats=2, clickers=1)
+    return tables, analyse(*tables)
+
+
+def test_the_truth_is_found_and_the_reference_neither_wins_nor_correlates(usual):
+    outcome = usual[1].headline
+    assert outcome.scores.groupby("source").size().tolist() == [16, 16, 8, 8]
+    assert (outcome.scores["rankings"] == 30).all()  # Repeats do not count.
+    assert (outcome.scores.loc[outcome.scores["score"] == 1, "condition"] == "reference").all()
+    assert "reference" not in {*outcome.fits["leader"], *outcome.points["condition"]}
+    perfect = outcome.correlations.query("metric == 'm0'")
+    assert perfect["n"].tolist() == [20, 20]
+    assert (perfect["pearson_within"] > 0.9).all()
+    assert perfect["ceiling"].to_numpy() == pytest.approx(perfect["pearson_within"], abs=0.06)
+    assert (perfect["pairs_different"] + perfect["pairs_similar"]).tolist() == [48, 48]
+    assert (perfect["auc_better"] > 0.98).all()
+
+
+def test_a_general_claim_is_never_stronger_and_needs_three_sources(usual):
+    scores, pairs = usual[1].headline.group_scores, usual[1].headline.group_pairs
+    assert set(scores.dropna(subset="general_low")["condition"]) == {
+        "codec0",
+        "codec1",
+        "codec2",
+        "reference",
+    }
+    assert scores.loc[scores["general_low"].isna(), "note"].str.contains("needs 3").all()
+    assert not ((scores["general_low"] > scores["low"]) | (scores["general_high"] < scores["high"])).any()
+    assert not (pairs["general_p_corrected"] < pairs["p_corrected"]).any()
+
+
+def test_the_same_seed_gives_the_same_numbers_in_any_row_order(usual):
+    (answers, *rest), results = usual
+    again = analyse(answers.sample(frac=1, random_state=0), *rest)
+    for name in TABLES:
+        pd.testing.assert_frame_equal(getattr(again.headline, name), getattr(results.headline, name))
+
+
+def test_nobody_is_dropped_unless_asked_and_both_ways_are_shown(usual):
+    (answers, participants, *rest), results = usual
+    flagged = results.screening["flagged"].sum()
+    assert results.screening["flagged"][0]
+    assert [(one.label, one.participants) for one in (results.headline, *results.alternatives)] == [
+        ("everyone", 30),
+        ("without flagged participants", 30 - flagged),
+    ]
+    participants = participants.assign(finished=participants.index != 29)
+    answers = answers[(answers["participant"] != "simulated-29") | (answers["question"] == 1)]
+    results = analyse(answers, participants, *rest, exclude_unfinished=True)
+    assert [one.label for one in results.alternatives] == [
+        "everyone",
+        "without flagged and unfinished participants",
+    ]
+    assert results.headline.participants == results.screening["included"].sum() == 29
+
+
+THIN_STUDIES = {
+    "one participant": lambda a: a[a["participant"] == "simulated-0"],
+    "one answer": lambda a: a[(a["participant"] == "simulated-0") & (a["question"] == 1)],
+    "two participants": lambda a: a[a["participant"] < "simulated-2"],
+    "a source unanswered": lambda a: a[a["source"] != "source1"],
+    "a card never shown": lambda a: a[a["condition"] != "codec1"],
+    "all tied": lambda a: a.assign(rank=1),
+    "unanimous": lambda a: a.assign(rank=a["condition"].rank(method="dense")),
+    "subsets": lambda a: a[a["shown_position"] <= 2],
+    "single cards": lambda a: a[a["shown_position"] == 1],
+    "no timings": lambda a: a.drop(columns=["seconds", "shown_position", "question", "repeat"]),
+}
+
+
+@pytest.mark.parametrize("case", THIN_STUDIES)
+def test_a_thin_study_gives_explained_blanks(case, usual):
+    answers, *rest = study(people=6, sources=3, groups=False)
+    results = analyse(THIN_STUDIES[case](answers), *rest)
+    outcome = results.headline
+    for name in TABLES:
+        assert list(getattr(outcome, name)) == list(getattr(usual[1].headline, name))
+    assert outcome.scores.groupby("criterion").size().min() >= 17
+    for table, columns in [
+        (outcome.scores, ["log_worth", "score", "se", "low"]),
+        (outcome.group_scores, ["log_worth", "low", "general_low"]),
+        (outcome.fits, ["log_likelihood"]),
+        (outcome.correlations, ["pearson", "pearson_within", "rmse", "ceiling", "auc_different"]),
+    ]:
+        assert (table["note"][table[columns].isna().any(axis=1)] != "").all()
+    assert (results.effects["finding"] != "").all()
+    if case in ("one participant", "one answer", "all tied"):
+        assert outcome.scores["low"].isna().all()
+        assert outcome.pairs["p"].isna().all()
+        assert set(outcome.group_fits["winner"]) == {""}
+
+
+def test_excluding_everyone_or_having_no_metrics_gives_blanks():
+    answers, participants, metrics, directions = study(people=3, sources=1)
+    nobody = analyse(
+        answers, participants.assign(finished=False), metrics, directions, exclude_unfinished=True
+    )
+    assert (nobody.headline.participants, nobody.alternatives[0].participants) == (0, 3)
+    assert nobody.headline.scores["log_worth"].isna().all()
+    assert analyse(answers, participants, metrics, {}).headline.correlations.empty
+
+
+def test_each_kind_of_carelessness_gets_its_reason():
+    answers = study(people=40, sources=8, repeats=4)[0]
+    who = answers["participant"].str[-2:].astype(int)
+    answers.loc[who == 0, "seconds"] /= 10
+    answers.loc[who == 1, "rank"] = answers["shown_position"]
+    answers.loc[(who == 2) | ((who == 3) & answers["repeat"]), "rank"] = 10 - answers["rank"]
+    answers.loc[(who == 4) & (answers["condition"] == "reference"), "rank"] = 10
+    answers.loc[who == 5, "rank"] = 1
+    found = screen_participants(answers)
+    expected = [
+        "usual time",
+        "order shown in 20 of 20",
+        "everyone else",
+        "own repeats",
+        "hidden reference",
+        "Tied all",
+    ]
+    for reasons, words in zip(found["reasons"], expected, strict=False):
+        assert words in reasons
+    assert not found["flagged"][6:].any()
+
+
+def test_screening_catches_clickers_and_spares_honest_people():
+    caught, accused = calibration.screening(8)
+    assert caught >= 0.9
+    assert accused <= 0.05
+
+
+def test_position_and_device_effects_are_found_only_where_they_are():
+    answers, participants, *_ = study(people=40)
+    assert not measure_effects(answers, participants)["significant"].any()
+    drawn_to_the_top = answers.assign(rank=answers["rank"] + 0.5 * answers["shown_position"])
+    found = measure_effects(drawn_to_the_top, participants)
+    assert found["significant"].tolist() == [True, False]
+    assert 0 < found["low"][0] < found["estimate"][0] < found["high"][0]
+    phones = answers["participant"].isin(participants.query("device == 'phone'")["participant"])
+    answers.loc[phones & (answers["condition"] == "codec0"), "rank"] += 3
+    assert measure_effects(answers, participants)["significant"].tolist() == [False, True]
+
+
+def test_a_plan_for_two_cards_agrees_with_the_binomial_formula(cli):
+    formula = ((stats.norm.ppf(0.975) * 0.5 + stats.norm.ppf(0.8) * 0.21**0.5) / 0.2) ** 2
+    found = json.loads(cli("plan", "--preference", 0.7, "--studies", 150, "--json").stdout)
+    assert found["participants"] == pytest.approx(formula, rel=0.25)
+    pilot = Rankings("pilot", ["x", "y"], [[2, 1], [1, 2]], [14, 6])
+    plan = plan_from_pilot(pilot, studies=100)
+    assert plan.participants == pytest.approx(formula, rel=0.25)
+    assert "y leads x" in plan.scenario
+    assert plan_from_guess(0.7, sources=4, studies=40).participants < formula / 2
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        lambda: plan_from_guess(0.5),
+        lambda: plan_from_guess(0.7, power=80),
+        lambda: plan_from_pilot(Rankings("pilot", "ab", [[1, 2], [2, 1]])),
+        lambda: plan_from_pilot(Rankings("pilot", "ab", [[1, 2]] * 3), pair=["a", "z"]),
+    ],
+)
+def test_a_plan_that_cannot_be_made_is_refused(plan):
+    with pytest.raises(PointjuryError):
+        plan()
