@@ -10,9 +10,9 @@ from flask import Flask, request
 from pointjury.web.listener import listen, run_app
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, threads: int) -> None:
     app, turn = Flask("bare"), threading.Lock()
-    db = sqlite3.connect(folder / "bare.db", check_same_thread=False, isolation_level=None)
+    db = sqlite3.connect(folder / f"bare{threads}.db", check_same_thread=False, isolation_level=None)
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE answers (body)")
 
     @app.post("/api/answer")
@@ -24,8 +24,8 @@ def main(folder: Path) -> None:
 
     listener = listen("127.0.0.1", 0)
     port = listener.getsockname()[1]
-    run_app(app, listener, folder, lambda: print(port, flush=True))
+    run_app(app, listener, folder, lambda: print(port, flush=True), threads=threads)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -13,6 +13,14 @@ from pointjury.study.kinds import KINDS
 from pointjury.study.protocol import Protocol, read_protocols
 from pointjury.study.schema import OBSERVATIONS, Database, participant_name
 
+PARTICIPANT_TYPES = {
+    "finished": "bool",
+    "minutes": "float",
+    "joined_at": "float",
+    "device": "str",
+    "panel_id": "str",
+} | dict.fromkeys(("answered", "questions", "seat", "protocol"), "int")
+
 
 def read_answers(folder: str | PathLike[str], *, simulated: bool = False) -> pd.DataFrame:
     """A row a card, in the order asked and shown. docs/answers.md describes the columns."""
@@ -74,9 +82,7 @@ def _participants(db: Database, simulated: bool) -> pd.DataFrame:
         "WHERE simulated = ? ORDER BY abs(id)",
         db.conn,
         params=[simulated],
-        dtype={"finished": bool, "minutes": float, "joined_at": float, "device": "str", "panel_id": "str"}
-        | dict.fromkeys(("answered", "questions", "seat", "protocol"), int),
-    )
+    ).astype(PARTICIPANT_TYPES)
     people["participant"] = _names(people["participant"])
     people["joined_at"] = _times(people["joined_at"])
     told = _parsed(people.pop("about"))

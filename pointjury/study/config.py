@@ -53,58 +53,88 @@ class Render(Settings):
     """How the pictures are made."""
 
     engine: Annotated[Literal["auto", "open3d", "cpu"], AnyCase] = Field(
-        "auto", description="A study keeps its first engine."
+        default="auto", description="A study keeps its first engine."
     )
-    size: int = Field(512, ge=32, le=limits.PICTURE_SIDE, description="Side of a frame in pixels.")
-    frames: int = Field(100, ge=1, le=limits.TURN_FRAMES, description="Frames in one turn.")
-    seconds: float = Field(8.0, gt=0, le=600, description="Seconds for one turn.")
-    point_size: float = Field(0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing.")
+    size: int = Field(default=512, ge=32, le=limits.PICTURE_SIDE, description="Side of a frame in pixels.")
+    frames: int = Field(default=100, ge=1, le=limits.TURN_FRAMES, description="Frames in one turn.")
+    seconds: float = Field(default=8.0, gt=0, le=600, description="Seconds for one turn.")
+    point_size: float = Field(
+        default=0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing."
+    )
 
 
 class Analysis(Settings):
     """How answers become scores."""
 
-    prior: float = Field(0.5, ge=0, description="Pseudo-comparisons that keep a unanimous winner finite.")
-    bootstrap: int = Field(2000, ge=0, le=limits.RESAMPLES, description="Resamples of the participants.")
-    exclude_flagged: bool = Field(False, description="Leave flagged participants out of the headline.")
-    exclude_unfinished: bool = Field(False, description="Leave unfinished participants out of the headline.")
-    extra_metrics: str = Field("", description="A CSV with source, condition and your own metric columns.")
-    lower_is_better: list[str] = Field([], description="Those of your own columns where lower is better.")
+    prior: float = Field(
+        default=0.5, ge=0, description="Pseudo-comparisons that keep a unanimous winner finite."
+    )
+    bootstrap: int = Field(
+        default=2000, ge=0, le=limits.RESAMPLES, description="Resamples of the participants."
+    )
+    exclude_flagged: bool = Field(
+        default=False, description="Leave flagged participants out of the headline."
+    )
+    exclude_unfinished: bool = Field(
+        default=False, description="Leave unfinished participants out of the headline."
+    )
+    extra_metrics: str = Field(
+        default="", description="A CSV with source, condition and your own metric columns."
+    )
+    lower_is_better: list[str] = Field(
+        default=[], description="Those of your own columns where lower is better."
+    )
 
 
 class Design(Settings):
     """Who sees what, and in which order. Real answers lock this table."""
 
-    max_cards: int = Field(7, ge=2, le=26, description="Cards on a page. 2 compares pairs.")
-    max_sources: int = Field(0, ge=0, description="Sources for each participant. 0 gives everyone all.")
-    ties: bool = Field(True, description="Cards that look the same may share a rank.")
-    counterbalance: bool = Field(False, description="Every second participant takes the parts in reverse.")
-    hidden_reference: bool = Field(False, description="The reference is also one of the cards, unmarked.")
-    repeats: int = Field(0, ge=0, description="Questions asked again at the end of each part.")
+    max_cards: int = Field(default=7, ge=2, le=26, description="Cards on a page. 2 compares pairs.")
+    max_sources: int = Field(
+        default=0, ge=0, description="Sources for each participant. 0 gives everyone all."
+    )
+    ties: bool = Field(default=True, description="Cards that look the same may share a rank.")
+    counterbalance: bool = Field(
+        default=False, description="Every second participant takes the parts in reverse."
+    )
+    hidden_reference: bool = Field(
+        default=False, description="The reference is also one of the cards, unmarked."
+    )
+    repeats: int = Field(default=0, ge=0, description="Questions asked again at the end of each part.")
 
 
 class Page(Settings):
     """What the participant's page demands."""
 
-    min_view_seconds: float = Field(3.0, ge=0, le=600, description="Cards are shown this long at least.")
-    min_card_size: int = Field(140, ge=48, le=2048, description="No card is smaller, in CSS pixels.")
-    min_screen_width: int = Field(0, ge=0, description="Narrower windows cannot take part, in CSS pixels.")
-    min_screen_height: int = Field(0, ge=0, description="Lower windows cannot take part, in CSS pixels.")
-    practice: bool = Field(True, description="Begin with a practice question, which is not stored.")
+    min_view_seconds: float = Field(
+        default=3.0, ge=0, le=600, description="Cards are shown this long at least."
+    )
+    min_card_size: int = Field(default=140, ge=48, le=2048, description="No card is smaller, in CSS pixels.")
+    min_screen_width: int = Field(
+        default=0, ge=0, description="Narrower windows cannot take part, in CSS pixels."
+    )
+    min_screen_height: int = Field(
+        default=0, ge=0, description="Lower windows cannot take part, in CSS pixels."
+    )
+    practice: bool = Field(default=True, description="Begin with a practice question, which is not stored.")
 
 
 class Recruiting(Settings):
     """How people arrive and leave. The defaults are an open link."""
 
-    id_parameter: str = Field("PROLIFIC_PID", min_length=1, description="The panel id's name in the link.")
-    require_id: bool = Field(False, description="Turn away people whose link has no panel id.")
-    completion_url: WebAddress = Field("", description="Shown once the server holds every answer.")
-    completion_code: Label = Field("", description="Shown as text at the same moment.")
-    declined_url: WebAddress = Field("", description="Where people go who do not consent.")
-    lab: bool = Field(False, description="Offer to start the next person on the same browser.")
-    max_participants: int = Field(0, ge=0, description="Finished or under way. 0 sets no cap.")
-    closed: bool = Field(False, description="Nobody new can join. People under way can finish.")
-    idle_minutes: float = Field(20.0, gt=0, description="Without an answer this long, a person has left.")
+    id_parameter: str = Field(
+        default="PROLIFIC_PID", min_length=1, description="The panel id's name in the link."
+    )
+    require_id: bool = Field(default=False, description="Turn away people whose link has no panel id.")
+    completion_url: WebAddress = Field(default="", description="Shown once the server holds every answer.")
+    completion_code: Label = Field(default="", description="Shown as text at the same moment.")
+    declined_url: WebAddress = Field(default="", description="Where people go who do not consent.")
+    lab: bool = Field(default=False, description="Offer to start the next person on the same browser.")
+    max_participants: int = Field(default=0, ge=0, description="Finished or under way. 0 sets no cap.")
+    closed: bool = Field(default=False, description="Nobody new can join. People under way can finish.")
+    idle_minutes: float = Field(
+        default=20.0, gt=0, description="Without an answer this long, a person has left."
+    )
 
 
 class Demographic(Settings):
@@ -112,8 +142,8 @@ class Demographic(Settings):
 
     key: str = Field(description="Names the column about_<key> in exports.")
     label: str = Field(min_length=1, description="The question as participants read it.")
-    options: list[Label] = Field([], description="The choices. Without any, the answer is free text.")
-    required: bool = Field(False, description="Nobody can join without answering.")
+    options: list[Label] = Field(default=[], description="The choices. Without any, the answer is free text.")
+    required: bool = Field(default=False, description="Nobody can join without answering.")
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
@@ -136,15 +166,23 @@ DEMOGRAPHICS = [
 
 
 class StudyConfig(Settings):
-    version: Literal[1] = Field(1, description="The format of this file.")
-    title: str = Field("Point cloud quality study", description="Shown to participants and on the report.")
-    consent: str = Field(CONSENT, min_length=1, description="What people agree to. Stored with each of them.")
-    criteria: list[Annotated[Criterion, AnyCase]] = Field(
-        ["quality", "similarity"], min_length=1, description="The parts. Quality comes first."
+    version: Literal[1] = Field(default=1, description="The format of this file.")
+    title: str = Field(
+        default="Point cloud quality study", description="Shown to participants and on the report."
     )
-    display: Annotated[Display, AnyCase] = Field("rotation", description="What a card shows.")
-    seed: int = Field(1, ge=0, lt=2**63, description="Decides question order, card positions and resampling.")
-    demographics: list[Demographic] = Field(DEMOGRAPHICS, description="Asked after consent. [] asks nothing.")
+    consent: str = Field(
+        default=CONSENT, min_length=1, description="What people agree to. Stored with each of them."
+    )
+    criteria: list[Annotated[Criterion, AnyCase]] = Field(
+        default=["quality", "similarity"], min_length=1, description="The parts. Quality comes first."
+    )
+    display: Annotated[Display, AnyCase] = Field(default="rotation", description="What a card shows.")
+    seed: int = Field(
+        default=1, ge=0, lt=2**63, description="Decides question order, card positions and resampling."
+    )
+    demographics: list[Demographic] = Field(
+        default=DEMOGRAPHICS, description="Asked after consent. [] asks nothing."
+    )
     design: Design = Design()
     page: Page = Page()
     recruiting: Recruiting = Recruiting()

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
-from pointjury.study.database import explained, opened, writing
+from pointjury.study.database import BUSY_SECONDS, explained, opened, writing
 from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.lock import sole_use
 from pointjury.study.schema import Database, participant_name
@@ -79,15 +80,25 @@ def erase_participant(folder: str | PathLike[str], participant: str) -> Erased:
             number, answers, joined_at = _identify(db, participant.strip(), study)
             db.execute("DELETE FROM participants WHERE id = ?", [number])
         db.vacuum()  # Pages that were split earlier can hold old copies of a row.
-        (blocked, *_) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if blocked:
+        cleared = _clear_log(db)
+    if not cleared:
         raise PointjuryError(
             f"{participant_name(number)} is erased, but another program is reading {study.answers}, so its "
-            "log still holds their data. Close that program and restart the server, which clears the log."
+            "log still holds their data. Close that program, then stop the server, which clears the log."
         )
     derived = [*sorted((study.root / BACKUPS).glob("*.db")), study.report]
     copies = [path for path in derived if path.exists() and path.stat().st_mtime >= joined_at - 2]
     return Erased(participant_name(number), answers, copies)
+
+
+def _clear_log(db: Database) -> bool:
+    """SQLite waits for readers here, but gives up at once while a server's own checkpoint runs."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def _identify(db: Database, typed: str, study: StudyFolder) -> tuple[int, int, float]:

@@ -66,7 +66,7 @@ def simulate_answers(
 
 def simulated_worths(metrics: pd.DataFrame) -> Worths:
     """The log-worth of each (criterion, source, condition), a hidden reference included."""
-    worths = {}
+    worths: Worths = {}
     for source, rows in metrics.groupby("source"):
         for criterion, keys in OPINIONS.items():
             columns = [rows[key].to_numpy(float) for key in keys if key in rows]

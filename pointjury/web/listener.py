@@ -9,12 +9,14 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from flask import Flask
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.net import SocketHolder
 from granian.server import MTServer
@@ -24,6 +26,7 @@ from pointjury.web.questionnaire import MEDIA_SECONDS
 
 THREADS = 32  # Mostly idle: each waits for the disk or for a slow client's request body.
 BACKLOG = 4096
+BUFFER_BYTES = 64 * 1024  # What each slow download holds in memory, and the longest header.
 DRAIN_SECONDS = 2  # For requests under way when the server is stopped.
 
 
@@ -43,7 +46,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_app(
-    app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None] = lambda: None
+    app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None], *, threads: int = THREADS
 ) -> None:
     """Serve until SIGINT or SIGTERM. Granian sends the files of `media` without entering Python."""
     _allow_many_connections()
@@ -51,8 +54,9 @@ def run_app(
         "pointjury",
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(max_buffer_size=BUFFER_BYTES),
         websockets=False,
-        blocking_threads=THREADS,
+        blocking_threads=threads,
         backlog=BACKLOG,
         log_level=LogLevels.error,
         static_path_route=["/media"],
@@ -60,6 +64,11 @@ def run_app(
         static_path_expires=MEDIA_SECONDS,
     )
     server.listener = listener
+
+    def respond(environ: Any, start_response: Any) -> Any:
+        server.active = True
+        return app(environ, start_response)
+
     names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     before = {number: signal.getsignal(number) for name in names if (number := getattr(signal, name, None))}
     if hangup := getattr(signal, "SIGHUP", None):
@@ -68,7 +77,7 @@ def run_app(
         server.on_startup(lambda: signal.signal(hangup, handler))
     server.on_startup(ready)
     try:
-        server.serve(target_loader=lambda: app, wrap_loader=False)
+        server.serve(target_loader=lambda: respond, wrap_loader=False)
     finally:
         for number, earlier in before.items():
             signal.signal(number, earlier)
@@ -76,12 +85,15 @@ def run_app(
 
 class _ThreadServer(MTServer):
     listener: socket.socket
+    active = False  # Set by every request.
 
     def _check_gil(self) -> None:
         """Granian keeps worker threads for Pythons without a GIL, since several would contend for it."""
 
     def _init_shared_socket(self) -> None:
         self.listener.setblocking(False)
+        # Connections inherit this. Without it, a reply's body waits 40 ms for its head to be acknowledged.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         descriptor = self.listener.detach()
         details = () if sys.platform == "win32" else (False, BACKLOG)
         self._shd = SocketHolder(descriptor, *details)  # type: ignore[call-arg, assignment]
@@ -97,6 +109,12 @@ class _ThreadServer(MTServer):
         for worker in self.wrks:
             worker.terminate()
             worker.join(DRAIN_SECONDS)
+        # Requests of clients that have gone may still be queued, and a native thread that enters a
+        # finished interpreter aborts the process.
+        deadline, self.active = time.monotonic() + DRAIN_SECONDS, True
+        while self.active and time.monotonic() < deadline:
+            self.active = False
+            time.sleep(0.2)
 
 
 def _allow_many_connections() -> None:

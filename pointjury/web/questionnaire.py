@@ -1,5 +1,6 @@
 """The participant's routes. docs/answers.md gives their shapes."""
 
+import re
 from typing import Annotated, Literal
 
 from flask import Blueprint, Response, jsonify, make_response, render_template, request, send_from_directory
@@ -15,6 +16,7 @@ from pointjury.web.served import served
 MEDIA_SECONDS = 365 * 24 * 3600  # A name changes with its content, so a copy never goes stale.
 LONGEST_ID = 200
 LONGEST_TEXT = 2000
+PLACEHOLDER = re.compile(r"\$?[{\[%].*[}\]%]")  # {{%PROLIFIC_PID%}}, ${id}, [ID] or %SURVEY_CODE%.
 
 questionnaire = Blueprint("questionnaire", __name__)
 
@@ -122,5 +124,8 @@ def _linked_id() -> str | None:
 def _usable_id(typed: str | None) -> str | None:
     """A panel's placeholder that was never filled in would make everybody the same person."""
     text = (typed or "").strip()
-    placeholder = any(mark in text for mark in "{}[]<>%")
-    return text if 0 < len(text) <= LONGEST_ID and text.isprintable() and not placeholder else None
+    return (
+        text
+        if 0 < len(text) <= LONGEST_ID and text.isprintable() and not PLACEHOLDER.fullmatch(text)
+        else None
+    )

@@ -39,7 +39,7 @@ def test_no_route_answers_without_the_secret(app):
 
 
 def test_turnout(app):
-    done, left, busy = joined(app, panel_id="5f3a"), joined(app), joined(app)
+    done, left, busy = joined(app, panel_id="<i>5f3a"), joined(app), joined(app)
     for seconds in (10, 20, 30, 40):
         answer(done, seconds=seconds)
     answer(left)
@@ -53,7 +53,7 @@ def test_turnout(app):
     assert (turnout.places("left"), turnout.places("active"), turnout.answers) == ({2: 1}, {1: 1}, 5)
     assert set(turnout.questions.values()) == {Tally(1, 10), Tally(2, 20), Tally(1, 30), Tally(1, 40)}
     page = words(done.get(home(app)))
-    assert "Finished 1 of 3" in page and "50% drop-out" in page and "Answers 5" in page and "5f3a" in page
+    assert "Finished 1 of 3" in page and "50% drop-out" in page and "Answers 5" in page and "<i>5f3a" in page
 
 
 def test_the_close_button_outlasts_a_restart(launch):

@@ -46,7 +46,7 @@ def test_another_id_on_the_same_browser_is_another_person(launch):
 
 def test_a_missing_or_unfilled_id_is_turned_away(launch):
     app = launch(PANEL)
-    for link in ("", "?PROLIFIC_PID=", "?PROLIFIC_PID={{%PROLIFIC_PID%}}"):
+    for link in ("", "?PROLIFIC_PID=", "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "?PROLIFIC_PID=%SURVEY_CODE%"):
         assert boot(app.test_client(), f"/{link}")["state"] == "needs_id"
         assert refusal(app.test_client().post(f"/api/join{link}", json=CONSENT)) == (403, "needs_id")
 

@@ -23,9 +23,9 @@ async function load() {
   shown = fresh.innerHTML;
   const stops = () => [...live.querySelectorAll("a, button, [tabindex]")];
   const focused = stops().indexOf(document.activeElement);
-  const scrolled = [...live.querySelectorAll(".scroll")].map((box) => [box.id, box.scrollLeft, box.scrollTop]);
+  const scrolled = [...live.querySelectorAll(".scroll")].map((box) => [box.id, box.scrollLeft]);
   live.replaceChildren(...fresh.childNodes);
-  for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
+  for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo(left, 0);
   stops()[focused]?.focus({ preventScroll: true });
 }
 
