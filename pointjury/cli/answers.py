@@ -60,7 +60,7 @@ def archive(folder: Study) -> None:
     from pointjury.study.custody import archive_answers
 
     place = archive_answers(folder)
-    typer.echo(f"The answers are now in {place}, which export and erase accept as a study.")
+    typer.echo(f"The answers are now in {place}, which export, analyze and erase accept as a study.")
     typer.echo("The study is unlocked, and its dashboard gets a new secret.")
 
 

@@ -16,8 +16,9 @@ def _lower(word: object) -> object:
     return word.strip().lower() if isinstance(word, str) else word
 
 
-def _digits_as_text(value: object) -> object:
-    return str(value) if type(value) is int else value
+def _label(value: object) -> object:
+    """Trimmed as a participant's choice is, or an option with a stray space could never be chosen."""
+    return str(value).strip() if type(value) in (int, str) else value
 
 
 def _web_address(url: str) -> str:
@@ -35,7 +36,7 @@ def _refuse_repeats(names: list[str]) -> None:
 
 Criterion = Literal["quality", "similarity"]
 AnyCase = BeforeValidator(_lower)
-Label = Annotated[str, BeforeValidator(_digits_as_text)]
+Label = Annotated[str, BeforeValidator(_label)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 CONSENT = """\

@@ -141,7 +141,7 @@ def test_no_value_makes_the_server_fail(app, key, value):
 
 def test_joining_needs_consent_and_valid_demographics(launch):
     app = launch(
-        '[[demographics]]\nkey = "hand"\nlabel = "Hand?"\noptions = ["left", 2]\nrequired = true\n'
+        '[[demographics]]\nkey = "hand"\nlabel = "Hand?"\noptions = ["left ", 2]\nrequired = true\n'
         '[[demographics]]\nkey = "job"\nlabel = "Job?"'
     )
     good = {"consent": True, "about": {"hand": 2, "job": " 点云 <b> "}}
@@ -150,6 +150,7 @@ def test_joining_needs_consent_and_valid_demographics(launch):
     lone_surrogate = good | {"about": {"hand": "left", "job": "\ud800"}}
     assert refusal(app.test_client().post("/api/join", json=lone_surrogate)) == (400, "invalid")
     joined(app, **good)
+    assert boot(app.test_client())["demographics"][0]["options"] == ["left", "2"]
     assert read_participants(app.study.folder)[["about_hand", "about_job"]].values.tolist() == [
         ["2", "点云 <b>"]
     ]
