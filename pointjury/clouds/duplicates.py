@@ -9,7 +9,7 @@ from pointjury.clouds.tree import as_coordinates
 
 
 def merge_duplicates(cloud: Cloud) -> Cloud:
-    """One point a position, in order of first appearance: the first's normal, the mean colour rounded down."""
+    """One point a position, in the order first met, with the first normal and the floored mean colour."""
     firsts, groups = group_duplicates(cloud.points)
     if len(firsts) == len(cloud):
         return cloud
@@ -23,7 +23,7 @@ def merge_duplicates(cloud: Cloud) -> Cloud:
 
 
 def group_duplicates(points: NDArray[np.floating]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """`firsts` and `groups`, such that points[firsts] are distinct and points[firsts][groups] are `points`."""
+    """`firsts` and `groups`, where points[firsts] are distinct and points[firsts][groups] is `points`."""
     points = as_coordinates(points) + 0  # Turns -0.0 into 0.0, so that equal numbers have equal bits.
     firsts, groups = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
     slots = np.zeros(1 << (2 * len(points)).bit_length(), np.uint32)

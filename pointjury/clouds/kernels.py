@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CHUNK = 1 << 15
-RESULT_TYPES = {int: ctypes.c_int64, float: ctypes.c_double}
+NUMBER_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 
 _loading = threading.Lock()
 
@@ -42,7 +42,7 @@ class Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function)
         self._function = function
-        self._result = RESULT_TYPES.get(function.__annotations__.get("return", ""))
+        self._result = NUMBER_TYPES.get(function.__annotations__.get("return"))
         self._loaded: dict[str, Any] = {}
 
     def __call__(self, *arguments: Any) -> Any:
@@ -141,7 +141,7 @@ def _flatten(value: Any) -> Iterator[Any]:
         members = (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
         yield from map(ctypes.c_ssize_t, members)
     else:
-        yield RESULT_TYPES[type(value)](value)
+        yield NUMBER_TYPES[type(value)](value)
 
 
 @cache

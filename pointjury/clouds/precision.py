@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 # From here up, float32 steps by more than a thousandth: a millimetre, where the unit is the metre.
 LARGE = 1 << 14
-# A cloud this many times its own size from the origin has spent four bits of every coordinate on getting there.
+# A cloud this many times its own size from the origin spends four bits of each coordinate getting there.
 FAR = 16
 
 

@@ -32,7 +32,7 @@ LARGEST_COORDINATE = 1e30
 
 
 def read_cloud(path: str | Path) -> Cloud:
-    """The cloud in a file, whose suffix gives its format. Points that are not finite are dropped and counted."""
+    """The suffix gives the format. Points that are not finite are dropped and counted."""
     path = Path(path)
     if not path.is_file():
         cause = "is not a file" if path.exists() else "does not exist"
@@ -48,11 +48,11 @@ def read_cloud(path: str | Path) -> Cloud:
             return _as_cloud(READERS[path.suffix.lower()](path))
     except Malformed as fault:
         raise PointjuryError(f"{path} {fault}") from fault
-    except (PointjuryError, PermissionError, ImportError):
+    except (PointjuryError, PermissionError, ImportError, KeyboardInterrupt, SystemExit):
         raise
     except MemoryError as error:
         raise PointjuryError(f"{path} does not fit in memory. Check its header, or split it.") from error
-    except Exception as error:  # Each library has exceptions of its own for a damaged file.
+    except BaseException as error:  # Each library has its own, and a Rust panic is not even an Exception.
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise PointjuryError(f"{path} is truncated or damaged ({cause}). {COPY_AGAIN}") from error
 

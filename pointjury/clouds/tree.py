@@ -28,7 +28,7 @@ def as_coordinates(points: NDArray[np.number]) -> NDArray[np.floating]:
     points = np.asarray(points)
     if points.ndim != 2 or points.shape[1] != 3 or not np.isfinite(points).all():
         raise ValueError("points must be an array of shape (n, 3) that holds finite numbers")
-    return np.require(points, np.float32 if points.dtype == np.float32 else np.float64, "CA")
+    return np.require(points, np.float32 if points.dtype == np.float32 else np.float64, ["C", "A"])
 
 
 def build_tree(points: NDArray[np.floating]) -> Tree:

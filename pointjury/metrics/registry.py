@@ -51,20 +51,24 @@ def _distances(
     ]
 
 
-BUILT_IN = (
-    *_distances("", "", (), lambda p: p.to_point),
-    *_distances("_p2pl", " (p2pl)", ("normals",), lambda p: p.to_plane),
-    Metric("d1_psnr", "D1 PSNR", True, "dB", (), lambda p: p.mpeg_psnr(p.to_point)),
-    Metric("d2_psnr", "D2 PSNR", True, "dB", ("normals",), lambda p: p.mpeg_psnr(p.to_plane)),
-    Metric("y_psnr", "Y PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[0]),
-    Metric("u_psnr", "U PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[1]),
-    Metric("v_psnr", "V PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[2]),
-    Metric("luma_hist", "Luma histogram", False, "", ("colour",), lambda p: p.histogram_distance),
-    Metric("vqoe", "VQoE", False, "", ("colour",), lambda p: p.vqoe(p.to_point)),
-    Metric("vqoe_p2pl", "VQoE (p2pl)", False, "", ("normals", "colour"), lambda p: p.vqoe(p.to_plane)),
-    Metric("view_psnr", "View PSNR", True, "dB", ("views",), lambda p: p.view_psnr),
-    Metric("view_ssim", "View SSIM", True, "", ("views",), lambda p: p.view_ssim),
-)
+def _built_in() -> tuple[Metric, ...]:
+    return (
+        *_distances("", "", (), lambda p: p.to_point),
+        *_distances("_p2pl", " (p2pl)", ("normals",), lambda p: p.to_plane),
+        Metric("d1_psnr", "D1 PSNR", True, "dB", (), lambda p: p.mpeg_psnr(p.to_point)),
+        Metric("d2_psnr", "D2 PSNR", True, "dB", ("normals",), lambda p: p.mpeg_psnr(p.to_plane)),
+        Metric("y_psnr", "Y PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[0]),
+        Metric("u_psnr", "U PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[1]),
+        Metric("v_psnr", "V PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[2]),
+        Metric("luma_hist", "Luma histogram", False, "", ("colour",), lambda p: p.histogram_distance),
+        Metric("vqoe", "VQoE", False, "", ("colour",), lambda p: p.vqoe(p.to_point)),
+        Metric("vqoe_p2pl", "VQoE (p2pl)", False, "", ("normals", "colour"), lambda p: p.vqoe(p.to_plane)),
+        Metric("view_psnr", "View PSNR", True, "dB", ("views",), lambda p: p.view_psnr),
+        Metric("view_ssim", "View SSIM", True, "", ("views",), lambda p: p.view_ssim),
+    )
+
+
+BUILT_IN = _built_in()
 
 
 def declared_metrics() -> list[Metric]:
@@ -88,7 +92,8 @@ def _added_metrics() -> list[Metric]:
                 raise ValueError(f"its needs must be a tuple of some of {', '.join(NEEDS)}")
         except Exception as error:
             raise PointjuryError(
-                f"The metric {entry.name} ({entry.value}) cannot be used: {error}. Mend or uninstall its package."
+                f"The metric {entry.name} ({entry.value}) cannot be used: {error}. "
+                "Mend or uninstall its package."
             ) from error
         added.append(metric)
         taken.add(metric.key.lower())

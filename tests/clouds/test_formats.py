@@ -89,6 +89,7 @@ WRITERS = {
         ("x [m]\ty [m]\tz [m]\tRed\tGreen\tBlue\n" + ROWS.replace(" ", "\t")).encode("utf-16")
     ),
     "reordered.xyz": text_file("# id b g r x y z\n1 0 0 255 1.5 2 3\n2 64 128 0 4 -5.25 6\n3 3 2 1 7 8 10"),
+    "labels.xyz": text_file("x y z r g b class\n" + ROWS.replace("\n", " tree\n")),
     "alpha.xyz": text_file(ROWS.replace("\n", " 255\n")),
     "normals.xyz": text_file(ROWS.replace("\n", " 0 0.6 0.8\n")),
     "scans.pts": text_file("2\n1.5 2 3 7 255 0 0\n4 -5.25 6 9 0 128 64\n1\n7 8 10 0 1 2 3\n"),
@@ -135,6 +136,10 @@ def test_six_columns_of_unit_vectors_are_normals(tmp_path):
         ("a.xyz", "1 two 3\n4 5 6\n", "not a whole point"),
         ("a.xyz", "1.234,5;2;3\n1,5;2;3\n", "thousands"),
         ("a.xyz", "1,234.5 2 3\n1,000.5 2 3\n", "thousands"),
+        ("a.xyz", '"665,187.5",2,3\n', "thousands"),
+        ("a.xyz", "1 2 3 25x 0 0\n1 2 4 9 0 0\n", "'25x' on line 1"),
+        ("a.xyz", "about 1 2 3\n4 5 6\n", "not a whole point"),
+        ("a.xyz", "1,2,3\n#DIV/0!,5,6\n", "'#DIV/0!' on line 2"),
         ("a.xyz", "only words\n", "no line with x, y and z"),
         ("a.xyz", "1e300 0 0\n", "beyond"),
         ("a.pts", "3\n1 2 3\n", "truncated"),
@@ -171,6 +176,16 @@ def test_a_truncated_binary_file(tmp_path, name):
     WRITERS[name](tmp_path / name)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-20])
     with pytest.raises(PointjuryError, match=f"{name} is truncated"):
+        read_cloud(tmp_path / name)
+
+
+@pytest.mark.parametrize(("name", "place"), [("a.las", 103), ("a.laz", -6)])
+def test_an_absurd_count_of_las_records_or_chunks(tmp_path, name, place):
+    WRITERS[name](tmp_path / name)
+    content = bytearray((tmp_path / name).read_bytes())
+    content[place] = 127
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(PointjuryError, match="does not fit its size"):
         read_cloud(tmp_path / name)
 
 

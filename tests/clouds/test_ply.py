@@ -1,8 +1,8 @@
+import random
+
 import numpy as np
 import plyfile
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.formats import numbers
@@ -153,23 +153,28 @@ def test_a_binary_file_cut_anywhere_is_refused(tmp_path):
 @pytest.mark.parametrize("ascii", [False, True])
 @pytest.mark.parametrize(("kind", "offset"), [("f4", 0), ("f4", 1e6), ("f8", 0), ("f8", 5e6)])
 def test_what_is_written_comes_back_unchanged(tmp_path, ascii, kind, offset):
-    random = np.random.default_rng(0)
-    points = (random.normal(size=(2000, 3)) + offset).astype(kind)
-    cloud = Cloud(points, random.integers(0, 256, (2000, 3), np.uint8), random.random((2000, 3), np.float32))
+    draw = np.random.default_rng(0)
+    points = (draw.normal(size=(2000, 3)) + offset).astype(kind)
+    cloud = Cloud(points, draw.integers(0, 256, (2000, 3), np.uint8), draw.random((2000, 3), np.float32))
     write_ply(tmp_path / "a.ply", cloud, ascii=ascii)
     back = read_cloud(tmp_path / "a.ply")
     for name in ("points", "colours", "normals"):
         np.testing.assert_array_equal(getattr(back, name), getattr(cloud, name), strict=True)
 
 
-words = st.from_regex(r"[-+]?[0-9]{0,9}\.?[0-9]{0,9}([eE][-+]?[0-9]{0,2})?", fullmatch=True).filter(bool)
-
-
-@given(st.lists(words | st.text("019.-+eE,x", min_size=1, max_size=6), min_size=20, max_size=20))
-def test_the_quick_parser_agrees_with_python_or_declines(words):
-    for word in words:
-        table = np.empty((1, 1))
-        if numbers._parse_plain(np.frombuffer(word.encode(), np.uint8), numbers.POWERS, table) >= 0:
-            assert table[0, 0] == float(word)
+def test_the_quick_parser_agrees_with_python_on_every_word():
+    chance = random.Random(0)
+    words = ["".join(chance.choices("0123456789.-+eE_x", k=chance.randint(1, 7))) for _ in range(2000)]
+    words += [f"{chance.gauss(0, 1) * 10 ** chance.randint(-30, 30):.{i % 20}g}" for i in range(2000)]
+    for word in [*words, "inf", "9007199254740993", "1e999"]:
+        table = numbers._parse_quickly(f"1 {word}\t2".encode(), 3)
+        if numbers.is_number(word.encode()):
+            assert table.tolist() == [[1, float(word), 2]]
         else:
-            assert not (word.isdigit() and len(word) < 16)
+            assert table is None
+
+
+@pytest.mark.parametrize("last", ["1 2", "1 2 3 4", "1 2 x"])
+def test_a_fault_deep_in_a_large_file_is_found(tmp_path, last):
+    with pytest.raises(PointjuryError, match="line 20008"):
+        read_cloud(typed(tmp_path / "a.ply", 20_001, "1.5 2 3\n" * 20_000 + last))

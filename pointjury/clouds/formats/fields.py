@@ -42,7 +42,8 @@ def check_promise(count: int, room: float = np.inf) -> None:
         )
     if count > room:
         raise Malformed(
-            f"is truncated: its header promises {count:,} points, and it holds at most {int(room):,}. {COPY_AGAIN}"
+            f"is truncated: its header promises {count:,} points, "
+            f"and it holds at most {int(room):,}. {COPY_AGAIN}"
         )
 
 
@@ -79,7 +80,7 @@ def named_fields(columns: Mapping[str, np.ndarray]) -> Fields:
 
 
 def unnamed_fields(table: np.ndarray, *, intensity_first: bool = False) -> Fields:
-    """x, y, z come first. Three columns of unit vectors are normals, and three in a colour's range are RGB."""
+    """x, y, z come first. Three columns of unit vectors are normals, and three in colour's range RGB."""
     if table.shape[1] < 3:
         raise Malformed(f"has {table.shape[1]} numbers a point. It needs at least x, y and z.")
     rest = table[np.isfinite(table[:, :3]).all(axis=1), 3:] if table.shape[1] >= 6 else table[:0, 3:]
@@ -105,7 +106,7 @@ def unnamed_fields(table: np.ndarray, *, intensity_first: bool = False) -> Field
 
 
 def eight_bit_colours(colours: np.ndarray) -> NDArray[np.uint8]:
-    """Colours from 0-1, 0-255 or 0-65535. Files often use less range than their type has, so values decide."""
+    """Colours from 0-1, 0-255 or 0-65535. Files often use only part of a type's range, so values decide."""
     if colours.dtype.itemsize == 1:
         return np.ascontiguousarray(colours).view(np.uint8)
     values = np.nan_to_num(colours.astype(np.float64), posinf=0, neginf=0)

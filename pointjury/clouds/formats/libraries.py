@@ -21,6 +21,7 @@ from pointjury.clouds.formats.numbers import as_declared, parse_rows, with_newli
 from pointjury.limits import MIB
 
 MOST_COLUMNS = 32
+LAS_RECORD_BYTES = 54
 # LZF's longest match copies 264 bytes for the three that it takes.
 LZF_BEST_RATIO = 88
 
@@ -41,7 +42,7 @@ def read_pcd(path: Path) -> Fields:
         return Fields(np.empty((0, 3)))
     layout = header.build_dtype()
     if header.data == "ascii":
-        table = parse_rows(with_newlines(body), len(layout), len(lines) + 1)
+        table = parse_rows(with_newlines(body), sum(header.count), len(lines) + 1)
         check_count(header.points, len(table))
         columns = zip(layout.names or (), table.T, strict=True)
         fields = named_fields(
@@ -57,7 +58,9 @@ def read_pcd(path: Path) -> Fields:
 def read_las(path: Path) -> Fields:
     import laspy
 
-    with laspy.open(path, read_evlrs=False) as reader:
+    _check_las_tables(path)
+    # The parallel decoder aborts the process on a damaged chunk size.
+    with laspy.open(path, read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs) as reader:
         header, points, colours = reader.header, [np.empty((0, 3))], [np.empty((0, 3), np.uint16)]
         room = (path.stat().st_size - header.offset_to_point_data) // header.point_format.size
         check_promise(header.point_count, np.inf if header.are_points_compressed else max(room, 0))
@@ -69,6 +72,21 @@ def read_las(path: Path) -> Fields:
     rgb = np.concatenate(colours)
     # Several point formats have room for colour whether or not the scanner had a camera.
     return Fields(np.concatenate(points), rgb if rgb.any() else None)
+
+
+def _check_las_tables(path: Path) -> None:
+    """Given an absurd count of records, laspy reads on for hours. Given one of LAZ chunks, lazrs aborts."""
+    size, chunks = path.stat().st_size, 0
+    with path.open("rb") as stream:
+        points_at, records, point_format = struct.unpack_from("<IIB", stream.read(105), 96)
+        if point_format & 0x80 and points_at + 8 <= size:
+            stream.seek(points_at)
+            (table_at,) = struct.unpack("<q", stream.read(8))
+            if 0 < table_at <= size - 8:
+                stream.seek(table_at + 4)
+                (chunks,) = struct.unpack("<I", stream.read(4))
+    if not LAS_RECORD_BYTES * records <= points_at <= size or chunks > size:
+        raise Malformed(f"is truncated or not a LAS file: its header does not fit its size. {COPY_AGAIN}")
 
 
 def read_draco(path: Path) -> Fields:
@@ -100,6 +118,7 @@ def read_npy(path: Path) -> Fields:
     table = array[0] if array.ndim == 3 and len(array) == 1 else array
     if table.ndim != 2 or table.shape[1] > MOST_COLUMNS or table.dtype.kind not in "fiu":
         raise Malformed(
-            f"holds an array of {array.dtype} with shape {array.shape}. Save one cloud as numbers, a row a point."
+            f"holds an array of {array.dtype} with shape {array.shape}. "
+            "Save one cloud as numbers, a row a point."
         )
     return unnamed_fields(np.array(table))

@@ -23,6 +23,8 @@ from pointjury.limits import TABLE_BYTES
 SEPARATORS = bytes.maketrans(b',;|"', b"    ")
 DECIMAL_COMMAS = bytes.maketrans(b',;|"', b".   ")
 MOST_TITLE_LINES = 1000
+# Not `1.#INF`, nor a spreadsheet's `#N/A` or `#DIV/0!`, which stand where a number should.
+COMMENT = re.compile(rb"(?:(?<!\d\.)#(?!N/A|[A-Z/0]+[!?])|//)[^\n]*")
 
 
 def read_xyz(path: Path) -> Fields:
@@ -34,10 +36,7 @@ def read_xyz(path: Path) -> Fields:
     if first is None:
         raise Malformed("has no line with x, y and z as numbers. Check that it is the right file.")
     body = _without_comments(b"\n".join(lines[first:]))
-    marks = DECIMAL_COMMAS if _has_decimal_commas(top[first]) else SEPARATORS
-    if marks is DECIMAL_COMMAS and b"," in body and b"." in body:
-        raise Malformed("has both points and commas in its numbers. Save it without thousands separators.")
-    body, width = body.translate(marks), len(_without_comments(top[first]).translate(marks).split())
+    body, width, labels = _plain_numbers(body)
     above = [words for line in top[:first] if (words := _without_units(line).translate(SEPARATORS).split())]
     _refuse_broken_row(above, width)
     counts = [int(words[0]) for words in above[-2:] if len(words) == 1 and words[0].isdigit()][-1:]
@@ -50,8 +49,8 @@ def read_xyz(path: Path) -> Fields:
         check_count(sum(counts), len(table))
     for words in reversed(above):
         names = [name for word in words if (name := plain_name(word.decode("latin-1")))]
-        if len(names) == width and set(AXES) <= set(names):
-            return named_fields(dict(zip(names, table.T, strict=True)))
+        if len(names) == width + labels and set(AXES) <= set(names[:width]):
+            return named_fields(dict(zip(names[:width], table.T, strict=True)))
     if width == 6 and suffix in (".xyzrgb", ".xyzn"):
         return Fields(table[:, :3], **{"colours" if suffix == ".xyzrgb" else "normals": table[:, 3:]})
     return unnamed_fields(table, intensity_first=suffix == ".pts")
@@ -100,8 +99,27 @@ def _read_bytes(path: Path) -> bytes:
     )
 
 
+def _plain_numbers(body: bytes) -> tuple[bytes, int, int]:
+    """The lines with only spaces between numbers, the numbers a line, and the words cut from the first."""
+    first_line = body[:4096].partition(b"\n")[0]
+    decimal_commas = _has_decimal_commas(first_line)
+    quoted = b"".join(first_line.split(b'"')[1::2])
+    if (b"," in body and b"." in body) if decimal_commas else b"," in quoted:
+        raise Malformed(
+            "has commas that could mark decimals or thousands. Save it with decimal points and nothing else."
+        )
+    body = body.translate(DECIMAL_COMMAS if decimal_commas else SEPARATORS)
+    rows = [words for line in body[:4096].split(b"\n") if (words := line.split())][:2]
+    # Words after the numbers are labels, if both of the first two rows have them there.
+    widths = {next((i for i, word in enumerate(row) if not is_number(word)), len(row)) for row in rows}
+    width = widths.pop() if len(widths) == 1 else len(rows[0])
+    if width < len(rows[0]):
+        body = b"\n".join(b" ".join(line.split()[:width]) for line in body.split(b"\n"))
+    return body, width, len(rows[0]) - width
+
+
 def _without_comments(text: bytes) -> bytes:
-    return re.sub(rb"(?:(?<!\d\.)#|//)[^\n]*", b"", text) if b"#" in text or b"/" in text else text
+    return COMMENT.sub(b"", text) if b"#" in text or b"/" in text else text
 
 
 def _without_units(line: bytes) -> bytes:
@@ -114,17 +132,17 @@ def _is_point(line: bytes) -> bool:
 
 
 def _has_decimal_commas(line: bytes) -> bool:
-    """Commas are decimal where something else already parts three numbers, as in `1,5;2;3` but not `1, 5, 2`."""
-    words = re.findall(rb'[^\s;|"]+', _without_comments(line))
+    """Commas are decimal where something else parts three numbers, as in `1,5;2;3` but not `1, 5, 2`."""
+    words = re.findall(rb'[^\s;|"]+', line)
     return len(words) >= 3 and all(word == word.strip(b",") for word in words)
 
 
 def _refuse_broken_row(above: list[list[bytes]], width: int) -> None:
     """A first point with a slip in it must not pass for a title."""
     for words in above:
-        if len(words) in (width - 1, width) and sum(map(is_number, words)) >= max(2, width - 1):
+        numbers = sum(map(is_number, words))
+        if numbers >= max(2, width - 1) and len(words) - numbers <= 1 and not COMMENT.match(words[0]):
             shown = b" ".join(words)[:60].decode(errors="replace")
-            if not shown.startswith(("#", "//")):
-                raise Malformed(
-                    f"starts with {shown!r}, which is not a whole point. Correct or remove that line."
-                )
+            raise Malformed(
+                f"starts with {shown!r}, which is not a whole point. Correct or remove that line."
+            )
