@@ -16,7 +16,7 @@ from pointjury.arena.autoencoder.recipe import Recipe
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 
-LEARNING_RATE = 1e-3
+LEARNING_RATE = 2e-3
 DENSITY_LEARNING_RATE = 1e-2  # The density must keep up with the latents, and the gains span decades.
 LOSS_SCALE = 1000  # Brings the Chamfer distance near 1.
 
