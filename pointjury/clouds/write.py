@@ -8,13 +8,13 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.precision import fits_float32
 from pointjury.files import replacing
 
-# PLY's name for each type, and the digits that bring a value back unchanged.
-TYPES = {"<f4": ("float", "%.9g"), "<f8": ("double", "%.17g"), "u1": ("uchar", "%d")}
+# PLY's name for each type, and the digits that bring a value back unchanged. tmc3 does not know `double`.
+TYPES = {"<f4": ("float", "%.9g"), "<f8": ("float64", "%.17g"), "u1": ("uchar", "%d")}
 ROWS_AT_ONCE = 1 << 16
 
 
 def write_ply(path: str | Path, cloud: Cloud, *, ascii: bool = False) -> None:
-    """Write little-endian or ASCII PLY. Coordinates are float unless only double holds them exactly."""
+    """Write little-endian or ASCII PLY. Coordinates are float unless only float64 holds them exactly."""
     parts = [
         (("x", "y", "z"), "<f4" if fits_float32(cloud.points) else "<f8", cloud.points),
         (("nx", "ny", "nz"), "<f4", cloud.normals),

@@ -1,4 +1,6 @@
 import random
+import shutil
+import subprocess
 
 import numpy as np
 import plyfile
@@ -178,3 +180,13 @@ def test_the_quick_parser_agrees_with_python_on_every_word():
 def test_a_fault_deep_in_a_large_file_is_found(tmp_path, last):
     with pytest.raises(PointjuryError, match="line 20008"):
         read_cloud(typed(tmp_path / "a.ply", 20_001, "1.5 2 3\n" * 20_000 + last))
+
+
+@pytest.mark.skipif(not shutil.which("tmc3"), reason="tmc3 is not on the PATH")
+@pytest.mark.parametrize("ascii", [False, True])
+@pytest.mark.parametrize("offset", [0, 1e-9])
+def test_tmc3_reads_what_is_written(tmp_path, ascii, offset):
+    write_ply(tmp_path / "a.ply", Cloud(POINTS + offset), ascii=ascii)
+    files = ["--uncompressedDataPath=a.ply", "--compressedStreamPath=a.bin", "--reconstructedDataPath=b.ply"]
+    subprocess.run(["tmc3", "--mode=0", *files], cwd=tmp_path, check=True, capture_output=True)
+    assert sorted(read_cloud(tmp_path / "b.ply").points.tolist()) == POINTS.tolist()
