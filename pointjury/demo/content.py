@@ -82,7 +82,10 @@ def stimuli(source: DemoSource, detail: float = 1.0) -> Iterator[tuple[str, Clou
     yield REFERENCE, reference, None
 
     # Two ways to spend the same bits: every point on a coarse grid, or some of them on a fine one.
-    draco, rng = Draco(DracoOptions(), Path()), np.random.default_rng(list(source.name.encode()))
+    draco, rng = (
+        Draco(DracoOptions(compression_level=7), Path()),
+        np.random.default_rng(list(source.name.encode())),
+    )
     coarse, order = draco.encode(reference, COARSE_BITS), rng.permutation(len(reference))
     count = len(reference) // 4
     for _ in range(5):

@@ -42,12 +42,9 @@ def chair(
     drawn = rng.choice(BACKS), rng.choice(CHAIR_LEGS, p=(0.3, 0.2, 0.3, 0.1, 0.1)), rng.random() < 0.35
     back, legs, arms = back or drawn[0], legs or drawn[1], drawn[2] if arms is None else arms
     corners = 3.0 if back == "hoop" and legs != "square" else rng.uniform(5, 12)
-    plan = _Plan(
-        *rng.uniform((0.42, 0.40, 0.38, 0.017), (0.58, 0.52, 0.48, 0.025)),
-        inset=0.72 if corners < 4 else 0.82,
-        wood=WOODS[seed % len(WOODS)],
-        fabric=FABRICS[seed % len(FABRICS)],
-    )
+    width, depth, height, stock = rng.uniform((0.42, 0.40, 0.38, 0.017), (0.58, 0.52, 0.48, 0.025))
+    inset = 0.72 if corners < 4 else 0.82
+    plan = _Plan(width, depth, height, stock, inset, WOODS[seed % len(WOODS)], FABRICS[seed % len(FABRICS)])
     seat = slab((plan.width, 0.042, plan.depth), plan.wood, corners=corners, edges=9, taper=0.05)
     parts = [seat.moved((0, plan.height, 0)), *_legs(legs, plan, rng)]
     if back == "padded" or rng.random() < 0.6:

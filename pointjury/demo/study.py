@@ -14,6 +14,7 @@ from pointjury.files import replacing
 from pointjury.progress import progress_bar
 from pointjury.study.analyze import analyze_study
 from pointjury.study.build import Build, build_study
+from pointjury.study.config import read_config
 from pointjury.study.folder import StudyFolder
 from pointjury.study.init import init_study
 from pointjury.study.lock import seen_stimuli
@@ -27,6 +28,7 @@ MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write 
 TITLE = "Sample study: chairs and figures"
 PARTICIPANTS = 47
 FULL_SIZE = 512
+SECONDS = 6.0  # A shorter turn than a study's, at the same frame rate, builds and loads sooner.
 USUAL_PORT = 8000
 
 
@@ -37,9 +39,7 @@ class Demo:
     report: Path  # index.html
 
 
-def make_demo(
-    folder: str | PathLike[str] = "demo-study", *, size: int = FULL_SIZE, frames: int = 100
-) -> Demo:
+def make_demo(folder: str | PathLike[str] = "demo-study", *, size: int = FULL_SIZE, frames: int = 72) -> Demo:
     """Make the sample study in a new or empty folder, or finish or reuse the one that is there.
 
     A second run keeps edited settings and real answers. `size` and `frames` apply to a new study, and a
@@ -49,11 +49,12 @@ def make_demo(
     _claim(study.root)
     if not study.config.exists():
         _start(study, size, frames)
+    detail = min(read_config(study).render.size / FULL_SIZE, 1)
     missing = [s for s in SOURCES if not all((study.root / path).exists() for path in _files(s))]
     pool = ThreadPoolExecutor(min(CORES, 4))
     try:
         with progress_bar("Making clouds", len(missing)) as advance:
-            for _ in pool.map(lambda s: _write_source(study.root, s, min(size / FULL_SIZE, 1)), missing):
+            for _ in pool.map(lambda s: _write_source(study.root, s, detail), missing):
                 advance()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -111,7 +112,7 @@ def _start(study: StudyFolder, size: int, frames: int) -> None:
     ]
     write_stimuli(study.stimuli, rows)
     settings = study.config.read_text(encoding="utf-8")
-    for key, value in (("title", f'"{TITLE}"'), ("size", size), ("frames", frames)):
+    for key, value in (("title", f'"{TITLE}"'), ("size", size), ("frames", frames), ("seconds", SECONDS)):
         settings = re.sub(f"(?m)^{key} = .*", f"{key} = {value}", settings, count=1)
     study.config.write_text(settings, encoding="utf-8")
 

@@ -15,7 +15,6 @@ from pointjury import limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
-from pointjury.files import safe_name
 from pointjury.progress import progress_bar
 from pointjury.render.camera import Camera, fit_camera
 from pointjury.render.engines import open_engine
@@ -99,7 +98,7 @@ def render_files(
 def folder_names(paths: list[Path]) -> list[str]:
     """Each file's stem. Equal stems take the names of the folders above them, or else their suffixes."""
     parts = [Path(os.path.abspath(path)).parts[1:-1] for path in paths]  # noqa: PTH100
-    names = [safe_name(path.stem) for path in paths]
+    names = [path.stem if path.stem.strip(".") else path.name for path in paths]  # Never "..", the parent.
     for stem in _repeated(names):
         twins = [i for i, name in enumerate(names) if name.casefold() == stem]
         shared = len(
@@ -107,8 +106,8 @@ def folder_names(paths: list[Path]) -> list[str]:
         )
         places = Counter(parts[i] for i in twins)
         for i in twins:
-            last = paths[i].name if places[parts[i]] > 1 else paths[i].stem
-            names[i] = safe_name("-".join([*parts[i][shared:], last]))
+            last = paths[i].name if places[parts[i]] > 1 else names[i]
+            names[i] = "-".join([*parts[i][shared:], last])
     while clashes := _repeated(names):
         names = [f"{name}-{i + 1}" if name.casefold() in clashes else name for i, name in enumerate(names)]
     return names

@@ -80,7 +80,7 @@ class Open3dEngine:
     def check(self) -> None:
         """Draw a test cloud with all 256 levels of each channel, and compare it with the cpu engine's."""
         level = np.arange(256)
-        placed = np.stack([level % 16 + 0.56, level // 16 + 0.56, level / 16]).astype(np.float32) / 16 - 0.5
+        placed = (np.stack([level % 16 + 0.56, level // 16 + 0.56, level / 16]) / 16 - 0.5).astype(np.float32)
         colours = np.stack([level, level[::-1], level * 7], axis=1).astype(np.uint8)
         drawn: list[NDArray] = []
         for splats in (make_splats(placed, colours), make_splats(placed, None)):

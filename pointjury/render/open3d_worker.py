@@ -24,7 +24,8 @@ class Renderer:
     def __init__(self, side: int) -> None:
         import open3d
 
-        self.open3d, self.side = open3d, side
+        self.open3d: Any = open3d
+        self.side = side
         self.renderer = open3d.visualization.rendering.OffscreenRenderer(side, side)
         scene = self.scene = self.renderer.scene
         scene.view.set_post_processing(False)  # Tone mapping would change the colours.
@@ -90,9 +91,9 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Open3D logs to standard output.
     renderer = Renderer(int(sys.argv[1]))
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        job: Any = pickle.load(sys.stdin.buffer)
-        for drawn in renderer.draw(*job):
+    jobs = os.fdopen(0, "rb")
+    while jobs.peek(1):
+        for drawn in renderer.draw(*pickle.load(jobs)):
             pickle.dump(drawn, replies, protocol=5)
             replies.flush()
 

@@ -1,0 +1,103 @@
+"""Rendering against a plain script of Open3D and imageio, and memory over many stimuli."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import POINTJURY, Result, best_of, need_data, run_process
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
+from pointjury.clouds.write import write_ply
+from pointjury.render.camera import fit_camera
+from pointjury.render.scene import Scene
+
+PEER = [sys.executable, "-m", "benchmarks.open3d_script"]
+LEVEL = 1.15  # Peak memory of 100 stimuli over that of 10.
+
+
+def run() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for archive in need_data("clouds/irpc").glob("*.zip"):
+            shutil.unpack_archive(archive, folder / "loot")
+        clouds = sorted((folder / "loot").glob("*.ply"))  # The reference comes first.
+        yield from _frames(clouds[0], folder)
+        yield _command(clouds, folder)
+        yield _growth(clouds[0])
+        yield from _memory(clouds[-1], folder)
+
+
+def _frames(path: Path, folder: Path) -> Iterator[Result]:
+    loot = read_cloud(path)
+    directions = np.random.default_rng(0).normal(size=(800_000, 3))
+    sphere = (1000 * directions / np.linalg.norm(directions, axis=1, keepdims=True)).astype(np.float32)
+    for name, cloud in (
+        ("loot, 805k points", loot),
+        ("loot without colour, shaded", replace(loot, colours=None)),
+        ("a random sphere, 800k points", Cloud(sphere, (sphere / 8 + 127).astype(np.uint8))),
+    ):
+        write_ply(folder / "frame.ply", cloud)
+        peer = float(
+            re.findall(r"seconds (\S+)", run_process(*PEER, "-", 12, folder / "frame.ply").output)[0]
+        )
+        ours = best_of(5, Scene(cloud, fit_camera(cloud)).turn) / 100
+        ratio = peer / ours
+        yield Result(
+            f"a frame of {name}",
+            f"{ours * 1e3:.2f} ms",
+            f"{peer * 1e3:.0f} ms",
+            f"{ratio:.0f}x",
+            "40x",
+            ratio >= 40,
+        )
+
+
+def _command(clouds: list[Path], folder: Path) -> Result:
+    command = [*POINTJURY, "render", *clouds, "--reference", clouds[0], "-o", folder / "ours"]
+    ours = min(run_process(*command).seconds for _ in range(3))
+    peer = run_process(*PEER, folder / "peer", 100, *clouds).seconds
+    ratio = peer / ours
+    return Result(
+        "`render` on the four loot clouds",
+        f"{ours:.1f} s",
+        f"{peer:.0f} s",
+        f"{ratio:.0f}x",
+        "10x",
+        ratio >= 10,
+    )
+
+
+def _growth(path: Path) -> Result:
+    loot = read_cloud(path)
+    assert loot.colours is not None
+    jitter = np.random.default_rng(0).random((10 * len(loot), 3), np.float32)
+    large = Cloud(loot.points.repeat(10, axis=0) + jitter, loot.colours.repeat(10, axis=0))
+    camera = fit_camera(loot)
+    one, ten = (best_of(2, lambda cloud=cloud: Scene(cloud, camera).turn()) for cloud in (loot, large))
+    return Result(
+        "preparing and turning 8M points, against 805k",
+        f"{ten:.2f} s against {one:.2f} s",
+        figure=f"{ten / one:.1f} times as long",
+        goal="at most 12",
+        met=ten / one <= 12,
+    )
+
+
+def _memory(path: Path, folder: Path) -> Iterator[Result]:
+    copies = [shutil.copy(path, folder / f"copy-{number}.ply") for number in range(100)]
+    for engine, frames in (("cpu", 100), ("open3d", 2)):
+        options = ["-o", folder / "many", "--engine", engine, "--frames", frames]
+        few, many = (run_process(*POINTJURY, "render", *copies[:n], *options).peak_mb for n in (10, 100))
+        yield Result(
+            f"peak memory of 100 stimuli against 10, {engine} engine",
+            f"{many:.0f} MB against {few:.0f} MB",
+            figure=f"{many / few:.2f}",
+            goal=f"at most {LEVEL}",
+            met=many / few <= LEVEL,
+        )

@@ -1,0 +1,201 @@
+"""Both engines draw for real. Open3D runs on whatever driver there is, usually software Vulkan."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.write import write_ply
+from pointjury.errors import PointjuryError
+from pointjury.render import engines, open3d_engine
+from pointjury.render.camera import fit_camera
+from pointjury.render.engines import choose_engine, open_engine
+from pointjury.render.scene import Scene
+from pointjury.render.shading import GREY_STEP
+from tests.render.clouds import BLUE, GREEN, RED, UNIT_CAMERA, colours_of, drawn, painted, plane, sphere
+from tests.shapes import blob
+
+GREY = (128, 128, 128)
+NO_DRIVER = dict.fromkeys(
+    ("VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"), "absent.json"
+)
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="drivers and devices are found Linux's way")
+
+
+def workers():
+    return [child for child in psutil.Process().children() if "open3d_worker" in " ".join(child.cmdline())]
+
+
+@pytest.fixture(scope="module")
+def open3d():
+    with open_engine("open3d") as engine:
+        yield engine
+
+
+@pytest.fixture(params=["cpu", "open3d"])
+def engine(request):
+    return request.getfixturevalue("open3d") if request.param == "open3d" else None
+
+
+@pytest.fixture
+def gpu_device(tmp_path, monkeypatch):
+    (tmp_path / "nvidia0").touch()
+    monkeypatch.setattr(engines, "DEVICES", tmp_path)
+
+
+@pytest.mark.parametrize("coloured", [True, False])
+@pytest.mark.parametrize(("step", "size"), [(1, 97), (4, 512)])
+def test_the_engines_draw_one_picture(open3d, coloured, step, size):
+    cloud, camera = blob(coloured=coloured, step=step), fit_camera(blob(), size=size)
+    ours, theirs = (
+        np.concatenate([scene.turn(7, only=[1]), scene.views()])
+        for scene in (Scene(cloud, camera), Scene(cloud, camera, open3d))
+    )
+    for a, b in zip(ours, theirs, strict=True):
+        either = drawn(a) | drawn(b)
+        assert (drawn(a) & drawn(b)).sum() / either.sum() >= 0.99
+        assert (abs(a.astype(int) - b)[either] <= (0 if coloured else GREY_STEP)).all(axis=1).mean() >= 0.97
+
+
+def test_point_and_background_colours_are_exact(engine):
+    patches = [(0, 0, 0), (64, 64, 64), (127, 127, 127), (129, 129, 129), (255, 255, 255), RED, GREEN, BLUE]
+    cloud = painted([(x, 0, 0) for x in np.linspace(-0.4, 0.4, 8)], patches)
+    assert colours_of(Scene(cloud, UNIT_CAMERA, engine, point_size=4).turn(1)) == {*patches, GREY}
+
+
+@pytest.mark.parametrize("side", [1, 5, 40])
+def test_a_point_is_a_square_of_the_size_asked_for(engine, side):
+    scene = Scene(painted([(0.004, 0.004, 0)], RED), UNIT_CAMERA, engine, point_size=side)
+    assert drawn(scene.turn(1)).sum() == side**2
+
+
+def test_a_point_beside_the_frame_reaches_into_it(engine):
+    scene = Scene(painted([(0.5 + 2.2 / 64, 0.004, 0)], RED), UNIT_CAMERA, engine, point_size=10)
+    assert drawn(scene.turn(1)).sum() == 30
+
+
+def test_nothing_is_clipped_in_depth(engine):
+    points = [(0, 0, 1e5), (0, 0, 30), (0.3, 0, -1e5), (-0.3, 0, 0)]
+    scene = Scene(painted(points, [RED, (9, 9, 9), GREEN, BLUE]), UNIT_CAMERA, engine, point_size=4)
+    front, back = scene.turn(2)
+    assert (colours_of(front), colours_of(back)) == ({RED, GREEN, BLUE, GREY}, {(9, 9, 9), GREEN, BLUE, GREY})
+    assert drawn(Scene(Cloud(np.array(points)), UNIT_CAMERA, engine, point_size=4).turn(1)).sum() == 48
+
+
+@pytest.mark.parametrize("coloured", [True, False])
+@pytest.mark.parametrize(
+    "points",
+    [[(3, 4, 5)], [(3, 4, 5)] * 50, [(0, y, 0) for y in range(50)], plane(20)],
+    ids=["one point", "coincident points", "a line", "a plane"],
+)
+def test_degenerate_clouds_show_in_every_view(engine, points, coloured):
+    cloud = painted(points, RED) if coloured else Cloud(np.array(points, float))
+    scene = Scene(cloud, fit_camera(cloud, size=64), engine)
+    assert drawn(scene.views()).any(axis=(1, 2)).all()
+    assert scene.outside == 0
+
+
+def test_fifty_clouds_leave_no_trace_and_no_memory_behind(open3d):
+    memory, ball = [], sphere(20_000, radius=0.4)
+    for number in range(50):
+        cloud = painted(ball.points * (1 - number / 60), (number, 0, 255))
+        picture = Scene(cloud, UNIT_CAMERA, open3d, point_size=1).turn(1)
+        assert colours_of(picture) == {(number, 0, 255), GREY}
+        memory.append(sum(worker.memory_info().rss for worker in workers()))
+    assert memory[-1] - memory[14] < 15e6  # Keeping the clouds would take 35 MB.
+
+
+def test_threads_share_an_engine_at_two_sizes(engine):
+    def draw(number):
+        camera = UNIT_CAMERA.resized((48, 700)[number % 2])
+        return Scene(painted([(0.1, 0.1, 0)], (number, 0, 0)), camera, engine, point_size=3).turn(2)
+
+    with ThreadPoolExecutor(4) as pool:
+        for number, pictures in enumerate(pool.map(draw, range(4))):
+            assert pictures[drawn(pictures)].tolist() == [[number, 0, 0]] * 18
+
+
+def test_a_worker_that_dies_gives_a_message_and_is_replaced(open3d):
+    scene = Scene(painted([(0, 0, 0)], RED), UNIT_CAMERA, open3d)
+    scene.turn(1)
+    for worker in workers():
+        worker.kill()
+    with pytest.raises(PointjuryError, match="could not draw"):
+        scene.turn(1)
+    assert colours_of(scene.turn(1)) == {RED, GREY}
+
+
+@linux_only
+def test_without_a_driver_the_packages_are_named_and_nothing_is_written(cli, tmp_path, monkeypatch):
+    for name, value in NO_DRIVER.items():
+        monkeypatch.setenv(name, value)
+    write_ply(tmp_path / "a.ply", sphere(100))
+    done = cli("render", tmp_path / "a.ply", "-o", tmp_path / "out", "--engine", "open3d", fails=True)
+    assert all(package in done.stderr for package in ("libusb-1.0-0", "libvulkan1", "mesa-vulkan-drivers"))
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("worker", "cause"),
+    [
+        ("raise ImportError('libusb-1.0.so.0: cannot open shared object file')", "libusb-1.0.so.0"),
+        ("import os; os._exit(139)", "without a message"),
+        (
+            "import pickle, sys, numpy; pickle.dump(numpy.full((64, 64, 3), 55), sys.stdout.buffer)\n"
+            "sys.stdout.flush(); sys.stdin.buffer.read()",
+            "drew a test cloud wrongly",
+        ),
+    ],
+)
+def test_a_broken_open3d_is_an_error_when_asked_for_and_the_cpu_under_auto(
+    worker, cause, gpu_device, tmp_path, monkeypatch
+):
+    (tmp_path / "worker.py").write_text(worker)
+    monkeypatch.setattr(open3d_engine, "WORKER", tmp_path / "worker.py")
+    with pytest.raises(PointjuryError, match=f"{cause}.*pip install open3d"), open_engine("open3d"):
+        pass
+    choice = choose_engine("auto")
+    assert choice.name == "cpu"
+    assert cause in choice.reason
+
+
+@linux_only
+def test_auto_starts_no_process_without_a_gpu(tmp_path, monkeypatch):
+    monkeypatch.setattr(engines, "DEVICES", tmp_path)
+    monkeypatch.delattr(subprocess, "Popen")
+    assert choose_engine("Auto") == engines.EngineChoice("cpu", "this machine has no GPU")
+
+
+@linux_only
+def test_auto_takes_no_software_driver_for_a_gpu(gpu_device, monkeypatch):
+    lavapipe = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    for name, value in (
+        NO_DRIVER | dict.fromkeys(("VK_ICD_FILENAMES", "VK_DRIVER_FILES"), str(lavapipe))
+    ).items():
+        monkeypatch.setenv(name, value)
+    choice = choose_engine()
+    assert choice.name == "cpu"
+    assert "software" in choice.reason
+
+
+def test_an_unguarded_script_draws_with_open3d_and_never_imports_it(tmp_path):
+    (tmp_path / "open3d.py").write_text("raise SystemExit('a file of the user was imported')")
+    (tmp_path / "script.py").write_text(
+        "import sys\n"
+        "from pointjury.render.engines import open_engine\n"
+        "print('started')\n"
+        "with open_engine('open3d') as engine:\n"
+        "    print(engine.name, 'open3d' in sys.modules)\n"
+    )
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("started\nopen3d False\n", "")
+
+
+def test_an_unknown_engine_is_refused():
+    with pytest.raises(PointjuryError, match="open3d or cpu"):
+        choose_engine("vulkan")
