@@ -38,10 +38,10 @@ def name_key(name: str) -> str:
 
 
 def one_spelling(names: Sequence[str]) -> list[str]:
-    """Names that differ only in letter case all take their commonest spelling."""
+    """Names that differ only in letter case or a final full stop all take their commonest spelling."""
     first: dict[str, str] = {}
     spelling = {
-        name: first.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        name: first.setdefault(unicodedata.normalize("NFKC", name).casefold().removesuffix(".") or name, name)
         for name, _ in Counter(names).most_common()
     }
     return [spelling[name] for name in names]

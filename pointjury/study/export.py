@@ -14,7 +14,6 @@ import pandas as pd
 
 from pointjury.analysis.formats import preflib
 from pointjury.analysis.formats.pairs import pair_table
-from pointjury.analysis.formats.ranks import NOT_ITEMS
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
@@ -115,10 +114,8 @@ def _rank_table(answers: _Answers, _: Path) -> bytes:
     keys = ["participant", "criterion", "source"]
     cards = first_answers(answers.cards)
     wide = cards.pivot(index=keys, columns="condition", values="rank").fillna(0).astype(int)
-    if clash := [name for name in wide if name_key(name) in NOT_ITEMS]:
-        raise PointjuryError(
-            f"A column '{clash[0]}' would not be read back as a condition. Use --format csv."
-        )
+    if clash := [name for name in wide if name_key(str(name)) in (*keys, "simulated", "rank")]:
+        raise PointjuryError(f"A condition is called '{clash[0]}', as is a column. Use --format csv.")
     return answers.csv(wide.reset_index())
 
 

@@ -135,7 +135,7 @@ def test_one_answer_is_enough_and_names_no_winner(tmp_path):
     change_answers(study, "UPDATE participants SET answered = 1")
     shutil.rmtree(study.pictures)
     findings = analyze_study(study.root, simulated=True).findings
-    assert sorted("nobody has answered" in text for text in findings[1:]) == [False, True]
+    assert sorted("no answer counts" in text for text in findings[1:]) == [False, True]
     assert "preferred" not in " ".join(findings)
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"base64,[^\"]+", "", page_of(study.report)))
 

@@ -39,6 +39,7 @@ TABLES = {
     "orders": "subject,1st,2nd,3rd\na,draco,vpcc,gpcc\nb,DRACO,vpcc,gpcc\nc,,,\n",
     "orders in other columns": "Rank 3,Rank 1,Rank 2\ngpcc,draco,vpcc\ngpcc,draco,vpcc\n",
     "qualtrics": QUALTRICS,
+    "qualtrics with long dashes": QUALTRICS.replace(" - ", " – ").replace("R_4", ""),
     "qualtrics with single quotes": QUALTRICS.replace('""', "'"),
     "qualtrics of two header rows": "V1,V7,V8,Q3_1,Q3_2,Q3_3,\n"
     "ResponseID,Status,StartDate,Rank these-vpcc,Rank these-gpcc,Rank these-draco,\n"
@@ -151,9 +152,12 @@ def test_sources_are_fitted_apart_with_their_participants(read):
     ]
 
 
-def test_an_item_that_looks_like_a_row_number_stays_an_item(read):
+def test_items_are_told_from_other_columns_by_their_cells(read):
     assert read("a,b,c\n1,2,3\n2,3,1\n3,1,2\n").sets[0].items == ("a", "b", "c")
     assert read("No.,a,b\n1,1,2\n2,2,1\n3,1,2\n4,1,2\n").sets[0].items == ("a", "b")
+    weighed = read("id,price,weight,time\n1,2,1,3\n2,3,2,1\n").sets[0]
+    assert (weighed.items, weighed.weights.tolist()) == (("price", "weight", "time"), [1, 1])
+    assert read("gender,a,b\n1,1,2\n2,2,1\n").sets[0].items == ("a", "b")
     assert read("source,a,b\n1,2,3\n2,1,3\n").sets[0].items == ("source", "a", "b")
 
 

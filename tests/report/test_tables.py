@@ -1,7 +1,9 @@
 import csv
 import math
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -143,3 +145,11 @@ def test_any_text_is_a_table_or_a_message(tmp_path_factory, text):
         assert "fuzz.csv" in str(error)
     else:
         assert {len(row) for row in table.rows} <= {len(table.header)}
+
+
+def test_the_manual_lists_every_limit():
+    manual = (Path(__file__).parents[2] / "docs" / "data-formats.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+)( .iB)? \|", manual, re.MULTILINE)
+    units = {"": 1, " KiB": 1 << 10, " MiB": 1 << 20}
+    listed = {name: int(value.replace(",", "")) * units[unit] for name, value, unit in rows}
+    assert listed == {name: value for name, value in vars(limits).items() if name.isupper() and name != "MIB"}

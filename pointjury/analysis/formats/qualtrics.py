@@ -17,6 +17,7 @@ _ITEM = re.compile(r"(.+)_\d+")
 _NOT_RANKS = re.compile(r"_(?:DO|TEXT)(?:_|$)", re.IGNORECASE)  # Display orders, and write-in boxes.
 _OWN_COLUMNS = {"responseid", "startdate", "enddate", "recordeddate", "distributionchannel", "userlanguage"}
 _NOT_REAL = re.compile(r"(?:1|2|8|9|12|17)(?:\.0)?|.*(?:preview|test|spam).*", re.IGNORECASE)
+_QUESTION_TEXT = re.compile(r".* [-–—] |[^ ]* .*-$", re.DOTALL)  # Old exports have no spaces at the dash.
 _UNANSWERED = (0, -1, -99)
 
 
@@ -42,7 +43,8 @@ def read_qualtrics(table: Table) -> Reading:
             )
         table = table.keep(real)
     response = legacy.get("responseid", table.find("responseid"))
-    people = None if response is None else np.array(table.text(response, required=True), object)
+    responses = [""] if response is None else table.text(response)
+    people = np.array(responses, object) if all(responses) else None
     sets: list[Rankings] = []
     skipped = []
     for columns in _questions(table, ids):
@@ -110,8 +112,8 @@ def _ranks(table: Table, columns: list[int]) -> np.ndarray | None:
 def _items(labels: list[str], names: list[str]) -> list[str]:
     """Labels without the question's text that they share. Pictures have none, so their columns name them."""
     shared = os.path.commonprefix([f"{label} " for label in labels])  # noqa: RUF071 (text, not paths)
-    joint = " - " if " - " in shared else "-" if shared.endswith("-") and " " in shared else None
-    cut = shared.rindex(joint) + len(joint) if joint else 0
+    question = _QUESTION_TEXT.match(shared)
+    cut = question.end() if question else 0
     items = [" ".join(label[cut:].split()) for label in labels]
     return [
         item if item and items.count(item) == 1 else name for item, name in zip(items, names, strict=True)

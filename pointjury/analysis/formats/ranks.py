@@ -1,5 +1,9 @@
 """Tables whose cells are ranks: a column an item, or a row a card as in our export."""
 
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,8 +27,8 @@ _ABOUT = (
     "time",
     "duration",
 )
-_NEVER_ITEMS = frozenset(map(name_key, (*COUNT, *_ABOUT, *reading.PARTICIPANT)))
-NOT_ITEMS = _NEVER_ITEMS | {"criterion", "source", "rank"}  # Names that a table of ranks cannot give an item.
+_IDS = frozenset(map(name_key, (*reading.PARTICIPANT, "")))  # R and pandas leave row names unheaded.
+_ASIDE = _IDS.union(map(name_key, (*COUNT, *_ABOUT, *reading.SOURCE, "criterion")))
 
 
 def read_answers_table(table: Table) -> Reading:
@@ -64,11 +68,13 @@ def read_answers_table(table: Table) -> Reading:
 
 def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
     """A row a ranking and a column an item. Unless `any_numbers`, no rank may exceed the number of items."""
-    count, person = table.find(*COUNT), table.find(*reading.PARTICIPANT)
-    named = [i for i, name in enumerate(table.header) if name_key(name) not in _NEVER_ITEMS and (name or i)]
-    numbers = {i: np.array(table.numbers(i)) for i in named if table.is_numeric(i)}
-    splits = reading.split_columns(table)
-    columns = _item_columns(table, numbers, splits)
+    numbers = {}
+    for index, name in enumerate(table.header):
+        # Ids such as 7, 8, 9b need not be numbers throughout. Ranks must.
+        with suppress(*[PointjuryError] * (name_key(name) in _ASIDE)):
+            if table.is_numeric(index):
+                numbers[index] = np.array(table.numbers(index))
+    columns = _item_columns(table, numbers)
     _check_names(table, columns)
     values = np.column_stack([numbers[i] for i in columns])
     ranks = reading.whole_ranks(table, values, columns)
@@ -80,22 +86,25 @@ def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
             "items. Mend it, or delete the column if it is no item. If these are ranks with gaps, and "
             "smaller is better, add --layout ranks.",
         )
-    people, who = reading.participants_of(table)
+    # The other columns are looked for with the items out of sight, since one may be called "weight".
+    others = replace(table, header=["" if i in columns else name for i, name in enumerate(table.header)])
+    count, splits = others.find(*COUNT), reading.split_columns(others)
+    people, who = reading.participants_of(others)
     notes = ["Read as a table of ranks: a column is an item, a cell is its rank, and 1 is best.", who]
     weights = None if count is None else counts(table, count)
     if count is not None:
         notes.append(f"'{table.header[count]}' says how often each ranking was given.")
-    used = {*columns, *splits, count, person}
+    used = {*columns, *splits, count, others.find(*reading.PARTICIPANT)}
     if skipped := [f"'{name}'" for i, name in enumerate(table.header) if name and i not in used]:
         notes.append(f"Columns not taken as items: {', '.join(skipped)}.")
     whole = Rankings(str(table.path), [table.header[i] for i in columns], ranks, weights, people)
-    parts = reading.parts_of(table, [column for column in splits if column not in columns])
+    parts = reading.parts_of(table, splits)
     sets = []
     for name, rows in parts.items():
         shown = (ranks[rows] != NOT_SHOWN).any(0) | (len(parts) == 1)
         sets.append(whole.select(rows, [item for item, seen in zip(whole.items, shown, strict=True) if seen]))
         sets[-1].name = name
-    return Reading(sets, notes, reading.is_simulated(table))
+    return Reading(sets, notes, reading.is_simulated(others))
 
 
 def counts(table: Table, column: int | str) -> NDArray[np.float64]:
@@ -107,23 +116,26 @@ def counts(table: Table, column: int | str) -> NDArray[np.float64]:
     return values
 
 
-def _item_columns(table: Table, numbers: dict[int, NDArray], splits: list[int | None]) -> list[int]:
-    """The numeric columns, less those that plainly hold something else, if the rest then make rankings."""
+def _item_columns(table: Table, numbers: dict[int, NDArray]) -> list[int]:
+    """The numeric columns, less those that seem to hold something else, if the rest then make rankings."""
     running = np.arange(1, len(table) + 1)
-    doubtful = {
+    aside = {i for i in numbers if name_key(table.header[i]) in _ASIDE}
+    unlikely = {
         i
         for i, values in numbers.items()
-        if i in splits
-        or not table.header[i]
-        or 2 * (values > len(numbers)).sum() > (values > 0).sum()
+        if 2 * (values > len(numbers)).sum() > (values > 0).sum()
         or (len(table) > len(numbers) and np.array_equal(values, running))
     }
-    rest = [i for i in numbers if i not in doubtful]
-    if doubtful and len(rest) > 1:
-        values = np.column_stack([numbers[i] for i in rest])
-        if reading.is_ranking(np.where(values == NOT_SHOWN, np.nan, values)).mean() >= 0.9:
-            return rest
-    return list(numbers)
+    likely = numbers.keys() - aside - unlikely
+    doubtful = [i for i in sorted(aside - unlikely) if name_key(table.header[i]) not in _IDS][:6]
+    for columns in [
+        sorted(likely.union(more)) for count in range(4) for more in combinations(doubtful, count)
+    ]:
+        if len(columns) > 1:
+            values = np.column_stack([numbers[i] for i in columns])
+            if reading.is_ranking(np.where(values == NOT_SHOWN, np.nan, values)).mean() >= 0.9:
+                return columns
+    return sorted(numbers.keys() - aside)
 
 
 def _check_names(table: Table, columns: list[int]) -> None:
@@ -135,10 +147,8 @@ def _check_names(table: Table, columns: list[int]) -> None:
             "column of ranks for each item, or the columns participant, condition and rank, or an export "
             "from Qualtrics or LimeSurvey, or the columns condition_A, condition_B and is_A_selected."
         )
-    if all(is_number(name) and len(name) <= len(str(len(names))) for name in names if name):
+    if all(is_number(name) and len(name) <= len(str(len(names))) for name in names):
         raise PointjuryError(
             f"{table.path}: the first row, {', '.join(names):.60}, could be a ranking or the names of the "
             "items. Start the file with a row of names that are not small numbers, such as item1, item2."
         )
-    if "" in names:
-        raise PointjuryError(f"{table.path}: column {columns[names.index('')] + 1} has no name. Give it one.")

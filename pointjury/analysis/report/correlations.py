@@ -12,6 +12,8 @@ from pointjury.analysis.report.document import Section
 from pointjury.analysis.report.facts import Facts, by_agreement, where
 from pointjury.analysis.report.style import GREY, Margins, panels, series_styles, text_width, wrap_apart
 
+_CORRECTION = "The correction is Benjamini and Hochberg's."
+
 
 def add_correlations(section: Section, facts: Facts) -> None:
     section.paragraph(
@@ -88,7 +90,7 @@ def _add_tables(section: Section, facts: Facts, rows: pd.DataFrame, group: str, 
             "p": tests["p"].map(p_value),
             "Corrected p": tests["p_corrected"].map(p_value),
         }
-        caption = f"Whether one metric beats another within sources (Benjamini-Hochberg correction): {about}."
+        caption = f"Whether one metric beats another in Spearman within sources: {about}. {_CORRECTION}"
         section.table(
             f"metric-tests-{name}", caption, tests, pd.DataFrame(shown), notes=tests["note"], folded=True
         )
@@ -121,7 +123,7 @@ def _agreement(rows: pd.DataFrame, labels: dict[str, str]) -> Figure:
         own = where(rows, criterion=criterion)
         y = metrics.index.get_indexer(pd.Index(own["metric"])) + 0.36 * (index - (len(criteria) - 1) / 2)
         marks.intervals(axes, y, own["least"], own["most"], limits, color=style["color"], linewidth=0.8)
-        axes.plot(own["agreement"], y, **style | {"linestyle": "none", "markersize": 3.5})
+        axes.plot(own["agreement"], y, markersize=3.5, **dict(style, linestyle="none"))
         for ceiling in own["ceiling"].dropna()[:1]:
             axes.axvline(ceiling, color=style["color"], linestyle=style["linestyle"], linewidth=0.8)
     axes.axvline(0, color=GREY, linewidth=0.6)

@@ -58,13 +58,10 @@ def best_metrics(facts: Facts) -> Iterator[tuple[str, str]]:
 
 def cautions(facts: Facts) -> Iterator[str]:
     for other in facts.results.alternatives:
-        changed = list(_changes(facts.outcome, other))
-        result = (
-            f"the verdict changes for {listed(changed, 6)}"
-            if changed
-            else "every group's verdict is the same"
-        )
-        yield f"With the {counted(other.participants, 'participant')} counted ({other.label}), {result}."
+        changed = listed(_changes(facts, other), 6)
+        result = f"the winner changes {changed}" if changed else "every group's verdict is the same"
+        who = "With everyone" if other.label == "everyone" else other.label.capitalize()
+        yield f"{who} (n = {other.participants}), {result}."
     yield from filter(None, facts.results.effects["finding"])
 
 
@@ -76,9 +73,7 @@ def _preference(facts: Facts, fit: Any) -> str:
     keys = {"group": fit["group"], "criterion": fit["criterion"]}
     leader, sources = fit["leader"], int(fit["sources"])
     if not leader:
-        return (
-            f"no condition is ahead. {fit['note']}".strip() if fit["rankings"] else "nobody has answered yet."
-        )
+        return f"there is no verdict. {fit['note']}".strip() if fit["rankings"] else "no answer counts yet."
     pairs = where(facts.outcome.group_pairs, winner=leader, **keys)
     pairs = pairs[pairs["loser"] != REFERENCE]
     if fit["general_winner"]:
@@ -99,7 +94,7 @@ def _preference(facts: Facts, fit: Any) -> str:
 
 
 def _weakest(corrected: pd.Series) -> str:
-    return f"largest corrected {p_clause(corrected.max())}"
+    return f"{'largest ' * (len(corrected) > 1)}corrected {p_clause(corrected.max())}"
 
 
 def _rate_caveat(facts: Facts, group: str, winner: str) -> str:
@@ -119,37 +114,32 @@ def _best_metric(facts: Facts, group: str, criterion: str) -> str:
         return "no metric could be correlated within sources. The correlation tables say why."
     best = rows.iloc[0]
     label = facts.labels[best["metric"]]
-    span = (
-        ""
-        if pd.isna(best["pearson_within_low"])
-        else f" {interval(best['pearson_within_low'], best['pearson_within_high'])}"
-    )
-    value = f"r = {number(best['pearson_within'])}{span}"
+    low, high = best["pearson_within_low"], best["pearson_within_high"]
+    value = f"r = {number(best['pearson_within'])}" + f" {interval(low, high)}" * pd.notna(low)
+    ceiling = f" A perfect metric could reach about {number(best['ceiling'])}." * pd.notna(best["ceiling"])
     # The best of many metrics looks good by chance, so its p-value is corrected for their number.
-    corrected = min(1.0, best["pearson_within_p"] * len(rows))
-    if best["agreement"] > 0 and corrected < LEVEL:
-        text = (
-            f"{label} agreed best with the scores within sources ({value}, corrected {p_clause(corrected)})."
+    corrected = best["pearson_within_p"] * len(rows)
+    if not (best["agreement"] > 0 and corrected < LEVEL):
+        tried = f", allowing for the {len(rows)} that were tried" * (len(rows) > 1)
+        return (
+            f"no metric is shown to agree with the scores{tried}. The closest is {label} ({value}).{ceiling}"
         )
-    else:
-        text = (
-            f"no metric is shown to agree with the scores, allowing for the {len(rows)} that were tried. "
-            f"The closest was {label} ({value} within sources)."
-        )
+    text = f"{label} agreed best with the scores within sources ({value}, corrected {p_clause(corrected)})."
     tests = where(facts.outcome.comparisons, group=group, criterion=criterion, better=best["metric"])
     if tests["p"].notna().any():
         beaten = int(tests["significant"].sum())
-        text += f" It was significantly better than {beaten or 'none'} of the {len(rows) - 1} others."
-    if pd.notna(best["ceiling"]):
-        text += f" A perfect metric could reach about {number(best['ceiling'])}."
-    return text
+        text += (
+            f" By rank correlation it significantly beat {beaten} of the {counted(len(rows) - 1, 'other')}."
+            if beaten
+            else " By rank correlation it did not significantly beat any other."
+        )
+    return text + ceiling
 
 
-def _changes(headline: Outcome, other: Outcome) -> Iterator[str]:
-    before = {
-        (fit["group"], fit["criterion"]): verdict(fit) for fit in headline.group_fits.to_dict("records")
-    }
+def _changes(facts: Facts, other: Outcome) -> Iterator[str]:
+    fits = facts.outcome.group_fits.to_dict("records")
+    before = {(fit["group"], fit["criterion"]): verdict(fit) for fit in fits}
     for fit in other.group_fits.to_dict("records"):
         was = before.get((fit["group"], fit["criterion"]), "none")
         if was != verdict(fit):
-            yield f"{fit['group']}, {fit['criterion']} (from {was} to {verdict(fit)})"
+            yield f"from {was} to {verdict(fit)} for the {fit['criterion']} of {facts.named(fit['group'])}"

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-_LETTERS_A_LINE = 96  # Of \footnotesize, across a page.
+_LETTERS_A_LINE = 124  # Of \footnotesize, across a page.
 _LINES_A_FLOAT = 42
 _PLACE = r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
 _SYMBOLS = {
@@ -84,11 +84,11 @@ def latex_table(
             rf"\addtocounter{{table}}{{-1}}\caption[]{{{escape(caption)} (continued)}}"
             if page
             else rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}",
-            rf"\sbox0{{\begin{{tabular}}{{{''.join(sides)}}}",
+            rf"\smallskip\sbox0{{\begin{{tabular}}{{{''.join(sides)}}}",
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", _PLACE],
             *_footnotes(notes, {row[-1] for row in shown[page]}),
             rf"\end{{{environment}}}",
-            *[r"\clearpage"] * (page % 10 == 9),  # LaTeX holds only so many floats at once.
+            *[r"\clearpage"] * (page % 10 == 9 or 1 < page == len(pages) - 1),  # LaTeX holds few floats.
         ]
     return "\n".join(lines) + "\n"
 
@@ -101,7 +101,7 @@ def _footnotes(notes: Sequence[str], marks: set[str]) -> list[str]:
 def _letter(letter: str) -> str:
     if letter in _SYMBOLS or letter.isascii():
         return _SYMBOLS.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     # XeLaTeX and LuaLaTeX can set any letter. pdfLaTeX would stop, so it prints the letter's number.
@@ -116,7 +116,7 @@ def _widths(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: Seque
     texts = [i for i, right in enumerate(numeric) if not right]
     while texts and sum(widths) + 2 * len(widths) > _LETTERS_A_LINE:
         widest = max(texts, key=widths.__getitem__)
-        if widths[widest] <= 12:
+        if widths[widest] <= 20:
             break
         widths[widest] -= 1
     spare = max(0, _LETTERS_A_LINE - sum(widths) - 2 * len(widths)) // len(widths)

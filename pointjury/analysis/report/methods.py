@@ -29,11 +29,11 @@ def _scoring(facts: Facts) -> str:
         f"Rankings were fitted with the Plackett-Luce model, with Davidson-Luce ties and {prior}, for each "
         "criterion and source, and pooled for each group. Scores are log-worths centred on zero. The 95% "
         f"intervals are {intervals}, widened to the model's Wald interval where that is wider. Pairs of "
-        "conditions were compared by Wald tests with the larger of the model's and the "
-        "participant-clustered variance, or by the exact sign test where a pair was unanimous, with Holm's "
-        "correction within each fit. A winner is named only where it is above every other condition at a "
-        "corrected 5%. Claims that reach beyond the sources shown rest on a jackknife over sources, and "
-        "need at least three of them."
+        "conditions were compared by Wald tests, with the model's errors and with errors clustered by "
+        "participant, taking the larger p-value, or by the exact sign test where no chain of wins reversed "
+        "their order. Holm's correction was applied within each fit, and a winner is named only where it "
+        "is above every other condition at a corrected 5%. Claims that reach beyond the sources shown add "
+        "a jackknife variance over sources, and need at least three of them."
     )
 
 
@@ -43,9 +43,11 @@ def _correlation(facts: Facts) -> list[str]:
     return [
         "Scores of different sources share no scale, so each metric was correlated with the log-worths "
         "within each source, and the coefficients were averaged, with p-values from permutations within "
-        "sources and t intervals over sources. Pooled coefficients use the scores stretched to 0..1 within "
-        "each source, as they are and after a monotonic four-parameter logistic mapping. Krasula's areas "
-        "under the ROC curve use pairs within a source, labelled by an exact sign test at 5%. Metrics were "
-        "compared by paired t tests over sources, with the Benjamini-Hochberg correction. The ceiling "
-        "comes from split halves of the participants, with the Spearman-Brown correction."
+        "sources and t intervals over sources. The p-value of the best metric was multiplied by the number "
+        "of metrics. Pooled coefficients use the scores stretched to 0..1 within each source, with the "
+        "metric as it is and after a monotonic four-parameter logistic mapping. Krasula's areas under the "
+        "ROC curve use pairs within a source, labelled by an exact sign test at 5%. Metrics were compared "
+        "on their Spearman correlations by paired tests over sources, with the Benjamini-Hochberg "
+        "correction. The ceiling is the square root of the Spearman-Brown reliability of split halves of "
+        "the participants."
     ]
