@@ -9,9 +9,7 @@ from pointjury.arena.autoencoder.recipe import RATE_WEIGHTS, Recipe
 from pointjury.cli.output import JsonFlag, note, print_json, print_table
 
 app = typer.Typer()
-autoencoder = typer.Typer(
-    help="Train the learned geometry codec, and decode its files.", no_args_is_help=True
-)
+autoencoder = typer.Typer(help="Train the learned geometry codec.", no_args_is_help=True)
 app.add_typer(autoencoder, name="autoencoder")
 
 
@@ -76,17 +74,3 @@ def train(
         print_json(history.to_dict("records"))
     else:
         print_table(list(history), history.groupby("points").tail(1).itertuples(index=False))
-
-
-@autoencoder.command()
-def decode(
-    bitstream: Annotated[Path, typer.Argument(help="A file that the autoencoder wrote in the arena.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PLY file to write.")],
-    models: Annotated[Path, typer.Option(help="The folder that training wrote, or one model.")] = Path(
-        "models"
-    ),
-) -> None:
-    """Decode a bitstream, from the file and its model alone."""
-    from pointjury.arena.autoencoder.bitstream import decode_to_ply
-
-    note(f"Wrote {len(decode_to_ply(bitstream, models, output))} points to {output}.")

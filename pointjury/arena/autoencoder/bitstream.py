@@ -2,20 +2,17 @@
 
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
 
 from pointjury.arena.autoencoder.entropy_coding import pack_symbols, unpack_symbols
-from pointjury.arena.autoencoder.model import Model, find_models, read_model
+from pointjury.arena.autoencoder.model import Model
 from pointjury.arena.autoencoder.placement import Placement
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 
 CHECK_BYTES = 3
 MODEL_BYTES = 3
 SIZE_BYTES = 2
-LONGEST_STREAM = 4096  # 512 latents of at most 24 bits fill less than half of this.
-DAMAGED = "is damaged, or is not a bitstream of the autoencoder. Copy or encode it again."
+DAMAGED = "The bitstream is damaged, or is not the autoencoder's. Copy or encode it again."
 
 
 def encode_cloud(cloud: Cloud, model: Model) -> bytes:
@@ -34,40 +31,29 @@ def encode_cloud(cloud: Cloud, model: Model) -> bytes:
     return _check(body) + body
 
 
-def decode_cloud(stream: bytes, models: Iterable[Model], name: str = "The bitstream") -> Cloud:
-    """Decode with whichever of `models` wrote the stream. `name` is what errors call it."""
-    mark, placement, payload = split_stream(stream, name)
+def decode_cloud(stream: bytes, models: Iterable[Model]) -> Cloud:
+    """Decode with whichever of `models` wrote the stream."""
+    mark, placement, payload = split_stream(stream)
     model = next((model for model in models if model.digest.startswith(mark)), None)
     if model is None:
         raise PointjuryError(
-            f"{name} was encoded with another model (number {mark.hex()}). "
+            f"The bitstream was encoded with another model (number {mark.hex()}). "
             "Give the model that encoded it: one trained again will not do."
         )
     symbols = unpack_symbols(payload, model.tables)
     if symbols is None:
-        raise PointjuryError(f"{name} {DAMAGED}")
+        raise PointjuryError(DAMAGED)
     return Cloud(placement.restore(model.synthesise(symbols)))
 
 
-def decode_to_ply(path: str | Path, models: str | Path, output: str | Path) -> Cloud:
-    """Decode a bitstream file with a model file, or with the right one of a folder."""
-    if Path(output).suffix.lower() != ".ply":
-        raise PointjuryError(f"{output} would be a PLY file. Give a name that ends in .ply.")
-    with Path(path).open("rb") as file:
-        stream = file.read(LONGEST_STREAM + 1)
-    cloud = decode_cloud(stream, map(read_model, find_models(models).values()), str(path))
-    write_ply(Path(output), cloud)
-    return cloud
-
-
-def split_stream(stream: bytes, name: str = "The bitstream") -> tuple[bytes, Placement, bytes]:
+def split_stream(stream: bytes) -> tuple[bytes, Placement, bytes]:
     """The start of the model's digest, the placement and the range-coded payload."""
     check, body = stream[:CHECK_BYTES], stream[CHECK_BYTES:]
-    if len(stream) > LONGEST_STREAM or check != _check(body):
-        raise PointjuryError(f"{name} {DAMAGED}")
+    if check != _check(body):
+        raise PointjuryError(DAMAGED)
     size = int.from_bytes(body[MODEL_BYTES : MODEL_BYTES + SIZE_BYTES], signed=True)
     rest = iter(body[MODEL_BYTES + SIZE_BYTES :])
-    centre = tuple(_read_integer(rest, name) for _ in range(3))
+    centre = tuple(_read_integer(rest) for _ in range(3))
     return body[:MODEL_BYTES], Placement(size, centre), bytes(rest)
 
 
@@ -82,10 +68,10 @@ def _write_integer(value: int) -> bytes:
     return bytes([*(digit | 0x80 for digit in leading), last])
 
 
-def _read_integer(stream: Iterable[int], name: str) -> int:
+def _read_integer(stream: Iterable[int]) -> int:
     folded = 0
     for shift, byte in zip(range(0, 64, 7), stream, strict=False):
         folded |= (byte & 0x7F) << shift
         if byte < 0x80:
             return -(folded + 1) // 2 if folded % 2 else folded // 2
-    raise PointjuryError(f"{name} {DAMAGED}")
+    raise PointjuryError(DAMAGED)

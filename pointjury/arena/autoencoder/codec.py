@@ -3,13 +3,13 @@
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from pydantic import Field
 
 from pointjury.arena.autoencoder.bitstream import decode_cloud, encode_cloud
 from pointjury.arena.autoencoder.model import Model, find_models, read_model
 from pointjury.arena.codec import Codec, Parameter, Rate
 from pointjury.clouds.cloud import Cloud
-from pointjury.errors import PointjuryError
 from pointjury.settings import Settings
 
 
@@ -24,18 +24,23 @@ class Autoencoder(Codec):
 
     Options = AutoencoderOptions
 
+    def __init__(self, options: AutoencoderOptions, folder: Path) -> None:
+        super().__init__(options, folder)
+        self._models: dict[Parameter, Model] = {}
+
     def rate(self) -> Rate:
         return Rate(steps=list(self._paths))
 
     def files(self, parameter: Parameter | None) -> list[Path]:
         return [path for points, path in self._paths.items() if parameter in (None, points)]
 
+    def load(self, parameter: Parameter | None) -> None:
+        if not self._models:
+            self._models = {points: read_model(path) for points, path in self._paths.items()}
+        if parameter is not None:  # An encode follows, so load the sampling kernel too.
+            encode_cloud(Cloud(np.eye(300, 3, dtype=np.float32)), self._models[min(self._paths)])
+
     def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
-        if parameter not in self._models:
-            raise PointjuryError(
-                f"{self.folder / self.options.models} has no model of {parameter} points. "
-                f"Train one, or use {', '.join(map(str, self._paths))}."
-            )
         return encode_cloud(cloud, self._models[parameter])
 
     def decode(self, bitstream: bytes, parameter: Parameter | None) -> Cloud:
@@ -43,8 +48,4 @@ class Autoencoder(Codec):
 
     @cached_property
     def _paths(self) -> dict[int, Path]:
-        return find_models(self.folder / self.options.models)
-
-    @cached_property
-    def _models(self) -> dict[Parameter, Model]:
-        return {points: read_model(path) for points, path in self._paths.items()}
+        return find_models(self.folder / Path(self.options.models).expanduser())

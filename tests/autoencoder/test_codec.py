@@ -1,0 +1,72 @@
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+
+from pointjury.arena.autoencoder.bitstream import decode_cloud
+from pointjury.arena.encode import decode_file, encode_cloud
+from pointjury.arena.run import run_arena
+from pointjury.clouds.read import read_cloud
+from pointjury.errors import PointjuryError
+from pointjury.study.build import build_study
+from pointjury.study.init import init_study
+
+
+@pytest.fixture
+def folder(trained, tmp_path, monkeypatch):
+    shutil.copytree(trained / "models", tmp_path / "models")
+    shutil.copy(trained / "shapes" / "chair" / "chair-0000000.ply", tmp_path / "chair.ply")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_a_cloud_goes_through_the_arena_and_into_a_study(folder, model):
+    (folder / "arena.toml").write_text(
+        'clouds = "chair.ply"\nviews = false\nbpp = 0.05\n[codecs.autoencoder]\n[codecs.draco]\n'
+    )
+    job = run_arena(folder, workers=1).set_index("codec").loc["autoencoder"]
+    stream = (folder / "results" / job.bitstream).read_bytes()
+    assert (job.status, job.points, job.bpp) == ("ok", 128, 8 * len(stream) / 2048)
+    assert job.d1_psnr > 24  # One point in the middle of this chair gives 13 dB.
+    decoded = read_cloud(folder / "results" / job.decoded)
+    np.testing.assert_allclose(decoded.points, decode_cloud(stream, [model]).points, atol=1e-3)
+
+    init_study(folder / "study", clouds=folder / "results", bpp=0.05)
+    (folder / "study" / "study.toml").write_text('[render]\nengine = "cpu"\nsize = 64\nframes = 4\n')
+    build_study(folder / "study")
+    measured = (folder / "study" / "build" / "metrics.csv").read_text()
+    assert "autoencoder" in measured and "draco" in measured
+
+
+def test_the_file_and_its_model_decode_elsewhere_without_pytorch(folder, model, cli):
+    (folder / "blocked").mkdir()
+    (folder / "blocked" / "torch.py").write_text("raise ImportError('PyTorch is not installed')")
+    without = {"env": os.environ | {"PYTHONPATH": str(folder / "blocked")}}
+    command = (
+        "arena",
+        "encode",
+        "chair.ply",
+        "--codec",
+        "autoencoder",
+        "--parameter",
+        128,
+        "-o",
+        "out",
+        "--json",
+    )
+    stream = folder / json.loads(cli(*command, **without).stdout)["bitstream"]
+    (folder / "models" / "128.safetensors").rename(folder / "blocked" / "renamed")
+    options = ("--codec", "autoencoder", "--option", "models=renamed", "-o", "again.ply")
+    cli("arena", "decode", stream, *options, cwd=folder / "blocked", **without)
+    expected = decode_cloud(stream.read_bytes(), [model]).points
+    np.testing.assert_allclose(read_cloud(folder / "blocked" / "again.ply").points, expected, atol=1e-3)
+    with pytest.raises(PointjuryError, match="encoded with another model"):
+        decode_file(stream, "autoencoder", "wrong.ply")
+
+
+def test_without_a_model_the_codec_says_how_to_train_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(PointjuryError, match="pointjury autoencoder train CLOUDS -o"):
+        encode_cloud("chair.ply", "autoencoder", "out", bpp=0.1)
