@@ -20,7 +20,10 @@ class Texts(Settings):
     language: str = Field("en", description="The language's tag, such as de, zh-Hant or ar.")
     direction: Literal["auto", "ltr", "rtl"] = Field("auto", description="auto follows the language.")
 
-    needs_script: str = _text("This study needs JavaScript and a recent browser.", "If the page cannot run.")
+    needs_script: str = _text(
+        "The study has not started. Reload the page, or try a recent browser with JavaScript switched on.",
+        "If the page cannot run.",
+    )
     consent_heading: str = _text("Before you begin", "Above the consent text.")
     duration: str = _text("{total} questions, about {minutes} min", "Under the study's title.")
     agree: str = _text("I agree and want to take part", "The consent button.")
@@ -100,6 +103,7 @@ class Texts(Settings):
     close: str = _text("Close", "Closes the large view and the instructions.")
 
     next: str = _text("Next", "Sends an answer.")
+    more: str = _text("More cards", "On that button while some cards were never scrolled into sight.")
     wait: str = _text("Wait {seconds} s", "On that button until the cards were shown long enough.")
     unchanged: str = _text(
         "The cards are still in the order in which they appeared. Is this your ranking?",

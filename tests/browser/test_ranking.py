@@ -76,6 +76,13 @@ def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     me.page.clock.resume()
     me.page.wait_for_function("() => document.getElementById('board').scrollTop > 50")
     assert me.order() == "BACDEFG"
+
+    # Cards that were never in sight cannot be ranked.
+    expect(me.next).to_have_text("More cards")
+    me.next.tap()
+    me.page.wait_for_function("() => document.getElementById('board').scrollTop > 300")
+    me.card("G").scroll_into_view_if_needed()
+    expect(me.next).to_have_text("Next")
     assert not me.send()
     assert stored_ranks(server.folder) == [[1, 7, 2, 3, 4, 5, 6], [2, 1, 3, 4, 5, 6, 7]]
     assert set(stored(server.folder)["input"]) == {"touch"}

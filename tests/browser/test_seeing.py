@@ -44,8 +44,8 @@ def reach_similarity(me):
 def test_eight_pictures_turn_in_lockstep_and_are_the_stimuli_that_the_answer_names(served, visit):
     server = served(cards=7)
     me = visit(server.url)
-    me.page.on("request", lambda request: names.append(request.url))
     names = []
+    me.page.on("request", lambda request: names.append(request.url))
     reach_similarity(me)
     seen = me.page.evaluate(WATCH, 5)
     assert all(len(frames) == 8 and len(set(frames)) == 1 for frames in seen)
@@ -98,7 +98,7 @@ def test_zoom_and_pan_are_shared_by_wheel_drag_keys_and_pinch(served, visit):
     def placement():
         (only,) = set(
             me.page.locator("#board canvas").evaluate_all(
-                "(all) => all.map((canvas) => [canvas.offsetLeft, canvas.offsetTop, canvas.offsetWidth].join())"
+                "(all) => all.map((c) => [c.offsetLeft, c.offsetTop, c.offsetWidth].join())"
             )
         )
         return np.array(only.split(","), int)
@@ -200,8 +200,9 @@ def test_every_layout_keeps_the_least_size_and_stays_inside_its_window(served, v
           const between = (low, high) => low + ((seed = (seed * 48271) % 2147483647) % (high - low + 1));
           for (let trial = 0; trial < 5000; trial++) {
             const laptop = trial % 2, minSize = laptop ? 140 : between(48, 500);
+            const anyRoom = [between(Math.max(320, widthFor(minSize)), 3800), between(200, 2000)];
             const asked = {
-              room: laptop ? [1366, 660] : [between(Math.max(320, widthFor(minSize)), 3800), between(200, 2000)],
+              room: laptop ? [1366, 660] : anyRoom,
               object: [between(20, 512), between(20, 512)], cards: between(2, laptop ? 7 : 26),
               reference: trial % 3 > 0, minSize, pixelRatio: between(4, 12) / 4,
             };

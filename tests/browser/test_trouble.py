@@ -142,7 +142,7 @@ def test_the_next_question_preloads_and_each_stimulus_is_one_download(served, vi
 
     me.begin()
     me.page.wait_for_function(
-        "() => performance.getEntriesByType('resource').filter(({name}) => name.includes('/media/')).length >= 6"
+        "() => performance.getEntriesByType('resource').filter((e) => /media/.test(e.name)).length >= 6"
     )
     for _ in range(4):
         me.drag("A", 2)

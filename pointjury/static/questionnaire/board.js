@@ -25,19 +25,24 @@ class Board extends EventTarget {
   views = new Map(); // By id: {stimulus, name, letter, element, surface}, the reference first.
   ranking = null;
   layout = null;
+  seenAll = false; // Whether the last row has been in sight.
   lens = new Lens(root);
   #question = null;
 
   constructor() {
     super();
     new ResizeObserver(() => this.#fit()).observe(root);
+    root.addEventListener("scroll", () => this.#noteSeen());
     root.addEventListener("click", (event) => this.#click(event));
     list.addEventListener("keydown", (event) => this.#key(event));
     enableDragging(root, list, (card) => this.#pickUp(card));
   }
 
   deal(question, ranking) {
-    this.clear();
+    // Browsers, Safari above all, are slow to take back a canvas's memory by themselves.
+    for (const { surface } of this.views.values()) surface.width = 0;
+    this.views.clear();
+    list.replaceChildren();
     this.#question = question;
     reference.hidden = !question.reference;
     if (question.reference) this.#add(question.reference, reference, say("reference"), say("reference"));
@@ -51,23 +56,29 @@ class Board extends EventTarget {
       label(find(".later", element), say("later", { card: name }));
       this.#add(card, list.appendChild(element), name, letter);
     });
+    root.scrollTop = 0;
+    this.seenAll = false;
     zoom.reset(question.crop);
     this.#fit();
     this.#show(ranking, list.firstElementChild, { glide: false });
-    root.scrollTop = 0;
-  }
-
-  clear() {
-    // Browsers, Safari above all, are slow to take back a canvas's memory by themselves.
-    for (const { surface } of this.views.values()) surface.width = 0;
-    this.views.clear();
-    list.replaceChildren();
   }
 
   /** The reference and then the cards, as they stand. */
   get viewsInOrder() {
     const ids = this.#question.reference ? [this.#question.reference.id, ...this.ranking.ids] : this.ranking.ids;
     return ids.map((id) => this.views.get(id));
+  }
+
+  scrollOn() {
+    this.#scrollTo(root.scrollTop + 0.9 * (root.clientHeight - parseFloat(root.style.scrollPaddingTop)));
+  }
+
+  #scrollTo(top) {
+    root.scrollTo({ top, behavior: calm.matches ? "auto" : "smooth" });
+  }
+
+  #noteSeen() {
+    this.seenAll ||= list.lastElementChild.offsetTop + 0.7 * this.layout.size[1] <= root.scrollTop + root.clientHeight;
   }
 
   #add(stimulus, element, name, letter) {
@@ -102,6 +113,7 @@ class Board extends EventTarget {
     const pinned = placing === "above" && 2 * reference.offsetHeight <= root.offsetHeight;
     root.classList.toggle("pinned", pinned);
     root.style.scrollPaddingTop = `${pinned ? reference.offsetHeight : 0}px`;
+    this.#noteSeen();
   }
 
   /** Puts the others around `anchor`, which stays in the document and so keeps its focus and its finger. */
@@ -162,7 +174,7 @@ class Board extends EventTarget {
     if (focused.hidden) find(".picture", card).focus();
     const top = card.offsetTop - parseFloat(root.style.scrollPaddingTop) - 16;
     const bottom = card.offsetTop + card.offsetHeight + 16 - root.clientHeight;
-    root.scrollTo({ top: clamp(root.scrollTop, bottom, top), behavior: calm.matches ? "auto" : "smooth" });
+    this.#scrollTo(clamp(root.scrollTop, bottom, top));
   }
 
   #pickUp(card) {

@@ -73,8 +73,9 @@ async function startNextPerson() {
 }
 
 async function run() {
+  if (boot.state === "new" || (boot.state === "joined" && boot.answered < boot.total)) screens.guardWindowSize();
+  find("#not-started").remove();
   if (TURNED_AWAY.includes(boot.state)) return screens.showNotice(boot.state);
-  if (boot.state === "new" || boot.answered < boot.total) screens.guardWindowSize();
   try {
     if (boot.state === "joined" || (await enrol())) await answerAll();
   } catch (error) {

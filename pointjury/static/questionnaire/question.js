@@ -101,8 +101,10 @@ class Visit {
     this.#load();
     return new Promise((resolve) => {
       this.#on(next, "click", async () => {
+        if (screen.dataset.phase !== "ready") return;
+        if (!board.seenAll) return board.scrollOn();
         const { tiers } = board.ranking;
-        if (screen.dataset.phase === "ready" && (await isMeant(this.question, tiers))) resolve(this.#finish(tiers));
+        if (await isMeant(this.question, tiers)) resolve(this.#finish(tiers));
       });
     });
   }
@@ -149,7 +151,7 @@ class Visit {
       setPhase("loading");
       showLoading(this.question, this.#downloads, this.#loads > 1);
     } else if (left > 0) setPhase("looking", say("wait", { seconds: Math.ceil(left) }));
-    else setPhase("ready");
+    else setPhase("ready", say(board.seenAll ? "next" : "more"));
   }
 
   #finish(ranking) {
