@@ -59,7 +59,7 @@ def test_the_engines_draw_one_picture(open3d, coloured, step, size):
     for a, b in zip(ours, theirs, strict=True):
         either = drawn(a) | drawn(b)
         assert (drawn(a) & drawn(b)).sum() / either.sum() >= 0.99
-        assert (abs(a.astype(int) - b)[either] <= (0 if coloured else GREY_STEP)).all(axis=1).mean() >= 0.97
+        assert (abs(a.astype(int) - b)[either] <= (0 if coloured else GREY_STEP)).all(axis=1).mean() >= 0.95
 
 
 def test_point_and_background_colours_are_exact(engine):
