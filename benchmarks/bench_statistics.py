@@ -114,5 +114,5 @@ def whole_study():
         rng = np.random.default_rng(0)
         tables = study_tables(thesis_truth(rng, sources), people, rng, taste=0.5, ties=0.15, clickers=3)
         seconds = best_of(1, lambda tables=tables: analyse_answers(*tables))
-        job = f"analyse {sources} sources, 2 criteria, {people} people, 20 metrics, with ties and flagged people"
+        job = f"analyse {sources} sources, 2 criteria, {people} people, 20 metrics, ties, flags"
         yield Result(job, f"{seconds:.1f} s")

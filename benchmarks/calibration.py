@@ -34,12 +34,12 @@ def run():
 
     for cards, sources, variation in (2, 4, 1.0), (3, 4, 0.5), (7, 4, 1.0), (2, 16, 1.0):
         general, these = winners(1000, cards, sources, variation)
-        job = f"general winners, 1,000 studies of {cards} equal codecs that vary by {variation} over {sources} sources"
+        job = f"general winners, 1,000 studies: {cards} equal codecs, {sources} sources, spread {variation}"
         yield Result(
             job, "", f"{these:.1%} on those sources only", f"{general:.1%}", "at most 7%", general <= 0.07
         )
     general, these = winners(300, 3, 8, 0.5, lead=1.5)
-    job = "general winners, 300 studies of 3 codecs that vary by 0.5 over 8 sources, one ahead by 1.5"
+    job = "general winners, 300 studies: 1 of 3 codecs ahead by 1.5, 8 sources, spread 0.5"
     yield Result(job, "", f"{these:.1%} on those sources only", f"{general:.1%}")
 
     for scenario, goal, options in [
@@ -79,7 +79,10 @@ def coverage(studies, cards, taste=0.0, ties=0.0, sources=1, resamples=2000):
 
 
 def winners(studies, cards, sources, variation, lead=0.0):
-    """The shares of studies that name a general winner, and one on their own sources. Taste is 0.5."""
+    """The shares of studies that name a general winner, and one on their own sources.
+
+    A codec's log-worth moves with the source by a deviation of `variation`. Taste is 0.5.
+    """
     rng, named = np.random.default_rng(0), []
     for _ in range(studies):
         truth = rng.normal(0, variation, (sources, cards)) + lead * (np.arange(cards) == 0)

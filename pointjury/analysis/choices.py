@@ -29,7 +29,7 @@ class Choices:
     distinct: Rankings  # Each different ranking once, with its total weight.
     row: NDArray[np.int64]  # Where each of the given rankings is in `distinct`.
     tallies: sparse.csc_array  # A column a distinct ranking: its sets, then its statistics.
-    pseudo: NDArray[np.float64]  # The prior's tally.
+    pseudo: NDArray  # The prior's tally.
 
     @property
     def parameters(self) -> int:

@@ -77,7 +77,7 @@ def correlate(
     _check(table, score, metrics, source, by, half_width, protocol)
     scores, values = table[score].to_numpy(float), table[metrics].to_numpy(float)
     sources = None if source is None else pd.factorize(table[source], use_na_sentinel=False)[0]
-    groups = {"all": np.arange(len(table))} if by is None else table.groupby(by, dropna=False).indices
+    groups = {"all": np.arange(len(table))} if by is None else _rows_by(table[by].to_numpy())
 
     mapped, curves = np.full(values.shape, np.nan), {}
     for name, rows in {"all": np.arange(len(table))}.items() if protocol.shared else groups.items():
@@ -86,7 +86,7 @@ def correlate(
 
     results, comparisons = [], []
     for name, rows in groups.items():
-        blocks = None if sources is None else list(pd.Series(rows).groupby(sources[rows]).indices.values())
+        blocks = None if sources is None else list(_rows_by(sources[rows]).values())
         widths = None if half_width is None else table[half_width].to_numpy(float)[rows]
         labelled = None if pairs is None else _pairs_among(pairs, rows, len(table))
         if labelled is None and widths is not None:
@@ -124,6 +124,10 @@ def _check(
     fewest_points(protocol.parameters)
 
 
+def _rows_by(labels: NDArray) -> dict[Any, Any]:
+    return pd.Series(labels).groupby(labels, dropna=False).indices
+
+
 def _pairs_among(pairs: LabelledPairs, rows: NDArray, total: int) -> LabelledPairs:
     position = np.full(total, -1)
     position[rows] = np.arange(len(rows))
@@ -150,7 +154,9 @@ def _map(
 def _correlate_group(
     group: _Group, metrics: list[str], directions: Mapping[str, bool | None], protocol: Protocol, seed: int
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    rows = [{"metric": name} | _pooled(group, index, protocol) for index, name in enumerate(metrics)]
+    rows: list[dict[str, Any]] = [
+        {"metric": name} | _pooled(group, index, protocol) for index, name in enumerate(metrics)
+    ]
     if group.sources is not None:
         linear = correlate_within(group.values, group.scores, group.sources, ranked=False, seed=seed)
         ranked = correlate_within(group.values, group.scores, group.sources, ranked=True, seed=seed)

@@ -83,7 +83,7 @@ def _device(cards: pd.DataFrame, devices: np.ndarray, seed: int) -> dict[str, An
     if total < 1e-9:
         return row | {"finding": "Everyone gave the same rankings, whatever their device."}
     if residuals.shape[1] > len(kept):  # The same sums of squares from fewer columns.
-        residuals = np.linalg.qr(residuals.T, mode="r").T
+        residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
 
     def explained(labels: np.ndarray) -> np.ndarray:
         sums = [(((labels == kind) @ residuals) ** 2).sum(axis=1) for kind in range(len(kinds))]

@@ -18,7 +18,7 @@ _DRAWS = 1 << 22  # Participants times resamples held at once.
 
 def t_quantile(degrees: NDArray | float) -> NDArray:
     """How many standard errors make the half-width of an interval. NaN without a degree of freedom."""
-    return special.stdtrit(degrees, 1 - ALPHA / 2)
+    return np.asarray(special.stdtrit(degrees, 1 - ALPHA / 2))
 
 
 def t_test(statistic: NDArray | float, degrees: NDArray | float) -> NDArray:

@@ -1,6 +1,6 @@
 """The monotonic logistic mapping from a metric's values to scores."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +43,7 @@ def fit_logistic(values: NDArray, scores: NDArray, parameters: int = 4) -> Curve
     unit = (upper - lower) or values.std()
     x, y = (values - middle) / unit, (scores - scores.min()) / np.ptp(scores)
 
-    def curves(x: NDArray, y: NDArray, centre: NDArray, slope: NDArray) -> tuple[NDArray, ...]:
+    def curves(x: NDArray, y: NDArray, centre: Any, slope: Any) -> tuple[NDArray, ...]:
         """Residuals, starts and ends: with four parameters, the two ends follow by linear regression."""
         rise = special.expit(slope[..., None] * (x - centre[..., None]))
         if parameters == 2:
@@ -59,10 +59,11 @@ def fit_logistic(values: NDArray, scores: NDArray, parameters: int = 4) -> Curve
     grid = np.stack(np.meshgrid(np.quantile(x, _CENTRES), slopes)).reshape(2, -1)
     sample = slice(None, None, len(x) // _GRID_POINTS + 1)
     best = grid[:, (curves(x[sample], y[sample], *grid)[0] ** 2).sum(axis=1).argmin()]
-    found = optimize.leastsq(lambda at: curves(x, y, *at)[0], best, full_output=True, maxfev=150, ftol=1e-7)[
-        0
-    ]
-    centre, slope = found
+
+    def residuals(at: NDArray, /) -> NDArray:
+        return curves(x, y, at[0], at[1])[0]
+
+    centre, slope = optimize.leastsq(residuals, best, full_output=True, maxfev=150, ftol=1e-7)[0]
     start, end = (scores.min() + np.ptp(scores) * float(level) for level in curves(x, y, centre, slope)[1:])
     if slope < 0:
         start, end = end, start

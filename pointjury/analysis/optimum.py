@@ -17,7 +17,10 @@ def maximise(choices: Choices, start: Floats, tally: Floats, tolerance: float) -
     # Renewing the matrix costs about as much as a step for every parameter.
     parameters, steps = start[:, None], max(_STEPS, len(start))
     for _ in range(_RENEWALS):
-        inverse = invert(curvature(choices, parameters[:, 0], tally)[0], choices.worths)
+        information = curvature(choices, parameters[:, 0], tally)[0]
+        if not np.isfinite(information).all():  # Without a prior, a worth can run off to infinity.
+            break
+        inverse = invert(information, choices.worths)
         parameters, arrived = _climb(choices, parameters, tally[:, None], inverse, tolerance, steps)
         if arrived[0]:
             return parameters[:, 0]

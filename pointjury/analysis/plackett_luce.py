@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 
 import choix
 import numpy as np
@@ -22,6 +23,7 @@ _FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
 _SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
 _NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
 _RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
+_CHOIX = Lock()  # It silences a warning in a way that two threads would undo for each other.
 
 
 class NoEstimate(PointjuryError):
@@ -179,7 +181,8 @@ def _start(choices: Choices, tally: Floats) -> Floats:
     hidden = (sample.ranks == NOT_SHOWN).sum(axis=1)
     orders = [order[skip:].tolist() for order, skip in zip(places.argsort(axis=1), hidden, strict=True)]
     start = np.zeros(choices.parameters)
-    start[:count] = choix.lsr_rankings(count, orders, alpha=0.2 / count)
+    with _CHOIX:
+        start[:count] = choix.lsr_rankings(count, orders, alpha=0.2 / count)
 
     sets, sizes = len(choices.size), choices.size[1:, None]
     chances = tally[1:sets] @ (special.comb(sizes, choices.tie_sizes[1:]) / sizes)

@@ -97,9 +97,8 @@ def plan_from_pilot(
     )
 
     anonymous = rankings.participants is None
-    person = (
-        np.arange(len(rankings)) if anonymous else np.unique(rankings.participants, return_inverse=True)[1]
-    )
+    labels = np.arange(len(rankings)) if rankings.participants is None else rankings.participants
+    person = np.unique(labels, return_inverse=True)[1]
     order, sizes = np.argsort(person, kind="stable"), np.bincount(person)
     chances = rankings.weights / rankings.weights.sum() if anonymous else None
 

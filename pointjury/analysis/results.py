@@ -104,7 +104,7 @@ def _stimuli(answers: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
         source, condition = metrics.loc[metrics.duplicated(keys), keys].iloc[0]
         raise PointjuryError(f"The metrics have two rows for {source} under {condition}. Keep one.")
     stimuli = pd.concat([metrics[keys], answers[keys].drop_duplicates()]).drop_duplicates()
-    groups = metrics.groupby("source")["group"].first() if "group" in metrics else {}
+    groups = metrics.reindex(columns=["source", "group"]).groupby("source")["group"].first()
     group = stimuli["source"].map(groups).astype(object)
     return stimuli.assign(group=group.where(group.notna() & (group != ""), ONE_GROUP))
 
@@ -154,8 +154,9 @@ def _agreement(
     # A user's metric may have any name, so the other columns get names that no table would use.
     names = list(study.directions)
     values = stimuli[["source", "condition"]].merge(study.metrics, how="left")[names].astype(float)
-    place, places = pd.MultiIndex.from_frame(stimuli[_PLACE]).factorize()
-    table = values.assign(**{" score": stimuli["score"], " scale": scales.ngroup(), " place": place})
+    table = values.copy()
+    table[" score"], table[" scale"] = stimuli["score"], scales.ngroup()
+    table[" place"] = stimuli.groupby(_PLACE, sort=False).ngroup()
     found = correlate(
         table,
         " score",
@@ -166,7 +167,7 @@ def _agreement(
         pairs=_labelled_pairs(stimuli, pairs),
         seed=study.seed,
     )
-    labels = places.to_frame(index=False, name=_PLACE)
+    labels = stimuli[_PLACE].drop_duplicates(ignore_index=True)
     correlations, comparisons = (
         labels.join(part.set_index("group"), how="inner").reset_index(drop=True)
         for part in (found.table, found.comparisons)

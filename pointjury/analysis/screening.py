@@ -89,7 +89,7 @@ def _shown_order(cards: pd.DataFrame) -> Finding:
     moved = by_answer["rank"].rank() != by_answer["shown_position"].rank()
     answers = by_answer[["person", "cards"]].first()
     kept = (~moved.groupby(cards["answer"]).any()).groupby(answers["person"])
-    chance = (1 / special.factorial(answers["cards"])) * pd.Series(1.0, answers.index)
+    chance = pd.Series(1 / special.factorial(answers["cards"]), answers.index)
     count, total = kept.sum(), kept.size()
     p = stats.binom.sf(count - 1, total, chance.groupby(answers["person"]).mean())
     return count / total, {
@@ -124,7 +124,7 @@ def _repeats(cards: pd.DataFrame) -> Finding:
     both = cards[cards["repeat"]].merge(first, on=["person", "stimulus"], suffixes=("", "_first"))
     # One less half the squared distance is Spearman's correlation, and also suits ties that are repeated.
     both["distance"] = (both["place"] - both["place_first"]) ** 2 / 2
-    answers = both.groupby(["answer", "person", "cards"], as_index=False)["distance"].sum()
+    answers = both.groupby(["answer", "person", "cards"], as_index=False)[["distance"]].sum()
     alike = 1 - answers["distance"]
     agreement = alike.groupby(answers["person"]).mean()
     poor = _falls_short(alike, answers, "cards", 0.0, RARE_CHANCE)

@@ -27,7 +27,7 @@ class Within:
         """The mean over sources, with _p, and with the t interval over sources as _low and _high."""
         own = self.by_source[:, metric]
         own = own[~np.isnan(own)]
-        mean, reach = own.mean() if len(own) else np.nan, np.nan
+        mean, reach = own.mean().round(14) + 0.0 if len(own) else np.nan, np.nan
         if len(own) > 1 and np.ptp(own) > 1e-9:
             reach = t_quantile(len(own) - 1) * own.std(ddof=1) / np.sqrt(len(own))
         low, high = np.clip([mean - reach, mean + reach], -1, 1)

@@ -108,7 +108,7 @@ def correlate(
     if json:
         print_json(rows.to_dict("records"))
     elif compare:
-        _print_columns(rows, list(rows))
+        _print_columns(rows, list(rows.columns))
     else:
         within = ["pearson_within", "pearson_within_p", "spearman_within"] if source else []
         pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
@@ -182,7 +182,9 @@ def _pilot(path: Path, name: str, layout: str | None, unranked: str | None) -> l
     else:
         sets = _read_rankings(path, layout, unranked)[0]
     chosen = [rankings for rankings in sets if name.casefold() in ("", rankings.name.casefold())]
-    if sets and not chosen:
+    if not sets:
+        raise PointjuryError(f"{path} has no real answers yet. Run the pilot, or plan with --preference.")
+    if not chosen:
         raise PointjuryError(
             f"{path} has no fit '{name}'. Use one of: {', '.join(one.name for one in sets)}."
         )
@@ -236,11 +238,11 @@ def _print_scale(scale: "Scale", pairs: bool) -> None:
 
 
 def _print_columns(table: "pd.DataFrame", columns: list[str]) -> None:
-    print_table(columns, (map(_short, row) for row in table[columns].itertuples(index=False)))
+    print_table(columns, (list(map(_short, row)) for row in table[columns].itertuples(index=False)))
 
 
 def _fixed(value: float) -> str | None:
-    return None if value != value else f"{value: .3f}"
+    return None if value != value else f"{value:.3f}"
 
 
 def _short(value: Any) -> Any:

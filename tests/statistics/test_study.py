@@ -127,6 +127,15 @@ def test_a_thin_study_gives_explained_blanks(case, usual):
         assert set(outcome.group_fits["winner"]) == {""}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_sparse_tied_answers_without_a_prior_never_crash(seed):
+    rng = np.random.default_rng(seed)
+    truth = thesis_truth(rng, 3, spread=8, reference=True)
+    answers, *rest = study_tables(truth, 5, rng, metrics=1, ties=3)
+    scores = analyse(answers[rng.random(len(answers)) < 0.6], *rest, prior=0).headline.scores
+    assert (scores["note"][~np.isfinite(scores["high"] - scores["low"])] != "").all()
+
+
 def test_excluding_everyone_or_having_no_metrics_gives_blanks():
     answers, participants, metrics, directions = study(people=3, sources=1)
     nobody = analyse(
