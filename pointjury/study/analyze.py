@@ -15,6 +15,7 @@ from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.config import StudyConfig, read_config
+from pointjury.study.custody import ARCHIVE
 from pointjury.study.export import no_answers
 from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.inputs import current_manifest
@@ -100,6 +101,8 @@ def _refuse_other_pictures(
 
 
 def _staleness(study: StudyFolder, config: StudyConfig) -> list[str]:
+    if study.root.parent.name == ARCHIVE:  # A pilot is set aside without its clouds, and is never rebuilt.
+        return []
     try:
         current_manifest(study, config)
     except PointjuryError:

@@ -155,3 +155,19 @@ def test_real_and_simulated_answers_never_stand_in_for_each_other(tmp_path):
     with pytest.raises(PointjuryError, match="no simulated answers"):
         analyze_study(study.root, simulated=True)
     assert not study.report.exists()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_page_alone_shows_every_figure_and_fits_a_phone(reports, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    alone = shutil.copy(reports[0].report / "index.html", tmp_path / "alone.html")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, requests = browser.new_page(viewport={"width": 375, "height": 700}), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(alone.as_uri())
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert len(widths) > 5 and min(widths) > 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]

@@ -30,8 +30,8 @@ def add_correlations(section: Section, facts: Facts) -> None:
                 f"agreement-{group}",
                 f"Agreement of each metric with the scores of {facts.named(group)}: the mean Pearson "
                 "correlation within sources, turned so that agreement is positive, with its 95% interval "
-                "where there are several sources. An upright line is the ceiling that noise in the scores "
-                "sets for any metric.",
+                "where there are several sources. An upright line is what a perfect metric can expect, "
+                "given the noise in the scores.",
                 partial(_agreement, rows.dropna(subset="agreement"), facts.labels),
             )
         for criterion in facts.criteria(group):
@@ -53,7 +53,7 @@ def _add_tables(section: Section, facts: Facts, rows: pd.DataFrame, group: str, 
         "p  ": rows["pearson_p"].map(p_value),
     }
     ceiling = rows["ceiling"].dropna()
-    limit = f" A perfect metric could reach about {number(ceiling.iloc[0])}." if len(ceiling) else ""
+    limit = f" A perfect metric can expect about {number(ceiling.iloc[0])}." if len(ceiling) else ""
     caption = (
         f"Correlation with the scores of {about}: within sources, with 95% intervals, and pooled.{limit}"
     )
@@ -123,7 +123,8 @@ def _agreement(rows: pd.DataFrame, labels: dict[str, str]) -> Figure:
         own = where(rows, criterion=criterion)
         y = metrics.index.get_indexer(pd.Index(own["metric"])) + 0.36 * (index - (len(criteria) - 1) / 2)
         marks.intervals(axes, y, own["least"], own["most"], limits, color=style["color"], linewidth=0.8)
-        axes.plot(own["agreement"], y, markersize=3.5, **dict(style, linestyle="none"))
+        (dots,) = axes.plot(own["agreement"], y, markersize=3.5, **style)
+        dots.set_linestyle("none")
         for ceiling in own["ceiling"].dropna()[:1]:
             axes.axvline(ceiling, color=style["color"], linestyle=style["linestyle"], linewidth=0.8)
     axes.axvline(0, color=GREY, linewidth=0.6)

@@ -88,7 +88,9 @@ def _preference(facts: Facts, fit: Any) -> str:
     else:
         rivals = pairs.loc[~pairs["significant"].astype(bool), "loser"]
         close = f", but the tests do not put it above {listed(rivals, 5)}" if len(rivals) else ""
-        text = f"there is no winner. The highest score is that of {leader}{close}."
+        beaten = pairs.loc[pairs["significant"].astype(bool), "loser"]
+        clear = f" It is above {listed(beaten, 5)}, on these sources only." * bool(len(beaten))
+        text = f"there is no winner. The highest score is that of {leader}{close}.{clear}"
     caveat = _rate_caveat(facts, fit["group"], leader) if fit["winner"] or fit["general_winner"] else ""
     return f"{text} {caveat}".strip()
 
@@ -116,7 +118,7 @@ def _best_metric(facts: Facts, group: str, criterion: str) -> str:
     label = facts.labels[best["metric"]]
     low, high = best["pearson_within_low"], best["pearson_within_high"]
     value = f"r = {number(best['pearson_within'])}" + f" {interval(low, high)}" * pd.notna(low)
-    ceiling = f" A perfect metric could reach about {number(best['ceiling'])}." * pd.notna(best["ceiling"])
+    ceiling = f" A perfect metric can expect about {number(best['ceiling'])}." * pd.notna(best["ceiling"])
     # The best of many metrics looks good by chance, so its p-value is corrected for their number.
     corrected = best["pearson_within_p"] * len(rows)
     if not (best["agreement"] > 0 and corrected < LEVEL):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.markers import CARETDOWN, CARETLEFT, CARETRIGHT, CARETUP
+from matplotlib.markers import CARETDOWNBASE, CARETLEFTBASE, CARETRIGHTBASE, CARETUPBASE
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -18,9 +18,10 @@ LOG_WORTH = "Score (log-worth)"
 def score_limits(*columns: ArrayLike) -> tuple[float, float]:
     """Axis limits that hold every finite value, with room for the arrow of a bound."""
     values = np.concatenate([np.asarray(column, float) for column in columns])
-    values = values[np.isfinite(values)]
-    low, high = values.min(initial=-0.5), values.max(initial=0.5)
-    return low - 0.08 * (high - low), high + 0.08 * (high - low)
+    finite = values[np.isfinite(values)]
+    low, high = finite.min(initial=-0.5), finite.max(initial=0.5)
+    below, above = (0.2 if end in values else 0.08 for end in (-np.inf, np.inf))
+    return low - below * (high - low), high + above * (high - low)
 
 
 def strokes(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
@@ -42,15 +43,14 @@ def intervals(
     """Interval bars. An open end, as a unanimous ranking leaves it, runs to an arrow at the edge."""
     at = np.asarray(at, float)
     ends = np.column_stack([low, high]).astype(float)
-    inset = 0.02 * (limits[1] - limits[0])
+    inset = 0.04 * (limits[1] - limits[0])
     drawn = ends.clip(limits[0] + inset, limits[1] - inset)
     flip = slice(None, None, -1 if upright else 1)
     strokes(axes, *[drawn, np.column_stack([at, at])][flip], **style)
-    for side, head in enumerate((CARETDOWN, CARETUP) if upright else (CARETLEFT, CARETRIGHT)):
+    for side, head in enumerate((CARETDOWNBASE, CARETUPBASE) if upright else (CARETLEFTBASE, CARETRIGHTBASE)):
         if (beyond := np.abs(ends[:, side] - drawn[:, side]) > 0).any():
-            axes.plot(
-                *[drawn[beyond, side], at[beyond]][flip], ls="none", marker=head, ms=3.5, color=style["color"]
-            )
+            bases = [drawn[beyond, side], at[beyond]][flip]
+            axes.plot(*bases, ls="none", marker=head, ms=3 + 1.5 * style["linewidth"], color=style["color"])
 
 
 def by_condition(axes: Axes, rows: pd.DataFrame, x: str, y: str, styles: dict[str, dict[str, Any]]) -> None:

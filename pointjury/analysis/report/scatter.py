@@ -102,7 +102,7 @@ def _mappings(facts: Facts, points: pd.DataFrame, best: list[dict]) -> Figure:
         spaced = np.geomspace if axes.get_xscale() == "log" else np.linspace
         x = spaced(finite["value"].min(), finite["value"].max(), 120)
         curve = logistic(x, *(row[f"map_{name}"] for name in ("start", "end", "centre", "slope")))
-        axes.plot(x, curve, color=INK, linewidth=0.9)
+        axes.plot(x, curve, color=INK, linewidth=0.9, zorder=4)
         marks.by_condition(axes, finite, "value", "score", facts.styles)
         group = wrap(facts.named(row["group"]), 24, 1)
         axes.set_title(f"{group}\n{row['criterion']}, r = {number(row['pearson_mapped'])}", fontsize=FONT)
