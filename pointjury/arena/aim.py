@@ -63,7 +63,7 @@ def meet_aim(
     finest = max(knots) if rate.high > rate.low else min(knots)
     beyond = (finest - rate.high) * (rate.high - rate.low) > 0
     if beyond and parameter == rate.high and tried[parameter, held] < target * (1 - aim.tolerance):
-        # Geometry can take no more. Finer colour goes a little over the target, to leave room for the last stage.
+        # Geometry can take no more. Finer colour overshoots a little, to leave the last stage room.
         onward, top = (
             Rate(low=rate.high, high=finest, start=rate.high, doubling=abs(finest - rate.high) / 2),
             parameter,

@@ -47,7 +47,7 @@ def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud
     if (whole and low.min() >= 0 and low.max() + side < LARGEST_COORDINATE) or (not grid and not wide):
         return Cloud(points.astype(np.float32, copy=False), cloud.colours), None
     if whole or not grid:
-        return Cloud((points - low).astype(np.float32), cloud.colours), Frame(*low.tolist(), 1.0)
+        return Cloud((points - low).astype(np.float32), cloud.colours), Frame(low[0], low[1], low[2], 1.0)
     if not wide:
         low = low.astype(np.float32).astype(np.float64)  # It then takes half the room in the header.
     distinct = 0 if grid_bits else len(merge_duplicates(Cloud(points)))

@@ -1,6 +1,7 @@
 """Jobs on a Dask cluster whose workers see the clouds, the codecs and the output at the same paths."""
 
 import contextlib
+import logging
 import secrets
 import threading
 from collections.abc import Generator
@@ -42,6 +43,10 @@ def run_on_cluster(jobs: list[Job], address: str) -> Generator[tuple[Job, Row], 
     running: dict[Any, list[Job]] = {}
     finished = distributed.as_completed(loop=client.loop)
     with client:
+        if jobs and not client.nthreads():
+            logging.getLogger(__name__).warning(
+                "Waiting for a worker: start one with `dask worker %s`.", address
+            )
         try:
             while True:
                 room = QUEUED_A_THREAD * max(1, sum(client.nthreads().values())) - len(running)

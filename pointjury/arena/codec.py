@@ -17,14 +17,20 @@ Parameter = int | float | str
 class Rate(Settings):
     """The values that a codec's rate parameter may take: either `steps`, or `low` to `high`."""
 
-    steps: list[Parameter] = Field([], description="Every value, from the lowest rate to the highest.")
-    low: float | None = Field(None, description="The value that gives the lowest rate.")
-    high: float | None = Field(None, description="The value that gives the highest rate.")
-    integer: bool = Field(False, description="Only whole numbers from `low` to `high`.")
-    log: bool = Field(False, description="The rate grows as a power of the value, as with a scale factor.")
-    start: float | None = Field(None, description="The first value that a search tries.")
+    steps: list[Parameter] = Field(
+        default=[], description="Every value, from the lowest rate to the highest."
+    )
+    low: float | None = Field(default=None, description="The value that gives the lowest rate.")
+    high: float | None = Field(default=None, description="The value that gives the highest rate.")
+    integer: bool = Field(default=False, description="Only whole numbers from `low` to `high`.")
+    log: bool = Field(
+        default=False, description="The rate grows as a power of the value, as with a scale factor."
+    )
+    start: float | None = Field(default=None, description="The first value that a search tries.")
     doubling: float | None = Field(
-        None, gt=0, description="Roughly how far the value moves to double the rate; it saves an encode."
+        default=None,
+        gt=0,
+        description="Roughly how far the value moves to double the rate; it saves an encode.",
     )
 
     @model_validator(mode="after")

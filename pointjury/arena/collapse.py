@@ -7,36 +7,41 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.duplicates import merge_duplicates
+from pointjury.clouds.neighbours import nearest_neighbours
 from pointjury.clouds.read import read_cloud
 from pointjury.render.camera import fit_camera
 from pointjury.render.scene import BACKGROUND, Scene
 
 WRECKED_DB = 20  # A CD-PSNR at which the typical error is a tenth of the cloud's diameter.
-STRAY_SHARE = 0.05  # Of the diameter.
+FAR_SHARE, STRAY_SHARE = 0.25, 0.05  # Of the diameter.
 STRAY_RATIO = 7  # Times the typical error. Plain quantisation gives about 2.
 FALL_DB = 5
 PEERS, PEER_DB, PEER_DEVIATIONS = 5, 10, 5
 
-RULES = (
-    "An output counts as collapsed if its typical error passes a tenth of the cloud's diameter; if its worst "
-    f"error is over {STRAY_SHARE:.0%} of the diameter and {STRAY_RATIO} times the typical one (stray or missing "
-    f"parts); if a cheaper output of the same codec is {FALL_DB} dB better; or if it is {PEER_DB} dB and "
-    f"{PEER_DEVIATIONS} robust deviations below the median of at least {PEERS} clouds at that rate."
-)
+RULES = [
+    "Very large errors: the typical error is over a tenth of the cloud's diameter.",
+    f"Stray or missing parts: the worst error is over {FAR_SHARE:.0%} of the diameter, or over "
+    f"{STRAY_SHARE:.0%} of it and {STRAY_RATIO} times the typical error.",
+    f"Worse than at a lower rate: a cheaper output of the same codec is {FALL_DB} dB better.",
+    f"Far worse than other clouds: it is {PEER_DB} dB and {PEER_DEVIATIONS} robust deviations below the "
+    f"median of at least {PEERS} clouds under the same condition.",
+]
 STRAY, MISSING, MATCHED = (213, 94, 0), (0, 114, 178), (205, 205, 205)
 SIZE = 480
 ANGLE = (12, [1])  # The second of twelve frames shows the front and one side.
 
 
 def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
-    """The collapsed jobs, worst first, each with a `reason` and its `worst_error` as a share of the diameter."""
+    """The collapsed jobs, worst first, with a `reason` and the `worst_error` as a share of the diameter."""
     jobs = done.sort_values("bpp", kind="stable")
     with np.errstate(all="ignore"):
         typical = 10 ** (-jobs.cd_psnr / 20)
         ratio = np.sqrt(jobs.hd / jobs.cd)
+    worst = typical * ratio
     checks = {
-        "the shape is lost": jobs.cd_psnr < WRECKED_DB,
-        "stray or missing parts": (ratio > STRAY_RATIO) & (typical * ratio > STRAY_SHARE),
+        "very large errors": jobs.cd_psnr < WRECKED_DB,
+        "stray or missing parts": worst > np.where(ratio > STRAY_RATIO, STRAY_SHARE, FAR_SHARE),
     }
     for key, what in (("cd_psnr", "geometry"), ("y_psnr", "colour")):
         quality = jobs[key].where(np.isfinite(jobs[key]))  # Being short of lossless is no collapse.
@@ -50,14 +55,12 @@ def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
     failed = pd.DataFrame(checks)
     failed = failed[failed.any(axis=1)]
     reasons = ["; ".join(failed.columns[row]) for row in failed.to_numpy()]
-    found = jobs.loc[failed.index].assign(reason=reasons, worst_error=(typical * ratio)[failed.index])
+    found = jobs.loc[failed.index].assign(reason=reasons, worst_error=worst[failed.index])
     return found.sort_values("worst_error", ascending=False, kind="stable")
 
 
 def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
     """The reference, the output, and the two together with what is stray or missing drawn on top."""
-    from scipy.spatial import KDTree
-
     reference, decoded = read_cloud(output / job["reference"]), read_cloud(output / job["decoded"])
     if job["colour"] == "off":
         reference = Cloud(reference.points)
@@ -72,7 +75,7 @@ def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
 
     errors = flat(reference.points, MATCHED, None).copy()
     for cloud, other, colour in ((reference, decoded, MISSING), (decoded, reference, STRAY)):
-        distances = KDTree(np.unique(other.points, axis=0)).query(cloud.points)[0]
+        distances = nearest_neighbours(merge_duplicates(other).points, cloud.points)[0][:, 0]
         far = cloud.points[distances > np.sqrt(job["hd"]) / 3]
         if len(far):
             marks = flat(far, colour, 4)

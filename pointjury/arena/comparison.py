@@ -27,15 +27,15 @@ def same_clouds(has: pd.DataFrame) -> Shared:
 
     A codec is left out if keeping it would cost the others more than half of their clouds.
     """
-    counts = has.sum()
+    counts = has.sum().to_dict()
     codecs = [codec for codec in has if counts[codec]]
-    while len(codecs) > 1 and 2 * has[codecs].all(axis=1).sum() < counts.max():
+    while len(codecs) > 1 and 2 * has[codecs].all(axis=1).sum() < max(counts.values()):
         codecs.remove(min(reversed(codecs), key=lambda codec: counts[codec]))
     return Shared([str(codec) for codec in codecs], has.index[has[codecs].all(axis=1) & bool(codecs)])
 
 
 def mean_interval(values: Floats) -> tuple[float, float, float, int]:
-    """The mean over clouds with its 95% t interval. One infinite value (a lossless PSNR) makes it infinite."""
+    """The mean over clouds with its 95% t interval. One lossless PSNR makes it infinite."""
     count = len(values)
     mean = float(np.mean(values)) if count else np.nan
     if count < 2 or not np.isfinite(mean):
@@ -44,7 +44,7 @@ def mean_interval(values: Floats) -> tuple[float, float, float, int]:
     return mean, mean - half, mean + half, count
 
 
-def finished_clouds(done: pd.DataFrame, codecs: Sequence[str]) -> Shared:
+def finished_clouds(done: pd.DataFrame, codecs: list[str]) -> Shared:
     """The clouds with a result at every rate of each codec. A rate that worked on no cloud does not count."""
     rates = done.groupby("codec").condition.nunique().reindex(codecs)
     counts = done.groupby(["source", "codec"]).size().unstack().reindex(columns=codecs)
@@ -65,7 +65,7 @@ def mean_curves(done: pd.DataFrame, shared: Shared, keys: Sequence[str]) -> pd.D
 
 
 class Curves:
-    """Each cloud's own curve under each codec, as arrays (clouds, points) in order of rate, padded with NaN."""
+    """Each cloud's curve under each codec, as arrays (clouds, points) in order of rate, padded with NaN."""
 
     def __init__(self, done: pd.DataFrame, codecs: Sequence[str]) -> None:
         self.codecs = list(codecs)
@@ -120,11 +120,15 @@ class Curves:
         return pd.concat(frames, ignore_index=True)
 
 
+def finite_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table.replace([np.inf, -np.inf], np.nan).dropna()
+
+
 def means_over_same_clouds(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each codec of `table` (clouds by codecs), over the clouds that have a finite value for all."""
+    """A row for each codec of `table` (clouds by codecs), over the clouds with a finite value for all."""
     shared = same_clouds(table.notna())
     usable = table.loc[shared.sources, shared.codecs]
-    finite = usable[np.isfinite(usable).all(axis=1)]
+    finite = finite_rows(usable)
     usable = finite if len(finite) else usable
     rows = [(codec, *mean_interval(usable[codec].to_numpy())) for codec in shared.codecs]
     return pd.DataFrame(rows, columns=["codec", *STATISTICS])

@@ -17,8 +17,11 @@ def _listed(value: Any) -> Any:
 
 
 def _words(value: Any) -> Any:
-    if isinstance(value, str):  # A backslash separates Windows paths, so it escapes nothing.
-        return shlex.split(value.replace("\\", "\\\\") if "'" not in value else value)
+    if isinstance(value, str):
+        words = shlex.shlex(value, posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        words.escape = ""  # A backslash separates Windows paths.
+        return list(words)
     return [str(word) for word in value] if isinstance(value, list) else value
 
 
@@ -30,36 +33,51 @@ Knots = Annotated[list[tuple[float, int | float]], Field(min_length=1)]
 class CodecEntry(Settings):
     """One codec of the arena: a built-in one, a preset, a plug-in, or a pair of commands."""
 
-    use: str | None = Field(None, description="The codec that this builds on. By default the table's name.")
-    bpp: Targets | None = Field(None, description="Target rates for this codec alone.")
-    parameters: Annotated[list[Parameter], BeforeValidator(_listed)] = Field(
-        [], description="Values of the rate parameter to run as they are, in place of the arena's targets."
+    use: str | None = Field(
+        default=None, description="The codec that this builds on. By default the table's name."
     )
-    options: dict[str, Any] = Field({}, description="The codec's own settings, or values for placeholders.")
-    rate: Rate | None = Field(None, description="The values of the rate parameter.")
-    folder: str | None = Field(None, description="The working folder. By default an empty, private one.")
-    env: dict[str, str | int] = Field({}, description="Environment variables to add.")
-    time_limit: float = Field(3600, gt=0, le=1e6, description="Seconds allowed for one encode or decode.")
-    gpu: bool | None = Field(None, description="The codec needs a GPU to itself.")
-    devices: list[str | int] = Field([], description="The GPUs to use. By default all that are visible.")
+    bpp: Targets | None = Field(default=None, description="Target rates for this codec alone.")
+    parameters: Annotated[list[Parameter], BeforeValidator(_listed)] = Field(
+        default=[],
+        description="Values of the rate parameter to run as they are, in place of the arena's targets.",
+    )
+    options: dict[str, Any] = Field(
+        default={}, description="The codec's own settings, or values for placeholders."
+    )
+    rate: Rate | None = Field(default=None, description="The values of the rate parameter.")
+    folder: str | None = Field(
+        default=None, description="The working folder. By default an empty, private one."
+    )
+    env: dict[str, str | int] = Field(default={}, description="Environment variables to add.")
+    time_limit: float = Field(
+        default=3600, gt=0, le=1e6, description="Seconds allowed for one encode or decode."
+    )
+    gpu: bool | None = Field(default=None, description="The codec needs a GPU to itself.")
+    devices: list[str | int] = Field(
+        default=[], description="The GPUs to use. By default all that are visible."
+    )
     grid_bits: int | None = Field(
-        None, ge=1, le=21, description="Bits of the grid that clouds are scaled to."
+        default=None, ge=1, le=21, description="Bits of the grid that clouds are scaled to."
     )
 
-    encode: Command = Field([], description="The command that turns {input} into {bitstream}.")
-    decode: Command = Field([], description="The command that turns {bitstream} into {decoded}.")
-    extra_arguments: Command = Field([], description="Added to the encode command.")
-    colour_arguments: Command = Field([], description="Added to the encode command when colour is coded.")
-    tied: dict[str, Knots] = Field({}, description="Placeholders that follow the rate parameter.")
-    colour: bool | Literal["required"] = Field(False, description="The commands code colour, or need it.")
-    grid: bool = Field(False, description="The encoder wants whole, non-negative coordinates.")
-    ascii: bool = Field(False, description="The encoder reads only ASCII PLY.")
-    suffix: str = Field(".bin", pattern=r"^\.\w{1,12}$", description="The ending of {bitstream}.")
+    encode: Command = Field(default=[], description="The command that turns {input} into {bitstream}.")
+    decode: Command = Field(default=[], description="The command that turns {bitstream} into {decoded}.")
+    extra_arguments: Command = Field(default=[], description="Added to the encode command.")
+    colour_arguments: Command = Field(
+        default=[], description="Added to the encode command when colour is coded."
+    )
+    tied: dict[str, Knots] = Field(default={}, description="Placeholders that follow the rate parameter.")
+    colour: bool | Literal["required"] = Field(
+        default=False, description="The commands code colour, or need it."
+    )
+    grid: bool = Field(default=False, description="The encoder wants whole, non-negative coordinates.")
+    ascii: bool = Field(default=False, description="The encoder reads only ASCII PLY.")
+    suffix: str = Field(default=".bin", pattern=r"^\.\w{1,12}$", description="The ending of {bitstream}.")
     bitstream_files: list[Annotated[str, Field(pattern=r"^\w[\w.-]*$")]] = Field(
-        [], description="The files in {work} that the decoder needs, if not {bitstream}."
+        default=[], description="The files in {work} that the decoder needs, if not {bitstream}."
     )
     decoded_file: str = Field(
-        "decoded.ply", pattern=r"^\w[\w.-]*$", description="{decoded}'s name in {work}."
+        default="decoded.ply", pattern=r"^\w[\w.-]*$", description="{decoded}'s name in {work}."
     )
 
 
@@ -69,18 +87,22 @@ class ArenaConfig(Settings):
     clouds: str | list[str] | dict[str, str] = Field(
         description="A folder, file or pattern; a list of them; or a table that gives each group's."
     )
-    output: str = Field("results", description="The folder for bitstreams, decoded clouds and results.")
-    bpp: Targets = Field([], description="Target rates, in bits per point of the reference.")
-    tolerance: float = Field(TOLERANCE, gt=0, lt=1, description="The share by which a rate may miss.")
-    encodes: int = Field(ENCODES, ge=1, le=100, description="The most encodes in a search of a range.")
-    colour: bool | None = Field(None, description="Code colour. By default, if every codec can.")
-    views: bool = Field(True, description="Measure the six-view metrics too.")
-    peak: PositiveFloat | None = Field(
-        None, description="The peak of D1 and D2 PSNR. By default each cloud's."
+    output: str = Field(
+        default="results", description="The folder for bitstreams, decoded clouds and results."
     )
-    up: Literal["x", "y", "z", "-x", "-y", "-z"] = Field("y", description="The axis that points up.")
+    bpp: Targets = Field(default=[], description="Target rates, in bits per point of the reference.")
+    tolerance: float = Field(default=TOLERANCE, gt=0, lt=1, description="The share by which a rate may miss.")
+    encodes: int = Field(
+        default=ENCODES, ge=1, le=100, description="The most encodes in a search of a range."
+    )
+    colour: bool | None = Field(default=None, description="Code colour. By default, if every codec can.")
+    views: bool = Field(default=True, description="Measure the six-view metrics too.")
+    peak: PositiveFloat | None = Field(
+        default=None, description="The peak of D1 and D2 PSNR. By default each cloud's."
+    )
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] = Field(default="y", description="The axis that points up.")
     anchor: str | None = Field(
-        None, description="The codec that others are compared to. By default the first."
+        default=None, description="The codec that others are compared to. By default the first."
     )
     codecs: dict[str, CodecEntry] = Field(min_length=1, description="A table for each codec.")
 

@@ -14,7 +14,8 @@ from pointjury.settings import Settings
 
 
 class DracoOptions(Settings):
-    compression_level: int = Field(10, ge=1, le=10, description="Draco's effort.")
+    compression_level: int = Field(default=10, ge=1, le=10, description="Draco's effort.")
+    merge: bool = Field(default=False, description="Keep one point a cell. Draco itself codes them all.")
 
 
 class Draco(Codec):
@@ -34,15 +35,26 @@ class Draco(Codec):
     def version(self) -> str:
         return version("DracoPy")
 
+    def load(self, parameter: Parameter | None) -> None:
+        if (
+            self.options.merge and parameter is not None
+        ):  # Loads the compiled kernels before the clock starts.
+            _merged(
+                Cloud(np.zeros((2, 3), np.float32), np.zeros((2, 3), np.uint8)), np.zeros(3, np.float32), 1
+            )
+
     def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
         bits = math.ceil(float(parameter))
         axes = np.ascontiguousarray(cloud.points.T)
         origin = axes.min(axis=1)
         side = float((axes.max(axis=1) - origin).max()) or 1.0
         cell = side / (2 ** float(parameter) - 1)
-        whole = np.array_equal(axes, np.rint(axes))
+        if self.options.merge:
+            cloud = _merged(cloud, origin, cell)
+        elif np.array_equal(axes, np.rint(axes)):
+            cloud = Cloud(_nudged(axes, float(origin[0]), cell), cloud.colours)
         return DracoPy.encode(
-            _nudged(axes, float(origin[0]), cell) if whole else cloud.points,
+            cloud.points,
             colors=cloud.colours,
             quantization_bits=bits,
             quantization_range=cell * (2**bits - 1),
@@ -53,6 +65,14 @@ class Draco(Codec):
     def decode(self, bitstream: bytes, parameter: Parameter | None) -> Cloud:
         decoded = DracoPy.decode(bitstream)
         return Cloud(decoded.points, decoded.colors)
+
+
+def _merged(cloud: Cloud, origin: NDArray[np.floating], cell: float) -> Cloud:
+    """The middle of each occupied cell, with its mean colour."""
+    from pointjury.clouds.duplicates import merge_duplicates
+
+    cells = merge_duplicates(Cloud(np.rint((cloud.points - origin) / cell), cloud.colours))
+    return Cloud(cells.points * cell + origin, cells.colours)
 
 
 def _nudged(axes: NDArray[np.floating], origin: float, cell: float) -> NDArray[np.floating]:

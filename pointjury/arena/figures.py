@@ -107,7 +107,7 @@ def _grid(
 
 def _dot(axes: Axes, row: dict[Any, Any], y: float, look: dict[str, Any]) -> None:
     axes.plot([row["low"], row["high"]], [y, y], color=look["color"])
-    axes.plot(row["mean"], y, **look | {"linestyle": ""})
+    axes.plot(row["mean"], y, **look)
 
 
 def _rows(axes: Axes, labels: list[str]) -> None:

@@ -9,7 +9,7 @@ from pointjury.clouds.kernels import CORES
 
 
 def run_locally(jobs: list[Job], workers: int | None) -> Generator[tuple[Job, Row], None, None]:
-    """Each job with its row, as it finishes. Threads suffice: codecs are processes, and metrics drop the GIL."""
+    """Each job with its row, as it finishes. Threads do: codecs are processes, metrics drop the GIL."""
     workers = workers or CORES
     worker, waiting = Worker(), iter(jobs)
     running: dict[Future[Row], Job] = {}

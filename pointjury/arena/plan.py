@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from pointjury import __version__
 from pointjury.arena.aim import Aim
 from pointjury.arena.codec import Parameter
 from pointjury.arena.config import ArenaConfig
@@ -30,11 +31,11 @@ def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Con
     colourless = [driver.name for driver in drivers if not driver.colour]
     if config.colour and colourless:
         raise PointjuryError(
-            f"{colourless[0]} codes no colour, so its rates cannot be compared with rates that include colour. "
+            f"{colourless[0]} codes no colour, so its rates cannot be compared with rates that include it. "
             "Set colour = false, or run it in another arena."
         )
     measuring = Measuring(config.colour is not False and not colourless, config.views, config.peak, config.up)
-    measure_key = digest_of(measuring, [metric.key for metric in declared_metrics()])
+    measure_key = digest_of(__version__, measuring, [metric.key for metric in declared_metrics()])
     conditions: dict[str, Condition] = {}
     for driver in drivers:
         for label, aim in _aims(driver, config):

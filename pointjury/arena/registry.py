@@ -71,7 +71,7 @@ def _over(preset: CodecEntry, entry: CodecEntry) -> CodecEntry:
 
 
 def codec_states(folder: str | Path = ".") -> dict[str, str]:
-    """For each codec, what keeps it from running with its defaults in `folder`. Empty text if nothing does."""
+    """For each codec, what keeps it from running with its defaults in `folder`. Empty if nothing does."""
     states = {}
     for name in known_codecs():
         try:

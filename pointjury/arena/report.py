@@ -118,7 +118,9 @@ def _rate_control(section: Section, done: pd.DataFrame, tolerance: float) -> str
 
 
 def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
-    section.paragraph(f"{RULES} {'Such outputs stay in every mean.' if len(collapsed) else 'None did.'}")
+    verdict = "They stay in every mean." if len(collapsed) else "There are none."
+    section.paragraph(f"These are outputs with one of the faults below, by CD-PSNR, HD and Y PSNR. {verdict}")
+    section.bullets(RULES)
     if collapsed.empty:
         return
     frame = collapsed[["source", "codec", "bpp", "cd_psnr", "worst_error", "reason", "decoded"]]

@@ -12,6 +12,7 @@ from pointjury.arena import figures
 from pointjury.arena.comparison import (
     Curves,
     finished_clouds,
+    finite_rows,
     mean_curves,
     mean_interval,
     means_over_same_clouds,
@@ -46,6 +47,7 @@ class Contest:
                 measure = Measure(metric.key, metric.label, metric.unit, metric.higher_is_better, log)
                 self.families.setdefault(_family(metric), []).append(measure)
         self.measures = [measure for family in self.families.values() for measure in family]
+        self.positive = [measure.key for measure in self.measures + COSTS if measure.log or measure in COSTS]
 
     def write(self, report: Report, anchor: str) -> None:
         shared = finished_clouds(self.done, list(self.styles))
@@ -63,6 +65,8 @@ class Contest:
         means = pd.concat(
             [means_over_same_clouds(table).assign(measure=key) for key, table in tables.items()]
         )
+        for frame in (curves, means):
+            frame["low"] = np.where(frame.measure.isin(self.positive) & (frame.low < 0), 0.0, frame.low)
 
         self._curves(self._section(report, "Rate and distortion"), curves, len(shared.sources))
         if len(means):
@@ -97,9 +101,10 @@ class Contest:
             section.paragraph("No cloud has a result at every rate yet.")
             return
         section.paragraph(
-            f"Each point is one setting of a codec: its mean rate and mean quality over the same "
-            f"{cells.counted(clouds, 'cloud')}. An arrow points towards better quality. A point is not drawn "
-            f"where a lossless output makes its mean infinite. {self._name('curves')}.csv holds the intervals."
+            "Each point is one setting of a codec: its mean rate and mean quality over the same "
+            f"{cells.counted(clouds, 'cloud')}. An arrow points towards better quality. A lossless output "
+            "makes a mean PSNR infinite, and such a point is not drawn; nor is a distance of zero. "
+            f"The intervals are in {self._name('curves')}.csv."
         )
         for family, measures in self.families.items():
             caption = f"{family} over the rate. Means of {cells.counted(clouds, 'cloud')}."
@@ -108,8 +113,8 @@ class Contest:
 
     def _at_rate(self, section: Section, means: pd.DataFrame, d1: pd.DataFrame) -> None:
         section.paragraph(
-            "Each cloud's value is interpolated between its two nearest rates, and never extrapolated. A cloud "
-            "that one codec reproduced exactly is left out of that PSNR's mean for all codecs."
+            "Each cloud's value is interpolated between its two nearest rates, and never extrapolated. "
+            "A cloud that one codec reproduced exactly is left out of that PSNR's mean for all codecs."
         )
         where = f"at {self.bpp:g} bits per point"
         headline = [measure for measure in self.measures if measure.key in HEADLINE]
@@ -118,7 +123,7 @@ class Contest:
             self._name("at-rate"), f"Mean quality {where}. Bars are 95% t intervals over clouds.", draw
         )
         self._means_table(section, "at-rate", f"Every metric {where}", means, self.measures)
-        self._lead(d1[np.isfinite(d1).all(axis=1)])
+        self._lead(finite_rows(d1))
         groups = self.done.groupby("source").group.first().reindex(d1.index).fillna("(no group)")
         if groups.nunique() > 1:
             by_group = pd.concat(
@@ -166,9 +171,10 @@ class Contest:
         per_cloud = pd.concat([self.curves.bjontegaard(measure.key, anchor) for measure in psnrs])
         report.data[self._name("bd-per-cloud")] = per_cloud
         section.paragraph(
-            "Both figures are taken cloud by cloud, with piecewise cubic interpolation over the range that the "
-            "two curves share, and then averaged. A negative BD-rate and a positive BD-PSNR beat the anchor. "
-            "A dash means that the curves share no range on most clouds, or have fewer than two points."
+            "Both figures are taken cloud by cloud, with piecewise cubic interpolation over the range that "
+            "the two curves share, and then averaged. A negative BD-rate and a positive BD-PSNR beat the "
+            "anchor. BD-rate passes over a point that a cheaper one beats. A dash means that on most clouds "
+            "the curves share no range, or have fewer than two points."
         )
         labels = {measure.key: measure.label for measure in psnrs}
         for kind, title, span, decimals in (
@@ -193,15 +199,16 @@ class Contest:
             sure = f", 95% interval {cells.interval(row['low'], row['high'], 1)}" if row["clouds"] > 1 else ""
             self._say(
                 self.findings,
-                f"For the same D1 PSNR, {row['codec']} needs {abs(row['mean']):.1f}% "
-                f"{'more' if row['mean'] > 0 else 'less'} rate than {anchor} ({cells.counted(row['clouds'], 'cloud')}"
-                f"{sure}). The curves overlap from {row['range_low']:.1f} to {row['range_high']:.1f} dB on average.",
+                f"For the same D1 PSNR, {row['codec']} needs {'more' if row['mean'] > 0 else 'less'} rate "
+                f"than {anchor}: a BD-rate of {cells.number(row['mean'], 1)}% "
+                f"({cells.counted(row['clouds'], 'cloud')}{sure}), taken from {row['range_low']:.1f} to "
+                f"{row['range_high']:.1f} dB on average.",
             )
 
     def _costs(self, section: Section, curves: pd.DataFrame, means: pd.DataFrame) -> None:
         section.paragraph(
-            "Times are of the one encode that was kept, by the clock, while other jobs ran. A command's include "
-            "its start and its files. A Python codec's do not, and its memory includes the interpreter."
+            "Times are by the clock, for the one encode that was kept. A command's include its start and "
+            "its files. A Python codec's do not, and its memory includes the interpreter."
         )
         if len(curves):
             draw = partial(figures.curve_figure, curves, COSTS[:2], self.styles)

@@ -56,13 +56,11 @@ class Host:
             self._process.stdin.flush()
             outcome, problem = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            code = self._process.wait()
-            late = f"ran past its time limit of {time_limit:g} s"
-            raise CodecError(late if self._timed_out else host.describe_exit(code)) from None
+            problem = host.describe_exit(self._process.wait() or 0)
         finally:
             timer.cancel()
         if problem:
-            raise CodecError(problem)
+            raise CodecError(f"ran past its time limit of {time_limit:g} s" if self._timed_out else problem)
         result, seconds, peak_bytes = outcome
         return result, Usage(seconds, peak_bytes / 1e6)
 
@@ -103,6 +101,8 @@ class Hosts:
         with self._lock:
             if self._closed:
                 raise CodecError("was stopped")
+            while self._idle[key] and not self._idle[key][-1].usable():
+                self._idle[key].pop().close()
             borrowed = self._idle[key].pop() if self._idle[key] else Host(env, folder)
             self._busy.add(borrowed)
         sound = False

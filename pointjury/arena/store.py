@@ -38,7 +38,7 @@ COLUMNS = {
     "points": int,
     "peak": float,
 }
-# `current` is 0 for a job that the settings no longer ask for, or that is stale. It is kept in case they revert.
+# `current` is 0 for a job that is stale or no longer asked for. It is kept in case the settings revert.
 BOOKKEEPING = {
     "current": int,
     **dict.fromkeys(["cloud_stamp", "cloud_digest", "coding_key", "measure_key"], str),

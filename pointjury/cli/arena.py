@@ -47,7 +47,7 @@ def run(
     )
     _list(
         [
-            f"Missed: {r.source}, {r.condition} came to {r.bpp:.4g} bpp ({r.miss:+.0%})."
+            f"Missed: {r.source}, {r.condition} came to {r.bpp:.4g} bpp ({r.miss:+.1%})."
             for r in missed.itertuples()
         ]
     )
@@ -100,9 +100,7 @@ def encode(
         hint = " Colour takes part of the rate: see --no-colour." * (
             result["colour"] == "on" and result["miss"] > 0
         )
-        note(
-            f"Missed {bpp:g} bpp by {result['miss']:+.0%}: the nearest found is {result['bpp']:.4g} bpp.{hint}"
-        )
+        note(f"Missed {bpp:g} bpp by {result['miss']:+.1%}: the nearest was {result['bpp']:.4g} bpp.{hint}")
     if json:
         print_json(result)
     else:
@@ -148,8 +146,8 @@ def dataset(
 
     made = make_dataset(meshes, out, points=points, bits=bits, seed=seed, colour=colour, workers=workers)
     written = made[made.status == "ok"]
-    _list([f"Skipped: {row.mesh} {row.note}" for row in made.drop(written.index).itertuples()])
-    _list([f"Note: {row.mesh} {row.note}" for row in written.itertuples() if row.note])
+    _list([f"Skipped: {row.mesh!s} {row.note!s}" for row in made.drop(written.index).itertuples()])
+    _list([f"Note: {row.mesh!s} {row.note!s}" for row in written.itertuples() if row.note])
     if json:
         print_json(made.astype(object).where(made.notna(), None).to_dict("records"))
     else:

@@ -114,7 +114,7 @@ def sample_mesh(mesh: Mesh, points: int, *, seed: int | np.random.Generator = 0)
 
 
 def to_grid(cloud: Cloud, bits: int) -> Cloud:
-    """The cloud with its longest side scaled to 0 .. 2**bits - 1 and rounded. A cell keeps its first point."""
+    """Scale the longest side to 0 .. 2**bits - 1, and round. A cell keeps its first point."""
     low = cloud.points.min(axis=0).astype(np.float64)
     side = float((cloud.points.max(axis=0) - low).max()) or 1.0
     cells = np.rint((cloud.points - low) * ((2**bits - 1) / side))
@@ -136,7 +136,7 @@ def sample_to_grid(mesh: Mesh, points: int, bits: int, *, seed: int = 0) -> Clou
 
 def _take(cloud: Cloud, rows: Any) -> Cloud:
     colours, normals = (None if values is None else values[rows] for values in (cloud.colours, cloud.normals))
-    return Cloud(cloud.points[rows], colours, normals)  # type: ignore[arg-type]
+    return Cloud(cloud.points[rows], colours, normals)
 
 
 def _parts(mesh: Mesh) -> list[tuple[trimesh.Trimesh, NDArray[np.float64]]]:

@@ -1,0 +1,111 @@
+import bjontegaard
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from pointjury.arena.collapse import MISSING, STRAY, collapse_pictures, find_collapses
+from pointjury.arena.comparison import Curves, finished_clouds, mean_curves, means_over_same_clouds
+from pointjury.arena.report import report_arena
+from pointjury.arena.run import run_arena
+from pointjury.clouds.cloud import Cloud
+from pointjury.errors import PointjuryError
+from pointjury.metrics.measure import Reference
+from tests.arena.arenas import THINNING, arena, ball, save
+
+
+def jobs(*rows):
+    frame = pd.DataFrame(rows, columns=["source", "codec", "bpp", "value"])
+    return frame.assign(condition=frame.codec + frame.groupby(["source", "codec"]).cumcount().astype(str))
+
+
+@pytest.mark.parametrize(
+    ("bpp", "log", "expected"),
+    [(2, False, 25), (2, True, 20), (4, False, 40), (0.98, False, 10), (0.9, False, np.nan),
+     (6, False, np.nan), (8.1, False, np.inf), (9, False, np.nan)],
+)  # fmt: skip
+def test_values_are_interpolated_but_never_extrapolated(bpp, log, expected):
+    curves = Curves(jobs(("a", "x", 4, 40), ("a", "x", 1, 10), ("a", "x", 8, np.inf)), ["x", "absent"])
+    table = curves.at_rate("value", bpp, 0.03, log=log)
+    assert table.x["a"] == pytest.approx(expected, nan_ok=True) and table.absent.isna().all()
+
+
+def test_failing_on_the_hard_cloud_does_not_flatter_a_codec():
+    done = jobs(*[(s, c, 1, v) for s, v in (("easy", 60), ("fair", 50)) for c in "xy"], ("hard", "x", 1, 10))
+    shared = finished_clouds(done, ["x", "y", "broken"])
+    assert (shared.codecs, list(shared.sources)) == (["x", "y"], ["easy", "fair"])
+    assert list(mean_curves(done, shared, ["value"])["mean"]) == [55, 55]
+
+
+def test_a_codec_that_mostly_failed_is_left_out_rather_than_the_clouds():
+    values = [3.0, 5.0, 10.0, 4.0, 9.0]
+    means = means_over_same_clouds(pd.DataFrame({"x": values, "y": [1.0, *[np.nan] * 4]}))
+    (row,) = means.itertuples()
+    assert (row.codec, row.clouds) == ("x", 5)
+    assert (row.low, row.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_stray_and_missing_parts_are_found_and_drawn_but_plain_quantisation_is_not(tmp_path):
+    cloud = ball(6000)
+    points = cloud.points
+    outputs = {
+        "coarse": np.rint(points / 12) * 12,
+        "lossless": points,
+        "stray": np.concatenate([points, points[:20] / 20 + [140, 140, 60]]),
+        "holed": points[points[:, 1] < 100],
+    }
+    save(tmp_path / "reference.ply", cloud)
+    reference, rows = Reference(cloud, views=False), []
+    for name, decoded in outputs.items():
+        save(tmp_path / f"{name}.ply", Cloud(decoded))
+        files = {"reference": "reference.ply", "decoded": f"{name}.ply", "colour": "off", "up": "y"}
+        rows.append(
+            reference.measure(Cloud(decoded), bits=1)
+            | files
+            | {"source": "a", "codec": name, "condition": name}
+        )
+    found = find_collapses(pd.DataFrame(rows)).set_index("codec")
+    assert dict(found.reason) == dict.fromkeys(["stray", "holed"], "stray or missing parts")
+    for name, marked, unmarked in (("stray", STRAY, MISSING), ("holed", MISSING, STRAY)):
+        errors = collapse_pictures(tmp_path, found.loc[name])[2]
+        assert (errors == marked).all(axis=2).any() and not (errors == unmarked).all(axis=2).any()
+
+
+def test_a_fall_along_a_curve_or_behind_other_clouds_is_a_collapse():
+    rows = [(f"s{i}", "x", bpp, 40 + i + 5 * bpp) for i in range(6) for bpp in (1, 2)]
+    done = jobs(*rows, ("fell", "x", 1, 47), ("fell", "x", 2, 41), ("poor", "x", 1, 28), ("poor", "x", 2, 55))
+    found = find_collapses(done.assign(cd_psnr=done.value, cd=1.0, hd=4.0, y_psnr=np.nan))
+    assert {(row.source, row.bpp) for row in found.itertuples()} == {("fell", 2), ("poor", 1)}
+
+
+def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_path):
+    settings = f"bpp = [5, 8, 12, 20]\n[codecs.'<b>draco']\nuse = 'draco'\n{THINNING}"
+    config = arena(tmp_path, settings, sizes=(400, 450, 500))
+    with pytest.raises(PointjuryError, match="arena run"):
+        report_arena(config)
+    (tmp_path / "fault").write_text("encode exit 450")
+    results = run_arena(config)
+    with pytest.raises(PointjuryError, match="no codec 'gpcc'"):
+        report_arena(config, anchor="gpcc")
+    page = report_arena(config, bpp=10, anchor="THIN")
+    text = page.read_text()
+    assert "thin failed in 4 jobs, on c450" in text and "<b>draco" not in text and "&lt;b&gt;draco" in text
+
+    curves = {key: part.sort_values("bpp") for key, part in results.groupby(["codec", "source"])}
+    both = ["c400", "c500"]
+    at_rate = pd.read_csv(page.parent / "tables/at-rate.csv").set_index(["measure", "codec"]).loc["d1_psnr"]
+    for codec in ("<b>draco", "thin"):
+        values = [np.interp(np.log(10), np.log(curves[codec, s].bpp), curves[codec, s].d1_psnr) for s in both]
+        assert (at_rate["mean"][codec], at_rate.clouds[codec]) == (pytest.approx(np.mean(values)), 2)
+    pairs = [[curves[c, s][k] for c in ("thin", "<b>draco") for k in ("bpp", "d1_psnr")] for s in both]
+    expected = np.mean([bjontegaard.bd_psnr(*pair, method="pchip", min_overlap=0) for pair in pairs])
+    reported = pd.read_csv(page.parent / "tables/bd-psnr.csv").set_index("measure")["mean"]
+    assert reported["d1_psnr"] == pytest.approx(expected)
+    assert (page.parent / "figures/curves-geometry-psnr.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_one_cloud_at_one_lossless_rate_still_gives_a_report(tmp_path):
+    config = arena(tmp_path, THINNING + "parameters = 300", sizes=[200])
+    run_arena(config)
+    assert "∞" in report_arena(config).read_text()
+    assert "no output near that rate" in report_arena(config, bpp=0.1).read_text()
