@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import os
 import secrets
+from functools import lru_cache
 from typing import Any
 
 from flask import Response, request
@@ -12,6 +13,7 @@ from itsdangerous import BadData, URLSafeSerializer
 from pointjury.study.folder import StudyFolder
 
 LIFETIME_SECONDS = 90 * 24 * 3600
+REMEMBERED_COOKIES = 4096  # Checking a signature is a noticeable part of storing an answer.
 
 
 class StudyCookie:
@@ -26,6 +28,7 @@ class StudyCookie:
         self._family = f"pointjury-{self._keyed(b'name')[:8]}"
         self.name = f"{self._family}-{self._keyed(os.fsencode(folder))[:8]}"
         self._serializer = URLSafeSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
+        self._verified = lru_cache(maxsize=REMEMBERED_COOKIES)(self._serializer.loads)
 
     def new_token(self, attempt: str | None, panel_id: str | None) -> str:
         """The same for every retry of one attempt to join."""
@@ -38,7 +41,7 @@ class StudyCookie:
             earlier = (name for name in cookies if name.rpartition("-")[0] == self._family)
             value = cookies.get(next(earlier, ""))
         try:
-            return self._serializer.loads(value) if value else {}
+            return self._verified(value) if value else {}
         except BadData:
             return {}
 

@@ -93,8 +93,10 @@ def _refuse_cross_site() -> None:
 
 
 def _add_headers(response: Response) -> Response:
-    present = set(response.headers.keys())
-    response.headers.extend([header for header in HEADERS.items() if header[0] not in present])
+    present = dict(response.headers.to_wsgi_list())
+    for name, value in HEADERS.items():
+        if name not in present:
+            response.headers.add(name, value)
     return response
 
 
