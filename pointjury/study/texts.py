@@ -11,14 +11,14 @@ PLACEHOLDER = re.compile(r"\{(.*?)\}")
 
 
 def _text(default: str, where: str) -> Any:
-    return Field(default, min_length=1, description=where)
+    return Field(default=default, min_length=1, description=where)
 
 
 class Texts(Settings):
     """All that participants read, in any language. The page fills in words in {braces}."""
 
-    language: str = Field("en", description="The language's tag, such as de, zh-Hant or ar.")
-    direction: Literal["auto", "ltr", "rtl"] = Field("auto", description="auto follows the language.")
+    language: str = Field(default="en", description="The language's tag, such as de, zh-Hant or ar.")
+    direction: Literal["auto", "ltr", "rtl"] = Field(default="auto", description="auto follows the language.")
 
     needs_script: str = _text(
         "The study has not started. Reload the page, or try a recent browser with JavaScript switched on.",
@@ -89,7 +89,7 @@ class Texts(Settings):
     pause: str = _text("Pause", "Stops it.")
     angle: str = _text("Angle", "The slider that turns every card.")
     views: list[str] = Field(
-        ["Front", "Back", "Left", "Right", "Top", "Bottom"],
+        default=["Front", "Back", "Left", "Right", "Top", "Bottom"],
         min_length=6,
         max_length=6,
         description="The six views.",

@@ -40,7 +40,7 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
     const byHeight = (cellHeight - BAR - 2 * PADDING) / object[1];
     const scale = Math.min(byWidth, scrolls ? Math.max(byHeight, smallest) : byHeight);
     // One row reads most plainly as an order, and a reference set apart as no part of it.
-    const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) + columns * 1e-6;
+    const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) - columns * 1e-6;
     const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among;
     return { columns, placing, scrolls, scale, cellWidth, cellHeight, merit, possible };
   };
@@ -51,7 +51,7 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
 
   const [fitting] = possible(["beside", "above", "among"], false).sort((a, b) => b.merit - a.merit);
   const [above, beside] = ["above", "beside"].map((placing) => possible([placing], true).at(-1));
-  const scrolling = !above || beside?.scale > (width > height ? 0.8 : 1.35) * above.scale ? beside : above;
+  const scrolling = !above || beside?.scale > (width > height ? 0.8 : 1.5) * above.scale ? beside : above;
   const cramped = !fitting || (fitting.scale * longer < COMFORTABLE && scrolling?.scale > 1.25 * fitting.scale);
   const { columns, placing, scrolls, cellWidth, cellHeight, ...chosen } =
     (cramped ? scrolling : fitting) ?? candidate(1, reference ? "above" : "none", true);
