@@ -92,8 +92,11 @@ class Fit:
         for first in range(0, len(weights), width):
             batch = tallies @ np.ascontiguousarray(weights[first : first + width].T) + choices.pseudo[:, None]
             start = self.parameters[:, None].repeat(batch.shape[1], axis=1)
-            start[choices.worths :][batch[ties] == 0] = _NEVER
             share = batch.sum(axis=0).mean() / self._tally.sum()
+            with np.errstate(divide="ignore"):  # Each delta is about proportional to its count of ties.
+                start[choices.worths :] += np.log(batch[ties] / (share * self._tally[ties, None])).clip(
+                    _NEVER
+                )
             found = maximise_batch(choices, start, batch, self._inverse / share, _REFIT_TOLERANCE)
             rows[first : first + width] = (found[:count] - found[:count].mean(axis=0)).T
         if self.prior == 0:
