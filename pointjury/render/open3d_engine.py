@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from pointjury.render.splats import Splats, make_splats
 
 WORKER = Path(__file__).with_name("open3d_worker.py")
 SMALLEST_CANVAS = 576  # A frame of 512 pixels and its widest point.
+NUMBERED = 1 << 23  # Points drawn by number at a time. Every number is then below the background's 0x808080.
 PATIENCE = 300  # Seconds for one picture, after which a driver is taken to hang.
 SOFTWARE = re.compile(r"software device|llvmpipe|lavapipe|softpipe|swiftshader|basic render", re.IGNORECASE)
 REMEDY = (
@@ -56,13 +58,39 @@ class Open3dEngine:
         point_size: float,
         receive: Callable[[int, NDArray], None],
     ) -> None:
+        points, view = splats.positions.T, (rotations, size, point_size)
+        if splats.colours is not None:
+            order = np.argsort(splats.colours)  # At one depth, the point that is drawn last is seen.
+            self._paint(points[order], splats.colours[order], *view, receive)
+            return
+        # On an NVIDIA GPU, Open3D's depth images of large clouds are often blank. So each point is drawn in
+        # the colour of its number, and its depth is worked out here.
+        depths = np.full((len(rotations), size, size), -np.inf, np.float32)
+
+        def deepen(batch: NDArray[np.float32], index: int, picture: NDArray) -> None:
+            numbers = picture @ np.array([1, 1 << 8, 1 << 16])
+            seen = numbers < len(batch)
+            depths[index][seen] = np.maximum(depths[index][seen], batch[numbers[seen]] @ rotations[index, 2])
+
+        for start in range(0, len(points), NUMBERED):
+            batch = points[start : start + NUMBERED]
+            self._paint(batch, np.arange(len(batch), dtype=np.uint32), *view, partial(deepen, batch))
+        for index, depth in enumerate(depths):
+            receive(index, depth)
+
+    def _paint(
+        self,
+        points: NDArray[np.float32],
+        packed: NDArray[np.uint32],
+        rotations: NDArray[np.float32],
+        size: int,
+        point_size: float,
+        receive: Callable[[int, NDArray], None],
+    ) -> None:
         side = SMALLEST_CANVAS
         while side < size + point_size:
             side *= 2
-        points, colours = splats.positions.T, None
-        if splats.colours is not None:  # At one depth, the point that is drawn last is seen.
-            order = np.argsort(splats.colours)
-            points, colours = points[order], splats.colours[order].view(np.uint8).reshape(-1, 4)[:, :3]
+        colours = packed.view(np.uint8).reshape(-1, 4)[:, :3]
         with self._lock:
             if side not in self._workers:
                 self._workers[side] = _Worker(side)

@@ -38,7 +38,7 @@ class Renderer:
     def draw(
         self,
         points: NDArray[np.float32],
-        colours: NDArray[np.uint8] | None,
+        colours: NDArray[np.uint8],
         rotations: NDArray[np.float32],
         size: int,
         point_size: float,
@@ -47,7 +47,7 @@ class Renderer:
         rim, camera = (self.side - size) // 2, self.scene.camera
         low, high = -0.5 - rim / size, -0.5 + (self.side - rim) / size
         window = np.s_[rim : rim + size, rim : rim + size]
-        paint = np.zeros(points.shape, np.float32) if colours is None else colours / np.float32(255)
+        paint = colours / np.float32(255)
         far = np.abs(points).max(axis=1, initial=0) > 0.57  # The rest lie within one frame of the middle.
         far[far] = np.linalg.norm(points[far].astype(np.float64), axis=1) > 1
         self.scene.clear_geometry()
@@ -61,11 +61,7 @@ class Renderer:
                 self._show("far", seen[framed] @ rotation, paint[far][framed], point_size)
             camera.set_projection(camera.Projection.Ortho, low, high, -high, -low, 1.0, 1 + 2 * DEPTH)
             camera.look_at([0, 0, 0], (1 + DEPTH) * rotation[2], rotation[1])
-            if colours is not None:
-                yield np.asarray(self.renderer.render_to_image())[window][..., :3].copy()
-            else:
-                share = np.asarray(self.renderer.render_to_depth_image())[window]
-                yield np.where(share < 1, _unsqueeze(DEPTH * (1 - 2 * share)), np.float32(-np.inf))
+            yield np.asarray(self.renderer.render_to_image())[window][..., :3].copy()
 
     def _show(self, name: str, points: NDArray, paint: NDArray, point_size: float) -> None:
         cloud = self.open3d.t.geometry.PointCloud(np.concatenate([points, CORNERS]))
@@ -79,11 +75,6 @@ def _squeeze(depths: NDArray[np.float32]) -> NDArray[np.float32]:
     """Keep depths within 1 and bring the rest within 2, in order, so that no outlier is clipped."""
     distance = np.abs(depths)
     return np.where(distance > 1, np.sign(depths) * (2 - 1 / np.maximum(distance, 1)), depths)
-
-
-def _unsqueeze(depths: NDArray[np.float32]) -> NDArray[np.float32]:
-    distance = np.abs(depths)
-    return np.where(distance > 1, np.sign(depths) / np.maximum(2 - distance, 1e-6), depths)
 
 
 def main() -> None:
