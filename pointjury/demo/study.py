@@ -72,7 +72,7 @@ def serve_demo(demo: Demo, *, host: str = "127.0.0.1", port: int | None = None) 
         print("Press Ctrl-C to stop.")
         print(f"Dashboard      {links.dashboard}  (keep this link secret)")
         print(f"Questionnaire  {links.questionnaire}")
-        print(f"Sample report  {links.dashboard}report/index.html")
+        print(f"Sample report  {links.dashboard}report/index.html  (secret too)")
         print(f"           or  {demo.report.as_uri()}", flush=True)
 
     if port is None:
