@@ -9,11 +9,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
 from benchmarks.harness import Result, Unavailable, need_data, need_program
 from pointjury.arena.autoencoder.bitstream import split_stream
+from pointjury.arena.autoencoder.entropy_coding import unpack_symbols
 from pointjury.arena.autoencoder.model import Model, find_models, model_path, read_model, write_model
 from pointjury.arena.autoencoder.training_set import write_training_shapes
 from pointjury.arena.bjontegaard import bd_rate
@@ -51,7 +51,7 @@ def run():
         jobs = run_codecs(Path(scratch), models)
     generated = jobs[jobs.group == "generated"]
     curves = mean_curves(generated)
-    for (codec, parameter), point in curves.drop("draco", level=0).iterrows():
+    for (codec, parameter), point in curves.loc[["autoencoder", "gpcc-octree"]].iterrows():
         rates = f"{point.bpp:.3f} bpp ({point.payload_bpp:.3f} without the header)"
         yield Result(
             f"{LABELS[codec]} at {parameter:.4g}, generated shapes", rates, figure=f"{point.d1_psnr:.2f} dB"
@@ -61,15 +61,17 @@ def run():
             yield saving(f"{SHAPES} generated shapes", generated, anchor, count, GOALS.get(anchor))
     for source, rows in jobs[jobs.group == "real"].groupby("source"):
         best = rows.loc[rows[rows.codec == "autoencoder"].d1_psnr.idxmax()]
-        yield Result(f"{source}, the best model", f"{best.bpp:.3f} bpp", figure=f"{best.d1_psnr:.2f} dB")
+        gpcc = rows[rows.codec == "gpcc-octree"].sort_values("d1_psnr")
+        matched = np.exp(np.interp(best.d1_psnr, gpcc.d1_psnr, np.log(gpcc.bpp)))
+        rates = f"{best.bpp:.3f} bpp", f"G-PCC octree {matched:.3f} bpp"
+        yield Result(f"{source}, the best model ({best.parameter:.0f})", *rates, f"{best.d1_psnr:.2f} dB")
         for count in COUNTS:
             yield saving(source, rows, "gpcc-octree", count)
     for points, rows in generated[generated.codec == "autoencoder"].groupby("parameter"):
-        estimate = read_model(model_path(models, int(points))).training["history"][-1][-1]
-        coded = rows.payload_bpp.mean() * POINTS
+        coded, estimate = rows.payload_bpp.mean() * POINTS, rows.estimate.mean()
         figures = f"{coded:.1f} bits", f"{estimate:.1f} estimated", f"{coded / estimate - 1:+.1%}"
         yield Result(
-            f"payload at {points:.0f} points", *figures, "within 5%", abs(coded / estimate - 1) <= 0.05
+            f"payload at {points:.0f} points", *figures, "within 5%", bool(abs(coded / estimate - 1) <= 0.05)
         )
     plot(curves, mean_curves(jobs[jobs.source == "real/chair-turned"]))
 
@@ -101,13 +103,15 @@ def run_codecs(folder, models):
     assert (jobs.status == "ok").all(), jobs.error.dropna().tolist()
     # An anchor's header is taken as its whole file for two opposite corners, which errs in its favour.
     headers = jobs[jobs.source == "corners"].set_index("condition").bytes
-    payloads = [
-        job.bytes - headers[job.condition]
-        if job.codec in ANCHORS
-        else len(split_stream((folder / "results" / job.bitstream).read_bytes())[2])
-        for job in jobs.itertuples()
-    ]
-    return jobs.assign(payload_bpp=8 * pd.Series(payloads, jobs.index) / jobs.reference_points)
+    jobs["payload_bytes"] = jobs.bytes - jobs.condition.map(headers)
+    tables = {points: read_model(path).tables for points, path in find_models(models).items()}
+    for job in jobs[~jobs.codec.isin(list(ANCHORS))].itertuples():
+        payload = split_stream((folder / "results" / job.bitstream).read_bytes())[2]
+        jobs.loc[job.Index, "payload_bytes"] = len(payload)
+        if job.codec == "autoencoder":
+            pairs = zip(tables[job.parameter], unpack_symbols(payload, tables[job.parameter]), strict=True)
+            jobs.loc[job.Index, "estimate"] = sum(np.log2(row.sum() / row[symbol]) for row, symbol in pairs)
+    return jobs.assign(payload_bpp=8 * jobs.payload_bytes / jobs.reference_points)
 
 
 def mean_curves(jobs):

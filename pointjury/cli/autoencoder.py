@@ -73,4 +73,4 @@ def train(
     if as_json:
         print_json(history.to_dict("records"))
     else:
-        print_table(list(history), history.groupby("points").tail(1).itertuples(index=False))
+        print_table(list(history.columns), history.groupby("points").tail(1).itertuples(index=False))

@@ -29,7 +29,7 @@ def test_a_cloud_goes_through_the_arena_and_into_a_study(folder, model):
     job = run_arena(folder, workers=1).set_index("codec").loc["autoencoder"]
     stream = (folder / "results" / job.bitstream).read_bytes()
     assert (job.status, job.points, job.bpp) == ("ok", 128, 8 * len(stream) / 2048)
-    assert job.d1_psnr > 24  # One point in the middle of this chair gives 13 dB.
+    assert job.d1_psnr > 24  # A cloud in the wrong place or at the wrong scale is far below this.
     decoded = read_cloud(folder / "results" / job.decoded)
     np.testing.assert_allclose(decoded.points, decode_cloud(stream, [model]).points, atol=1e-3)
 

@@ -22,7 +22,8 @@ def pack_symbols(symbols: NDArray[np.int32], tables: Tables) -> bytes:
     for length in range(len(whole) - 1, max(len(whole) - 9, -1), -1):
         below = int.from_bytes(whole[:length])
         for rounded in (below, min(below + 1, 256**length - 1)):
-            if np.array_equal(_decode(rounded.to_bytes(length), models, len(tables)), symbols):
+            decoded = _decode(rounded.to_bytes(length), models, len(tables))
+            if decoded is not None and np.array_equal(decoded, symbols):
                 shortest = rounded.to_bytes(length)
     return shortest
 

@@ -25,8 +25,8 @@ class Network(nn.Module):
         self.centring = nn.BatchNorm1d(recipe.latents, affine=False, eps=1e-3)
         self.log_gain = nn.Parameter(torch.full((recipe.latents,), math.log(FIRST_GAIN)))
         self.density = FactorisedDensity(recipe.latents)
-        widths = (recipe.latents, *DECODER_WIDTHS, 3 * recipe.points)
-        self.decoder = nn.ModuleList(nn.Linear(before, after) for before, after in pairwise(widths))
+        sizes = (recipe.latents, *DECODER_WIDTHS, 3 * recipe.points)
+        self.decoder = nn.ModuleList(nn.Linear(before, after) for before, after in pairwise(sizes))
         self.rate_shapes_latents = recipe.rate_weight > 0
         with torch.no_grad():
             self.get_parameter(f"decoder.{len(DECODER_WIDTHS)}.weight").mul_(0.1)

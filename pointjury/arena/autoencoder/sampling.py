@@ -20,7 +20,7 @@ def _farthest_indices(x: NDArray, y: NDArray, z: NDArray, count: int) -> NDArray
     # Floats that are not negative sort as their bits do, and the maximum of integers is vectorised.
     bits = gaps.view(np.int32)
     # Starting from a corner, not from the first row, keeps the file's order out of the result.
-    last = np.argmax(x + np.float32(0.7071) * y + np.float32(0.5773) * z)
+    last = int(np.argmax(x + np.float32(0.7071) * y + np.float32(0.5773) * z))
     for step in range(count):
         chosen[step] = last
         a, b, c = x[last], y[last], z[last]
