@@ -43,7 +43,7 @@ def train_models(
     recipes = [Recipe(size, **choices) for size in sorted(set(points))]
     if find_spec("torch") is None:
         raise PointjuryError(
-            "Training needs PyTorch. Install it with `pip install 'pointjury[autoencoder]'`."
+            'Training needs PyTorch. In the clone of pointjury, run: pip install ".[autoencoder]"'
         )
     from pointjury.arena.autoencoder.trainer import choose_device
 
