@@ -126,7 +126,7 @@ def open_sandbox(driver: Driver, hosts: Hosts, log: Path) -> Iterator[Sandbox]:
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_bytes(b"")
     if driver.gpu:
-        with reserved_gpu(driver.entry.devices) as device:
+        with reserved_gpu(driver.entry.devices, hosts.closed) as device:
             sandbox = Sandbox(hosts, log, {"CUDA_VISIBLE_DEVICES": device})
             try:
                 yield sandbox

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -13,11 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
 
 
 @contextmanager
-def reserved_gpu(devices: Sequence[str | int]) -> Iterator[str]:
+def reserved_gpu(devices: Sequence[str | int], stopped: threading.Event) -> Iterator[str]:
     """Wait until one of `devices` (by default, of this machine's) is free, and hold it."""
     visible = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if name.strip()]
     names = [str(device) for device in devices] or visible or _installed()
@@ -33,7 +34,8 @@ def reserved_gpu(devices: Sequence[str | int]) -> Iterator[str]:
                 finally:
                     lock.release()
                 return
-        time.sleep(0.05)
+        if stopped.wait(0.05):
+            raise PointjuryError("The run was stopped while this job waited for a GPU.")
 
 
 @cache

@@ -81,10 +81,10 @@ def _one_of(typed: str, names: list[str], kind: str) -> str:
 
 
 def _middle_rate(done: pd.DataFrame) -> float:
-    """The middle one of the targets that were met most often, or else a rate amid every codec's range."""
+    """The middle one of the targets that were mostly met, or else a rate amid every codec's range."""
     hits = done[done.on_target.fillna(False)].groupby("target_bpp").size()
     if len(hits) and done.target_bpp.notna().all():
-        best = hits.index[hits >= 0.9 * hits.max()]
+        best = hits.index[hits >= 0.6 * hits.max()]
         return float(best[len(best) // 2])
     ranges = done.groupby(["codec", "condition"]).bpp.median().groupby("codec")
     return float(f"{math.sqrt(ranges.min().max() * ranges.max().min()):.2g}")

@@ -197,12 +197,13 @@ class Contest:
     def _tell_savings(self, means: pd.DataFrame, anchor: str) -> None:
         for row in means.to_dict("records"):
             sure = f", 95% interval {cells.interval(row['low'], row['high'], 1)}" if row["clouds"] > 1 else ""
+            verdict = "needs more rate than" if row["mean"] > 0 else "needs less rate than"
             self._say(
                 self.findings,
-                f"For the same D1 PSNR, {row['codec']} needs {'more' if row['mean'] > 0 else 'less'} rate "
-                f"than {anchor}: a BD-rate of {cells.number(row['mean'], 1)}% "
-                f"({cells.counted(row['clouds'], 'cloud')}{sure}), taken from {row['range_low']:.1f} to "
-                f"{row['range_high']:.1f} dB on average.",
+                f"For the same D1 PSNR, {row['codec']} "
+                f"{'cannot be told from' if row['low'] < 0 < row['high'] else verdict} {anchor}: a BD-rate "
+                f"of {cells.number(row['mean'], 1)}% ({cells.counted(row['clouds'], 'cloud')}{sure}), "
+                f"taken from {row['range_low']:.1f} to {row['range_high']:.1f} dB on average.",
             )
 
     def _costs(self, section: Section, curves: pd.DataFrame, means: pd.DataFrame) -> None:

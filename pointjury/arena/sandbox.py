@@ -94,12 +94,12 @@ class Hosts:
         self._idle: defaultdict[Hashable, list[Host]] = defaultdict(list)
         self._busy: set[Host] = set()
         self._lock = threading.Lock()
-        self._closed = False
+        self.closed = threading.Event()
 
     @contextlib.contextmanager
     def borrow(self, key: Hashable, env: dict[str, str], folder: Path | None) -> Iterator[Host]:
         with self._lock:
-            if self._closed:
+            if self.closed.is_set():
                 raise CodecError("was stopped")
             while self._idle[key] and not self._idle[key][-1].usable():
                 self._idle[key].pop().close()
@@ -112,7 +112,7 @@ class Hosts:
         finally:
             with self._lock:
                 self._busy.discard(borrowed)
-                sound &= not self._closed
+                sound &= not self.closed.is_set()
                 if sound:
                     self._idle[key].append(borrowed)
             if not sound:
@@ -127,7 +127,7 @@ class Hosts:
     def close(self) -> None:
         """End every host. Calls under way in other threads then fail at once."""
         with self._lock:
-            self._closed = True
+            self.closed.set()
             for busy in self._busy:
                 busy.kill()
         for key in list(self._idle):

@@ -98,7 +98,7 @@ def _next_number(scale: Scale, errors: dict[float, float]) -> float | None:
     else:
         far = 1.0 if y < 0 else 0.0
         secant = _secant(*points[-2:]) if len(points) > 1 else x - y / scale.slope
-        guess = far if secant is None else secant
+        guess = x - y / scale.slope * 2 ** len(points) if secant is None else secant
         if len(points) > 3:  # Still short of the target: a flattening curve, so stride out.
             guess = x + 2 * (guess - x)
     number, here, there = scale.number(guess), scale.number(x), scale.number(far)

@@ -24,6 +24,7 @@ from pointjury.arena.registry import BUILT_IN, known_codecs
 from pointjury.cli import app
 from pointjury.clouds.read import read_cloud
 from tests.arena.arenas import ball, save, wait_for
+from tests.shapes import set_keys
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/arena.md").read_text(encoding="utf-8")
@@ -66,6 +67,8 @@ def test_the_example_goes_from_meshes_to_a_served_study_and_both_reports(tmp_pat
     runpy.run_path(script)
     for command in commands:
         assert CliRunner().invoke(app, command[1:], catch_exceptions=False).exit_code == 0
+        if command[1] == "init":
+            set_keys(Path("study"), frames=4)
     assert len(first_question(serve)["cards"]) >= 3
     studied = pd.read_csv("study/build/metrics.csv")
     assert sorted(studied.group) == ["chairs"] * 3 + ["tables"] * 3

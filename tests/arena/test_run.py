@@ -144,8 +144,9 @@ def test_a_stopped_run_leaves_nothing_running_and_resumes(tmp_path, stop):
     assert (results.attrs["kept"], results.attrs["ran"], set(results.status)) == (2, 2, {"ok"})
 
 
-def test_a_gpu_runs_one_job_at_a_time(tmp_path):
-    devices = f"gpu = true\ndevices = ['{tmp_path.name}-a', '{tmp_path.name}-b']"
+def test_a_gpu_runs_one_job_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # Its lock files are then this test's own.
+    devices = "gpu = true\ndevices = [0, 1]"
     results = run_arena(arena(tmp_path, THINNING + f"parameters = [10, 20, 30]\n{devices}"), workers=5)
     assert set(results.status) == {"ok"}
     events = [line.split() for line in (tmp_path / "devices").read_text().splitlines()]
