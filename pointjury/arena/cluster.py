@@ -28,9 +28,7 @@ def run_on_cluster(jobs: list[Job], address: str) -> Generator[tuple[Job, Row], 
     try:
         import distributed
     except ImportError:
-        raise PointjuryError(
-            "--scheduler needs Dask. Install it: pip install 'pointjury[cluster]'."
-        ) from None
+        raise PointjuryError("--scheduler needs Dask. In the clone, run: pip install '.[cluster]'") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
