@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from pointjury.app import create_app
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 
@@ -40,3 +41,16 @@ def set_keys(study, **keys):
         text, count = re.subn(rf"(?m)^(# )?{key} = .*$", lambda _, k=key, v=value: f"{k} = {v}", text)
         assert count == 1, key
     path.write_text(text, encoding="utf-8")
+
+
+def answer_all(study):
+    """Take part once, keeping the order shown."""
+    app = create_app(study)
+    client = app.test_client()
+    client.post("/api/join", json={"consent": True, "about": {}})
+    while not (question := client.get("/api/question").json).get("done"):
+        ranking = [[card["id"]] for card in question["cards"]]
+        assert client.post("/api/answer", json={"question": question["id"], "ranking": ranking}).json[
+            "stored"
+        ]
+    app.extensions["pointjury"].store.close()

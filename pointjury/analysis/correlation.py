@@ -224,7 +224,9 @@ def _explain(row: dict[str, Any], group: _Group, protocol: Protocol) -> list[str
         notes.append("A perfect correlation, or one of very few stimuli, has no interval.")
     if group.sources is not None:
         if short := len(group.sources) - row["sources"]:
-            notes.append(f"In {short} of {len(group.sources)} sources nothing varies enough to correlate.")
+            notes.append(
+                f"In {short} of {len(group.sources)} sources too few values exist or vary to correlate."
+            )
         if row["sources"] and np.isnan(row["pearson_within_low"] + row["spearman_within_low"]):
             notes.append("An interval within sources needs sources whose correlations differ.")
     if group.pairs is not None and np.isnan(row["auc_different"]):

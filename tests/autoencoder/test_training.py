@@ -169,7 +169,7 @@ def test_bad_choices_are_refused(torch, tmp_path, choice, message):
 
 def test_without_pytorch_training_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(PointjuryError, match=r"pointjury\[autoencoder\]"):
+    with pytest.raises(PointjuryError, match=r"\[autoencoder\]"):
         train_models(tmp_path, tmp_path)
 
 

@@ -11,7 +11,6 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
-from pointjury.app import create_app
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
@@ -23,22 +22,11 @@ from pointjury.study.init import init_study
 from pointjury.study.inputs import current_manifest
 from pointjury.study.manifest import read_manifest
 from pointjury.study.metric_table import metric_directions, read_metrics
-from tests.shapes import blob, set_keys, write_clouds
+from tests.shapes import answer_all, blob, set_keys, write_clouds
 
 
 def media(study):
     return {path.name: path.read_bytes() for path in (study / "build/media").iterdir()}
-
-
-def answer_once(study):
-    client = create_app(study).test_client()
-    client.post("/api/join", json={"consent": True, "about": {}})
-    while not (question := client.get("/api/question").json).get("done"):
-        ranking = [[card["id"]] for card in question["cards"]]
-        assert (
-            client.post("/api/answer", json={"question": question["id"], "ranking": ranking}).status_code
-            == 200
-        )
 
 
 def test_the_table_holds_each_stimulus_own_metrics(built_study):
@@ -147,7 +135,7 @@ def test_a_bad_cloud_is_named_and_the_other_work_is_kept(built_study):
 
 
 def test_what_people_have_seen_is_never_replaced(built_study):
-    answer_once(built_study)
+    answer_all(built_study)
     seen = media(built_study)
     path = built_study / "clouds/codec-mid/plain.ply"
     original = path.read_bytes()

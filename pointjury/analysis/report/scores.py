@@ -70,7 +70,7 @@ def add_scores(section: Section, facts: Facts) -> None:
         if 1 < sources <= _MOST_ROWS * max(1, _MARKS_A_ROW // len(conditions)):
             part.figure(
                 f"source-scores-{group}",
-                f"Scores of each source of {facts.named(group)}, with 95% intervals.{_bounds(scores)}",
+                f"Scores of {facts.named(group)}, source by source, with 95% intervals.{_bounds(scores)}",
                 partial(_source_scores, scores, conditions, criteria, facts.styles),
             )
     _add_source_tables(section.subsection("Each source") if len(facts.groups) > 1 else section, facts)
