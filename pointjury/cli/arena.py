@@ -16,7 +16,7 @@ app.add_typer(arena, name="arena")
 SHOWN = 10  # Lines about single jobs or meshes. The files list them all.
 
 Config = Annotated[Path, typer.Argument(help="The arena's settings file.")]
-CodecName = Annotated[str, typer.Option(help="draco, gpcc-octree, gpcc-trisoup... See `arena codecs`.")]
+CodecName = Annotated[str, typer.Option(help="draco, gpcc-octree, gpcc-trisoup... `doctor` lists them.")]
 CodecConfig = Annotated[Path | None, typer.Option(help="A settings file that describes the codec.")]
 Options = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A codec option. Repeatable.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Jobs at a time. By default, one a core.")]
@@ -120,14 +120,6 @@ def decode(
 
     decoded = decode_file(bitstream, codec, out, options=_parse(option), config=config)
     typer.echo(f"Wrote {len(decoded):,} points to {out}")
-
-
-@arena.command()
-def codecs() -> None:
-    """List the codecs, and what each needs before it can run here."""
-    from pointjury.arena.registry import codec_states
-
-    print_table(["codec", "state"], [(name, problem or "ready") for name, problem in codec_states().items()])
 
 
 @app.command()

@@ -19,6 +19,7 @@ from pointjury.arena.autoencoder.placement import Placement
 from pointjury.arena.autoencoder.recipe import TARGET_POINTS, Recipe
 from pointjury.arena.autoencoder.sampling import farthest_points
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.kernels import CORES
 from pointjury.clouds.meshes import MESH_SUFFIXES, Mesh, read_mesh, sample_mesh, sample_to_grid
 from pointjury.clouds.read import CLOUD_SUFFIXES, read_cloud
 from pointjury.clouds.write import write_ply
@@ -122,7 +123,7 @@ def _check_count(count: int, subject: str) -> None:
 
 def _each(label: str, job: Callable[[T], R], items: Sequence[T] | NDArray) -> Iterator[R]:
     # Reading holds the interpreter's lock, so more threads than this only wait for each other.
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    pool = ThreadPoolExecutor(min(CORES, 4))
     try:
         with progress_bar(label, len(items)) as advance:
             for result in pool.map(job, items):
