@@ -1,8 +1,11 @@
 """Reading users' text files, and writing files so that an interruption leaves no half of one."""
 
 import hashlib
+import os
 import re
 import secrets
+import shlex
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +43,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def file_digest(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def shell_word(path: str | os.PathLike[str]) -> str:
+    """A path as it must be typed, for the commands that messages suggest."""
+    text = os.fspath(path)
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
 def safe_name(name: str) -> str:

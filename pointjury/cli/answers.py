@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pointjury import limits
+from pointjury.files import shell_word
 
 app = typer.Typer()
 
@@ -38,7 +39,7 @@ def simulate(
 
     held = simulate_answers(folder, participants, seed=seed, replace=replace)
     typer.echo(f"Added {participants} simulated participants, which makes {held}.")
-    typer.echo(f"See their report with: pointjury analyze {folder} --simulated")
+    typer.echo(f"See their report with: pointjury analyze {shell_word(folder)} --simulated")
 
 
 @app.command()

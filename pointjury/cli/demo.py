@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from pointjury.cli.output import note
+from pointjury.files import shell_word
 
 app = typer.Typer()
 
@@ -27,5 +28,7 @@ def demo(
     if serve:
         serve_demo(made, host=host, port=port)
     else:
-        typer.echo(f"Questionnaire  http://127.0.0.1:8000/ once you run: pointjury serve {folder}")
+        typer.echo(
+            f"Questionnaire  http://127.0.0.1:8000/ once you run: pointjury serve {shell_word(folder)}"
+        )
         typer.echo(f"Sample report  {made.report.as_uri()}")

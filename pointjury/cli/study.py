@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pointjury.cli.output import JsonFlag, note, print_json
+from pointjury.files import shell_word
 
 app = typer.Typer()
 
@@ -45,7 +46,8 @@ def init(
             f"List your clouds in {folder / 'stimuli.csv'}, with the condition 'reference' for originals."
         )
     typer.echo(
-        f"Edit the title and consent text in {folder / 'study.toml'}, then run: pointjury build {folder}"
+        f"Edit the title and consent text in {folder / 'study.toml'}, "
+        f"then run: pointjury build {shell_word(folder)}"
     )
 
 
@@ -56,7 +58,7 @@ def build(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study'
 
     built = build_study(folder)
     typer.echo(built.summary())
-    typer.echo(f"Next: pointjury serve {folder}")
+    typer.echo(f"Next: pointjury serve {shell_word(folder)}")
 
 
 @app.command()

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from pointjury import __version__
 from pointjury.errors import PointjuryError
-from pointjury.files import replacing
+from pointjury.files import replacing, shell_word
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study import lock
 from pointjury.study.config import StudyConfig, read_config
@@ -125,7 +125,7 @@ def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: st
                 raise PointjuryError(
                     f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
                     "reference or a picture setting has changed since. Undo the change, or set their answers "
-                    f"aside with: pointjury archive {study.root}"
+                    f"aside with: pointjury archive {shell_word(study.root)}"
                 )
             rendered = Records(study, Rendered).read(*names)
             # A later release may draw differently: redo all of a study, unless people have seen it.

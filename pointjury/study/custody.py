@@ -4,7 +4,7 @@ import re
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
+from pointjury.study.config import read_config
 from pointjury.study.database import BUSY_SECONDS, explained, opened, writing
 from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.lock import sole_use
@@ -64,6 +65,11 @@ def archive_answers(folder: str | PathLike[str]) -> Path:
         for path in (study.config, study.stimuli, study.manifest, study.metrics):
             if path.exists():
                 shutil.copy2(path, place.root / path.relative_to(study.root))
+        with suppress(PointjuryError):  # A fault in study.toml must not keep the study locked.
+            extra = study.extra_metrics(read_config(study).analysis.extra_metrics)
+            if extra.is_file():
+                place.archived_metrics.mkdir()
+                shutil.copy2(extra, place.archived_metrics)
         if study.pictures.exists():  # The report shows the views, and the next build may replace them.
             shutil.copytree(study.pictures, place.pictures, ignore=shutil.ignore_patterns("*.gif"))
         if study.report.exists():

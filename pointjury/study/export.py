@@ -16,7 +16,7 @@ from pointjury.analysis.formats import preflib
 from pointjury.analysis.formats.pairs import pair_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError
-from pointjury.files import safe_name
+from pointjury.files import safe_name, shell_word
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.config import read_config
 from pointjury.study.custody import ARCHIVE, BACKUPS
@@ -70,7 +70,8 @@ def export_answers(
 def no_answers(study: StudyFolder, simulated: bool) -> PointjuryError:
     if simulated:
         return PointjuryError(
-            f"{study.root} has no simulated answers. Run: pointjury simulate {study.root} --participants 47"
+            f"{study.root} has no simulated answers. "
+            f"Run: pointjury simulate {shell_word(study.root)} --participants 47"
         )
     return PointjuryError(
         f"{study.root} has no real answers yet. Collect them with `pointjury serve`, or rehearse with "
@@ -101,13 +102,15 @@ def _refuse_own_files(study: StudyFolder, path: Path) -> None:
 
 def _inputs(study: StudyFolder) -> list[Path]:
     """The files that study.toml and stimuli.csv name. A fault in either must not hold the answers hostage."""
-    typed: list[str] = []
+    paths: list[Path] = []
     with suppress(PointjuryError):
-        typed.append(read_config(study).analysis.extra_metrics)
+        if (extra := read_config(study).analysis.extra_metrics) and "\0" not in extra:
+            paths.append(study.extra_metrics(extra))
     with suppress(PointjuryError):
         table = read_table(study.stimuli, expect=("source", "condition", "path"))
-        typed += [cell for name in ("path", "bitstream") if table.has(name) for cell in table.text(name)]
-    return [study.root / name.replace("\\", "/") for name in typed if name and "\0" not in name]
+        typed = [cell for name in ("path", "bitstream") if table.has(name) for cell in table.text(name)]
+        paths += [study.root / name.replace("\\", "/") for name in typed if name and "\0" not in name]
+    return paths
 
 
 def _rank_table(answers: _Answers, _: Path) -> bytes:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from pointjury.errors import PointjuryError
-from pointjury.files import file_digest, replacing
+from pointjury.files import file_digest, replacing, shell_word
 from pointjury.study.config import StudyConfig
 from pointjury.study.folder import StudyFolder
 from pointjury.study.manifest import Manifest, read_manifest
@@ -132,6 +132,6 @@ def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
     if Inputs(folder, absent_ok=True).whole(read_stimuli(folder.stimuli), config, engine) != manifest.inputs:
         raise PointjuryError(
             "stimuli.csv, a file that it lists or a picture setting has changed since the last build. "
-            f"Run: pointjury build {folder.root}"
+            f"Run: pointjury build {shell_word(folder.root)}"
         )
     return manifest

@@ -7,6 +7,7 @@ from os import PathLike
 from filelock import FileLock, Timeout
 
 from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.study.config import StudyConfig
 from pointjury.study.database import snapshot
 from pointjury.study.folder import StudyFolder
@@ -36,7 +37,8 @@ def refuse_changes(folder: str | PathLike[str], config: StudyConfig, manifest: M
         listed = "".join(f"  - {change}\n" for change in changes)
         raise PointjuryError(
             f"{study.answers} holds real answers, and these changes would alter what they mean:\n{listed}"
-            f"Undo the changes, or set the answers aside as a pilot with: pointjury archive {study.root}"
+            f"Undo the changes, or set the answers aside as a pilot with: "
+            f"pointjury archive {shell_word(study.root)}"
         )
 
 

@@ -95,7 +95,7 @@ def _extra_columns(folder: StudyFolder, config: StudyConfig, names: list[Names])
 
 
 def _read_extra(folder: StudyFolder, typed: str, names: list[Names]) -> dict[str, list[float]]:
-    table = read_table(folder.root / typed.replace("\\", "/"), expect=LABELS[:2])
+    table = read_table(folder.extra_metrics(typed), expect=LABELS[:2])
     wanted = [(source.casefold(), condition.casefold()) for source, condition in names]
     known, rows = set(wanted), {}
     typed_names = zip(
