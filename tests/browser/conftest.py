@@ -16,7 +16,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     with sync_playwright() as playwright:
         # Without a Chromium on the PATH, Playwright looks for its own and says how to install it.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

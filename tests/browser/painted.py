@@ -1,6 +1,7 @@
 """A built study whose pictures are painted, so that each frame says which it is and every pixel is known."""
 
 import io
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -57,19 +58,21 @@ def paint_study(root, settings="", *, cards=3, sources=("loot",), crop=CROP):
 
 
 def _paint(folder, manifest, media, condition):
-    turn = [Image.fromarray(picture(condition, frame)) for frame in range(manifest.frames)]
+    frames = range(manifest.frames)
     if manifest.display == "gif":
-        download = _encoded(turn[0], "GIF", save_all=True, append_images=turn[1:], duration=100, loop=0)
+        first, *others = (Image.fromarray(picture(condition, frame)) for frame in frames)
+        download = _encoded(first, "GIF", save_all=True, append_images=others, duration=100, loop=0)
     else:
-        download = b"".join(map(_webp, turn))
+        download = b"".join(_webp(condition, frame, SIZE) for frame in frames)
     media.size_bytes = (folder.media / media.frames).write_bytes(download)
     media.stills = [f"{media.frames}-{frame}.webp" for frame in manifest.still_frames]
     for name, frame in zip(media.stills, manifest.still_frames, strict=True):
-        (folder.media / name).write_bytes(_webp(Image.fromarray(picture(condition, frame, STILL_SIZE))))
+        (folder.media / name).write_bytes(_webp(condition, frame, STILL_SIZE))
 
 
-def _webp(image):
-    return _encoded(image, "WEBP", lossless=True, method=0, quality=0)
+@cache
+def _webp(*which):
+    return _encoded(Image.fromarray(picture(*which)), "WEBP", lossless=True, method=0, quality=0)
 
 
 def _encoded(image, kind, **options):

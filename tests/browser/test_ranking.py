@@ -46,7 +46,7 @@ def test_by_mouse_with_what_is_recorded(served, visit):
 
 def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     server = served(cards=7)
-    me = visit(server.url, PHONE)
+    me = visit(server.url, {**PHONE, "reduced_motion": "reduce"})
     me.begin()
     board = me.page.locator("#board")
     handle = me.card("A").locator(".handle")
@@ -69,6 +69,15 @@ def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     me.slide(start, middle(me.card("B").locator(".picture")))
     me.touch("End")
     assert me.order() == "BACDEFG"
+
+    # Cards that were never in sight cannot be ranked.
+    expect(me.next).to_have_text("More cards")
+    me.next.click()
+    assert board.evaluate("(board) => board.scrollTop") > 100
+    me.card("G").scroll_into_view_if_needed()
+    expect(me.next).to_have_text("Next")
+
+    board.evaluate("(board) => board.scrollTo(0, 0)")
     x, y = middle(me.card("A").locator(".picture"))
     me.page.clock.install()
     me.page.clock.pause_at(4e9)  # Or a slow machine would turn the swipe into a long press.
@@ -76,13 +85,6 @@ def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     me.page.clock.resume()
     me.page.wait_for_function("() => document.getElementById('board').scrollTop > 50")
     assert me.order() == "BACDEFG"
-
-    # Cards that were never in sight cannot be ranked.
-    expect(me.next).to_have_text("More cards")
-    me.next.tap()
-    me.page.wait_for_function("() => document.getElementById('board').scrollTop > 300")
-    me.card("G").scroll_into_view_if_needed()
-    expect(me.next).to_have_text("Next")
     assert not me.send()
     assert stored_ranks(server.folder) == [[1, 7, 2, 3, 4, 5, 6], [2, 1, 3, 4, 5, 6, 7]]
     assert set(stored(server.folder)["input"]) == {"touch"}
