@@ -7,7 +7,9 @@ roots of the worths, and each set gets its polynomials from its parent's in d st
 Parameters and tallies have a column for each member of the batch.
 """
 
-import numba
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,8 @@ Floats = NDArray[np.float64]
 
 _CELLS = 1 << 21  # Sets times columns in one piece of work.
 _STEP = 1e-4  # Central differences of the exact gradient are then right to about nine digits.
+
+_interpreter_steps = 40_000  # What Python may still do, in about half the time that Numba takes to start.
 
 
 def batch_width(choices: Choices) -> int:
@@ -62,15 +66,29 @@ def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Flo
     z, expected = np.zeros(times.shape), np.zeros(parameters.shape)
     sizes = choices.tie_sizes
     lanes = min(times.shape[1], int(np.clip(_CELLS // (len(z) * (sizes + 1).sum()), 8, 64)))
-    with np.errstate(over="ignore", divide="ignore"):
+    sweep = _sweeper(len(z) * sizes.sum() * (times.shape[1] + 1))
+    with np.errstate(all="ignore"):
         roots = np.exp(parameters[: choices.worths] / sizes[:, None, None])
         delta = np.vstack([np.ones(times.shape[1]), np.exp(parameters[choices.worths :])])
-        _sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
+        sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
         z[0] = 1
         return np.log(z, out=z), expected
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _sweeper(steps: int) -> Callable[..., None]:
+    """A small fit is over before Numba has started. Without fastmath, both give the very same numbers."""
+    global _interpreter_steps
+    _interpreter_steps -= int(steps)
+    return _sweep if _interpreter_steps > 0 else _compiled_sweep()
+
+
+@cache
+def _compiled_sweep() -> Callable[..., None]:
+    import numba
+
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(_sweep)
+
+
 def _sweep(
     parent: NDArray,
     item: NDArray,

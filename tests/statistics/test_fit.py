@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import calibration
+from pointjury.analysis import likelihood
 from pointjury.analysis.concordance import kendall_w
 from pointjury.analysis.intervals import bootstrap_log_worths, intervals
 from pointjury.analysis.pairwise import holm, sign_test
@@ -223,3 +224,14 @@ def test_equal_codecs_that_vary_by_source_rarely_get_a_general_winner():
     assert general < 0.08
     assert on_these_sources > 0.4
     assert calibration.winners(20, 3, 8, 0.5, lead=1.5)[0] > 0.7
+
+
+def test_python_and_numba_give_the_very_same_numbers(monkeypatch):
+    rankings = lettered(np.random.default_rng(0).integers(0, 5, (20, 5)))
+    fits = []
+    for steps in (10**9, 0):
+        monkeypatch.setattr(likelihood, "_interpreter_steps", steps)
+        fits.append(fit_plackett_luce(rankings))
+    assert len(fits[0].log_ties) > 1
+    assert (fits[0].log_worth == fits[1].log_worth).all()
+    assert (fits[0].covariance == fits[1].covariance).all()
