@@ -40,8 +40,7 @@ class Outcome:
     comparisons: a row a pair of metrics, the better one first. criterion, group, better, worse,
         difference, n, test, p, p_corrected (Benjamini-Hochberg), significant, note.
     points: what was correlated, a row a criterion, stimulus and metric. criterion, group, source,
-        condition, metric, value, log_worth, score, mapped. The hidden reference is left out, and
-        log_worth and score are centred and stretched without it.
+        condition, metric, value, log_worth, score, mapped. The hidden reference is left out.
     """
 
     label: str  # Such as "everyone" or "without flagged and unfinished participants".

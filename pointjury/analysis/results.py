@@ -16,7 +16,7 @@ from pointjury.analysis.outcome import Outcome, Results
 from pointjury.analysis.plackett_luce import PRIOR, check_prior
 from pointjury.analysis.rankings import REFERENCE, Rankings, first_answers, rankings_from_answers
 from pointjury.analysis.score_tables import Scored, group_tables, source_tables
-from pointjury.analysis.scores import score_rankings, stretch
+from pointjury.analysis.scores import score_rankings
 from pointjury.analysis.screening import screen_participants
 from pointjury.analysis.within import FEWEST_TO_SPLIT, split_half_ceiling
 from pointjury.errors import PointjuryError
@@ -147,9 +147,6 @@ def _agreement(
     """The correlations, the comparisons of metrics, and the points behind them."""
     stimuli = scores[scores["condition"] != REFERENCE].reset_index(drop=True)
     scales = stimuli.groupby(["criterion", "source", "scale"])
-    # Rounding keeps equal scores tied, where the last digits of the fit would order them.
-    stimuli["log_worth"] = (stimuli["log_worth"] - scales["log_worth"].transform("mean")).round(7)
-    stimuli["score"] = scales["log_worth"].transform(lambda own: stretch(own.to_numpy()))
 
     # A user's metric may have any name, so the other columns get names that no table would use.
     names = list(study.directions)

@@ -15,6 +15,7 @@ _SCORE = ["condition", "scale", *ITEM_BLANKS]
 _PAIR = ["winner", "loser", "wins", "losses", "ties", "n", "share", *PAIR_BLANKS]
 _GENERAL_SCORE = dict.fromkeys(["general_low", "general_high"], np.nan)
 _GENERAL_PAIR = {"general_p": np.nan, "general_p_corrected": np.nan, "general_significant": False}
+_SAME = 1e-8
 _TOO_FEW = f"Allowing for variation between sources needs {FEWEST_SOURCES} of them, and two participants."
 
 
@@ -31,7 +32,9 @@ class Scored:
 def source_tables(scored: list[Scored]) -> tuple[pd.DataFrame, ...]:
     """fits, scores and pairs."""
     keys = ["criterion", "group", "source"]
-    return _tables(scored, [_summary(one) for one in scored], keys + _FIT, keys + _SCORE, keys + _PAIR)
+    summaries = [_summary(one) for one in scored]
+    fits, scores, pairs = _tables(scored, summaries, keys + _FIT, keys + _SCORE, keys + _PAIR)
+    return fits, scores.assign(log_worth=_level(scores["log_worth"]), score=_level(scores["score"])), pairs
 
 
 def group_tables(scored: list[Scored], source_fits: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
@@ -56,6 +59,12 @@ def group_tables(scored: list[Scored], source_fits: pd.DataFrame) -> tuple[pd.Da
         [*_PAIR, *_GENERAL_PAIR],
     )
     return _tables(scored, summaries, keys + fit, keys + score, keys + pair)
+
+
+def _level(values: pd.Series) -> pd.Series:
+    """Equal scores as the very same number, or the last digits of the fits would give them ranks."""
+    ordered = values.dropna().sort_values()
+    return ordered.mask(ordered.diff() < _SAME).ffill()
 
 
 def _add_general(scale: Scale) -> str:

@@ -11,6 +11,7 @@ from scipy import stats
 from benchmarks import calibration
 from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.effects import measure_effects
+from pointjury.analysis.metric_files import correlate_files
 from pointjury.analysis.outcome import Outcome
 from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
 from pointjury.analysis.rankings import Rankings
@@ -209,3 +210,17 @@ def test_a_plan_for_two_cards_agrees_with_the_binomial_formula(cli):
 def test_a_plan_that_cannot_be_made_is_refused(plan):
     with pytest.raises(PointjuryError):
         plan()
+
+
+@pytest.mark.parametrize("people", [1, 30])
+def test_the_written_scores_give_the_correlations_again(people, tmp_path):
+    """With a hidden reference, and for one person, whose ties are equal scores."""
+    tables = study(people, groups=False, ties=0.4)
+    outcome, paths = analyse(*tables).headline, (tmp_path / "scores.csv", tmp_path / "metrics.csv")
+    outcome.scores.to_csv(paths[0], index=False)
+    tables[2].to_csv(paths[1], index=False)
+    again = correlate_files(*paths, score="score", source="source")[0].table
+    for column in "n", "pearson", "spearman", "kendall", "pearson_within", "spearman_within":
+        assert again[column].tolist() == pytest.approx(outcome.correlations[column].tolist(), abs=1e-12)
+    gaps = np.diff(np.sort(outcome.scores["score"]))
+    assert not ((gaps > 0) & (gaps < 1e-8)).any()
