@@ -13,9 +13,10 @@ from pointjury.errors import PointjuryError
 from pointjury.numerals import MISSING
 from pointjury.tables import Table, name_key, read_table
 
-# Numbers that name a row, or that come with a score, are not metrics unless they are asked for.
+# Numbers that name a row, or that come with a fit's score, are not metrics unless they are asked for.
 _IDENTIFIERS = {"id", "source", "condition", "stimulus", "content", "group", "criterion", "item", "name"}
-_NOT_METRICS = {*_IDENTIFIERS, *ITEM_BLANKS, "scale", "peak"}
+_NOT_METRICS = {*_IDENTIFIERS, "peak"}
+_OF_A_FIT = {*ITEM_BLANKS, "scale", "general_low", "general_high"}
 
 
 def correlate_files(
@@ -62,6 +63,8 @@ def correlate_files(
         return np.array([*last.labels(name, required=True), "(no metrics)"], object)[match]
 
     taken = _NOT_METRICS | {name_key(name) for name in (score, half_width, *labels, *keys) if name}
+    if last.has("log_worth"):
+        taken |= set(map(name_key, _OF_A_FIT))
     names = list(dict.fromkeys(metrics)) or _numeric_columns(last, taken)
     frame = pd.DataFrame({name: numbers(name, tables[::-1]) for name in names})
     frame[" score"] = numbers(score, tables)

@@ -169,3 +169,10 @@ def test_two_files_are_matched_by_name_however_they_were_saved(files):
 def test_a_bad_table_is_named(files, options, message):
     with pytest.raises(PointjuryError, match=message):
         correlate_files(*files, **options)
+
+
+def test_a_metric_may_be_called_score_unless_the_table_is_a_fit(tmp_path):
+    path = tmp_path / "table.csv"
+    for column, metrics in ("mos", ["score", "cd"]), ("log_worth", ["cd"]):
+        path.write_text(f"{column},score,cd\n1,2,3\n2,4,1\n3,5,0")
+        assert correlate_files(path, score=column)[0].table["metric"].tolist() == metrics
