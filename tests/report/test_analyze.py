@@ -137,6 +137,8 @@ def test_one_answer_is_enough_and_names_no_winner(tmp_path):
     findings = analyze_study(study.root, simulated=True).findings
     assert sorted("no answer counts" in text for text in findings[1:]) == [False, True]
     assert "preferred" not in " ".join(findings)
+    assert "one participant is too few" in " ".join(findings)
+    assert "Williams" in page_of(study.report)
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"base64,[^\"]+", "", page_of(study.report)))
 
 

@@ -85,6 +85,8 @@ def _preference(facts: Facts, fit: Any) -> str:
         scope = "this source" if sources == 1 else f"these {sources} sources"
         weakest = _weakest(pairs["p_corrected"])
         text = f"{leader} was preferred to every other condition on {scope} only ({weakest})."
+    elif fit["participants"] < 2:
+        text = f"the highest score is that of {leader}, but one participant is too few to test it."
     else:
         rivals = pairs.loc[~pairs["significant"].astype(bool), "loser"]
         close = f", but the tests do not put it above {listed(rivals, 5)}" if len(rivals) else ""
@@ -119,6 +121,8 @@ def _best_metric(facts: Facts, group: str, criterion: str) -> str:
     low, high = best["pearson_within_low"], best["pearson_within_high"]
     value = f"r = {number(best['pearson_within'])}" + f" {interval(low, high)}" * pd.notna(low)
     ceiling = f" A perfect metric can expect about {number(best['ceiling'])}." * pd.notna(best["ceiling"])
+    if round(best["agreement"], 2) > round(best["ceiling"], 2):
+        ceiling += " A higher value is luck, or that estimate is too low."
     # The best of many metrics looks good by chance, so its p-value is corrected for their number.
     corrected = best["pearson_within_p"] * len(rows)
     if not (best["agreement"] > 0 and corrected < LEVEL):

@@ -40,6 +40,8 @@ def _scoring(facts: Facts) -> str:
 def _correlation(facts: Facts) -> list[str]:
     if facts.outcome.correlations["pearson"].isna().all():
         return []
+    alone = facts.outcome.fits.groupby("group")["source"].nunique().min() == 1
+    tests = "paired tests over sources" + " (Williams's test in a group of one source)" * bool(alone)
     return [
         "Scores of different sources share no scale, so each metric was correlated with the log-worths "
         "within each source, and the coefficients were averaged, with p-values from permutations within "
@@ -47,7 +49,7 @@ def _correlation(facts: Facts) -> list[str]:
         "of metrics. Pooled coefficients use the scores stretched to 0..1 within each source, with the "
         "metric as it is and after a monotonic four-parameter logistic mapping. Krasula's areas under the "
         "ROC curve use pairs within a source, labelled by an exact sign test at 5%. Metrics were compared "
-        "on their Spearman correlations by paired tests over sources, with the Benjamini-Hochberg "
+        f"on their Spearman correlations by {tests}, with the Benjamini-Hochberg "
         "correction. The ceiling is the square root of the Spearman-Brown reliability of split halves of "
         "the participants."
     ]

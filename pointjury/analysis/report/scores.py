@@ -25,7 +25,7 @@ from pointjury.analysis.report.style import (
     wrap_apart,
 )
 
-_BOUND = " An arrow is a bound: that condition never lost, or never won."
+_BOUND = " An arrow is a bound: that condition never lost to the rest, or never beat them."
 _MARKS_A_ROW = 64
 _MOST_ROWS = 2  # Of sources in a figure, for each criterion. The tables have any number.
 
@@ -33,7 +33,8 @@ _MOST_ROWS = 2  # Of sources in a figure, for each criterion. The tables have an
 def add_scores(section: Section, facts: Facts) -> None:
     section.paragraph(
         "A score is a Plackett-Luce log-worth, centred on zero. A lead of 1.1 means being preferred three "
-        "times in four. Scores can be compared within a source or within a group, never between them."
+        "times in four, ties aside. Scores can be compared within a source or within a group, never "
+        "between them."
     )
     for group in facts.groups:
         pooled = where(facts.outcome.group_scores, group=group)
