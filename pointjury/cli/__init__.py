@@ -1,11 +1,22 @@
 """The `pointjury` command. Each command imports its library function when it runs, so `--help` is quick."""
 
+import errno
+import io
 import sys
 
 import typer
 
 from pointjury.cli import answers, arena, autoencoder, demo, metrics, render, results, statistics, study
+from pointjury.cli.interrupts import clean_interrupts
 from pointjury.errors import PointjuryError
+
+PATH_FAULTS = {
+    errno.ENOENT: "there is no such file or folder. Check the path.",
+    errno.EEXIST: "this is a file, and a folder is needed. Name another place.",
+    errno.ENOTDIR: "part of this path is a file, and a folder is needed. Name another place.",
+    errno.EISDIR: "this is a folder, and a file is needed. Name a file.",
+    errno.EACCES: "permission denied. Check the permissions of it and its folder, or work in another place.",
+}
 
 app = typer.Typer(
     help="Subjective studies of point cloud compression: render, rank, score, correlate.",
@@ -18,12 +29,14 @@ for group in (demo, study, answers, results, render, metrics, statistics, arena,
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="pointjury")
+        with clean_interrupts():
+            app(prog_name="pointjury")
     except PointjuryError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(
-            f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space."
-        )
+        general = f"{error.strerror or error}. Check the path, its permissions and the free space."
+        sys.exit(f"Error: {place}{PATH_FAULTS.get(error.errno or 0, general)}")

@@ -46,7 +46,10 @@ def simulate(
 def backup(
     folder: Study,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new file, or a folder. By default DIR/backups.")
+        str | None,  # A Path would lose the slash that ends a new folder's name.
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="A new file, or a folder. By default DIR/backups."
+        ),
     ] = None,
 ) -> None:
     """Copy answers.db consistently, also while the study is served."""

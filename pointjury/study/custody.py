@@ -1,5 +1,6 @@
 """Looking after real answers: backing them up, setting them aside and erasing a participant."""
 
+import os
 import re
 import shutil
 import sqlite3
@@ -33,11 +34,12 @@ class Erased:
 def backup_answers(folder: str | PathLike[str], output: str | PathLike[str] | None = None) -> Path:
     """Write answers.db as it is at one moment to a new file, and return its path.
 
-    `output` is a file that does not exist yet, or a folder. By default it is the study's `backups` folder.
+    `output` is a file that does not exist yet, or a folder, which may be new if its name ends in a slash.
+    By default it is the study's `backups` folder.
     """
     study = _with_answers(folder)
     path = Path(output).expanduser() if output else study.root / BACKUPS
-    if output is None or path.is_dir():
+    if output is None or path.is_dir() or str(output).endswith(("/", os.sep)):
         path = _dated(path, "answers-", ".db")
     elif path.exists():
         raise PointjuryError(f"{path} exists, and a backup never replaces a file. Choose another name.")

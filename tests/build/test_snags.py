@@ -1,9 +1,13 @@
-"""What a new user runs into: awkward names, files in other places, and folders that cannot be written."""
+"""What a new user runs into: awkward names, wrong paths, and Ctrl-C."""
 
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
 
+from pointjury.files import replacing
 from pointjury.study.config import read_config
 from pointjury.study.custody import archive_answers
 from pointjury.study.folder import StudyFolder
@@ -27,3 +31,46 @@ def test_an_archive_keeps_the_extra_metrics_of_its_time(built_study, typed):
     (built_study / typed).write_text("source,condition,pcqm\nplain,codec-mid,0.75\n")
     assert read_metrics(place, read_config(place))["pcqm"].dropna().tolist() == [0.25]
     assert read_metrics(study, read_config(study))["pcqm"].dropna().tolist() == [0.75]
+
+
+def test_a_backup_goes_into_a_new_folder_that_ends_in_a_slash(cli, built_study, tmp_path):
+    answer_all(built_study)
+    cli("backup", built_study, "-o", f"{tmp_path}/safe/")
+    assert [path.suffix for path in (tmp_path / "safe").iterdir()] == [".db"]
+
+
+def test_a_file_in_place_of_a_folder_is_named(cli, tmp_path):
+    (taken := tmp_path / "notes").touch()
+    assert f"{taken}: this is a file, and a folder is needed" in cli("init", taken, fails=True).stderr
+
+
+def test_a_failed_write_names_the_file_that_was_asked_for(tmp_path):
+    (taken := tmp_path / "answers.csv").mkdir()
+    with pytest.raises(OSError) as caught, replacing(taken) as partial:
+        partial.touch()
+    assert caught.value.filename == str(taken) and list(tmp_path.iterdir()) == [taken]
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(cli, tmp_path):
+    done = cli("init", tmp_path / "点", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "\\u70b9" in done.stdout
+
+
+def test_ctrl_c_survives_an_import_that_catches_everything(tmp_path):
+    (tmp_path / "greedy.py").write_text(
+        "import signal\ntry:\n    signal.raise_signal(signal.SIGINT)\nexcept BaseException:\n    pass\n"
+    )
+    script = """
+import signal, time
+from pointjury.cli import app, main
+
+@app.command()
+def work():
+    import greedy
+    time.sleep(60)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script, "work"], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
