@@ -31,11 +31,14 @@ def read_text(path: Path, limit: int) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise PointjuryError(f"{path} is a pipe or a device, not a plain file. Name a file to write to.")
+    target = path.resolve() if path.is_symlink() else path  # Renaming onto a link would destroy the link.
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
     try:
         yield partial
-        partial.replace(path)
+        partial.replace(target)
     except OSError as error:
         if error.filename in (str(partial), partial):  # The user has never heard of that name.
             raise OSError(error.errno, error.strerror, str(path)) from None

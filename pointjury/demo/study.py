@@ -1,6 +1,7 @@
 """A whole sample study: generated clouds, a build, simulated answers and their report."""
 
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import PathLike
@@ -51,12 +52,13 @@ def make_demo(folder: str | PathLike[str] = "demo-study", *, size: int = FULL_SI
         _start(study, size, frames)
     detail = min(read_config(study).render.size / FULL_SIZE, 1)
     missing = [s for s in SOURCES if not all((study.root / path).exists() for path in _files(s))]
-    pool = ThreadPoolExecutor(min(CORES, 4))
+    pool, stop = ThreadPoolExecutor(min(CORES, 4)), threading.Event()
     try:
         with progress_bar("Making clouds", len(missing)) as advance:
-            for _ in pool.map(lambda s: _write_source(study.root, s, detail), missing):
+            for _ in pool.map(lambda s: _write_source(study.root, s, detail, stop), missing):
                 advance()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
     build, report = build_study(study), study.report / "index.html"
     if not report.exists() or (build.redone and not seen_stimuli(study)):
@@ -127,9 +129,11 @@ def _files(source: DemoSource) -> list[str]:
     return clouds + [_path(source, condition, ".drc") for condition in DRACO]
 
 
-def _write_source(root: Path, source: DemoSource, detail: float) -> None:
+def _write_source(root: Path, source: DemoSource, detail: float, stop: threading.Event) -> None:
     """Write the files that are missing, and leave any that the user has put in their place."""
     for condition, cloud, bitstream in stimuli(source, detail):
+        if stop.is_set():
+            return
         ply, drc = (root / _path(source, condition, suffix) for suffix in (".ply", ".drc"))
         if bitstream and not drc.exists():
             with replacing(drc) as partial:

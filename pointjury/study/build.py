@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
@@ -33,7 +33,7 @@ PRACTICE_SOURCE = Source(
 
 @dataclass(frozen=True)
 class Build:
-    manifest: Manifest
+    manifest: Manifest = field(repr=False)  # Pages long in a notebook.
     engine_reason: str
     redone: int  # Stimuli and references that were rendered or measured anew.
     questions: int  # This and the next two are for one participant.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pointjury.errors import PointjuryError
-from pointjury.study.folder import StudyFolder
+from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.schema import Database, migrations
 
 BUSY_SECONDS = 10
@@ -61,6 +61,7 @@ def opened(folder: StudyFolder) -> Iterator[Database]:
 def snapshot(folder: StudyFolder) -> Iterator[Database]:
     """The answers as they are at one moment, however many arrive meanwhile. Empty if there is no file."""
     if not folder.answers.exists():
+        find_study(folder)  # A mistyped path must not read as a study without answers.
         with Database(memory=True, execute_plugins=False) as db:
             migrations.apply(db)
             yield db

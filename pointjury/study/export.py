@@ -96,8 +96,6 @@ def _refuse_own_files(study: StudyFolder, path: Path) -> None:
         with target.open("rb") as stream:
             if stream.read(len(_SQLITE)) == _SQLITE:
                 raise PointjuryError(f"{path} is a database, perhaps of answers. Export to another name.")
-    elif target.exists() and not target.is_dir():
-        raise PointjuryError(f"{path} is not a plain file. Export to a file, such as answers.csv.")
 
 
 def _inputs(study: StudyFolder) -> list[Path]:

@@ -1,6 +1,7 @@
 """Serving a study: one server for each folder, and a store that is complete when it stops."""
 
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from os import PathLike
 from urllib.parse import quote
 
 from pointjury.app import create_app
+from pointjury.errors import PointjuryError
 from pointjury.study.folder import find_study
 from pointjury.study.lock import already_served, is_served, sole_use
 from pointjury.web.listener import listen, run_app
@@ -38,6 +40,8 @@ def serve_study(
 
     Port 0 takes any free port. `ready` gets the links once requests are accepted.
     """
+    if threading.current_thread() is not threading.main_thread():
+        raise PointjuryError("Only the main thread can serve. To work meanwhile, run: pointjury serve DIR")
     study = find_study(folder)
     if is_served(study):
         raise already_served(study)

@@ -4,9 +4,11 @@ import os
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pointjury import PointjuryError, read_answers, read_participants, serve_study
 from pointjury.files import replacing
 from pointjury.study.config import read_config
 from pointjury.study.custody import archive_answers
@@ -74,3 +76,30 @@ main()
 """
     done = subprocess.run([sys.executable, "-c", script, "work"], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stderr) == (130, b"")
+
+
+@pytest.mark.parametrize("read", [read_answers, read_participants])
+def test_a_mistyped_study_is_not_an_empty_one(read, built_study):
+    assert read(built_study).empty
+    with pytest.raises(PointjuryError, match=r"has no study\.toml"):
+        read(built_study.with_name("stduy"))
+
+
+def test_serving_from_a_thread_is_refused(built_study):
+    with ThreadPoolExecutor() as pool, pytest.raises(PointjuryError, match="main thread"):
+        pool.submit(serve_study, built_study, port=0).result()
+
+
+def test_writing_to_a_link_keeps_the_link(tmp_path):
+    (link := tmp_path / "latest.csv").symlink_to("dated.csv")
+    with replacing(link) as partial:
+        partial.write_text("new")
+    assert link.is_symlink() and (tmp_path / "dated.csv").read_text() == "new"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_an_export_to_a_link_to_standard_output_is_refused(cli, built_study, tmp_path):
+    answer_all(built_study)
+    (link := tmp_path / "stdout").symlink_to("/proc/self/fd/1")
+    assert "not a plain file" in cli("export", built_study, "-o", link, fails=True).stderr
+    assert link.is_symlink()
