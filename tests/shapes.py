@@ -1,8 +1,11 @@
 """Small clouds and studies that many tests share."""
 
+import io
 import re
+import struct
 
 import numpy as np
+from PIL import Image
 
 from pointjury.app import create_app
 from pointjury.clouds.cloud import Cloud
@@ -54,3 +57,14 @@ def answer_all(study):
             "stored"
         ]
     app.extensions["pointjury"].store.close()
+
+
+def unpack_frames(pack):
+    frames = []
+    while pack:
+        side, left, top, _, length = struct.unpack("<3H4sI", pack[:14])
+        frame = Image.new("RGB", (side, side), (128, 128, 128))
+        frame.paste(Image.open(io.BytesIO(pack[6 : 14 + length])), (left, top))
+        frames.append(frame)
+        pack = pack[14 + length :]
+    return np.stack(frames)

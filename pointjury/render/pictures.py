@@ -1,6 +1,5 @@
-"""Picture files: the GIF, the six views, the contact sheet, and lossless frames for participants."""
+"""Picture files: the GIF, the six views and the contact sheet."""
 
-import io
 from pathlib import Path
 
 import imageio.v3 as iio
@@ -13,9 +12,6 @@ from pointjury.render.camera import VIEWS
 from pointjury.render.gif import write_gif
 
 SHEET_COLUMNS = 3
-# Bytes at 512 pixels above which a frame is encoded again by WebP's method 1. That takes eight times as
-# long as method 0, and saves half of a shaded frame but only a sixth of a coloured one.
-HEAVY_GREYS, HEAVY_COLOURS = 30_000, 40_000
 
 
 def write_pictures(
@@ -40,15 +36,3 @@ def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
         sheet.paste(Image.fromarray(view), (left, top))
         pen.text((left + size / 2, top + size + strip / 2), name, fill="white", font=font, anchor="mm")
     return np.asarray(sheet)
-
-
-def encode_webp(frame: NDArray[np.uint8]) -> bytes:
-    """A frame (height, width, 3) as a lossless WebP file."""
-    image = Image.fromarray(frame)
-    light = HEAVY_GREYS if image.getcolors(256) else HEAVY_COLOURS
-    for method in (0, 1):
-        stream = io.BytesIO()
-        image.save(stream, "WEBP", lossless=True, method=method, quality=0)
-        if stream.tell() <= light * max(1, image.width * image.height / 512**2):
-            break
-    return stream.getvalue()

@@ -17,8 +17,8 @@ Box = tuple[int, int, int, int]  # left, top, width, height in pixels of a frame
 class Media(BaseModel):
     """The public files of one stimulus: opaque names in build/media that change with their content."""
 
-    frames: str  # Lossless WebP files laid end to end (the turn, or the six views), or the GIF.
-    stills: list[str]  # One large lossless WebP for each of the manifest's `still_frames`.
+    frames: str  # The turn or the six views, as render/frames.py packs them, or the GIF.
+    stills: list[str]  # A pack of one large frame for each of the manifest's `still_frames`.
     size_bytes: int  # Of `frames`, the one download that a question waits for.
 
 

@@ -12,11 +12,12 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.files import replacing
 from pointjury.render.camera import Camera, fit_camera
 from pointjury.render.engines import Engine
-from pointjury.render.pictures import encode_webp, write_pictures
-from pointjury.render.scene import BACKGROUND, Scene
+from pointjury.render.frames import covered_box, pack_frames
+from pointjury.render.pictures import write_pictures
+from pointjury.render.scene import Scene
 from pointjury.study.config import StudyConfig
 from pointjury.study.folder import StudyFolder
-from pointjury.study.manifest import REFERENCE, Box, BuiltStimulus, Media, still_frames
+from pointjury.study.manifest import REFERENCE, BuiltStimulus, Media, still_frames
 from pointjury.study.records import Rendered
 
 TEN_BITS = 1023
@@ -59,8 +60,8 @@ class Studio:
         if display == "gif":
             download, suffix = (pictures / "rotation.gif").read_bytes(), ".gif"
         else:
-            download, suffix = b"".join(map(encode_webp, shown)), ".frames"
-        files = [(download, suffix), *((encode_webp(still), ".webp") for still in stills)]
+            download, suffix = pack_frames(shown), ".frames"
+        files = [(download, suffix), *((pack_frames(still[None]), ".still") for still in stills)]
         # A few outliers must not pass for another scale or position.
         low, high = np.percentile(cloud.points[:: len(cloud) // 100_000 + 1], [0.5, 99.5], axis=0).tolist()
         return Rendered(
@@ -76,7 +77,7 @@ class Studio:
                 point_size=scene.point_size,
                 outside=scene.outside,
                 coloured=cloud.colours is not None,
-                box=_covered(shown),
+                box=covered_box(shown),
             ),
             hidden=self._publish(files, (source, condition, "hidden")) if condition == REFERENCE else None,
             still_size=framing.still_size,
@@ -94,11 +95,3 @@ class Studio:
             with replacing(self.folder.media / names[-1]) as partial:
                 partial.write_bytes(content)
         return Media(frames=names[0], stills=names[1:], size_bytes=len(files[0][0]))
-
-
-def _covered(frames: np.ndarray) -> Box | None:
-    covered = ((frames.min(axis=0) != BACKGROUND) | (frames.max(axis=0) != BACKGROUND)).any(axis=2)
-    rows, columns = np.flatnonzero(covered.any(axis=1)), np.flatnonzero(covered.any(axis=0))
-    if not len(rows):
-        return None
-    return int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from pointjury.render.frames import pack_frames
 from pointjury.study.config import read_config
 from pointjury.study.manifest import read_manifest
 from tests.server.studies import make_study
@@ -63,16 +64,16 @@ def _paint(folder, manifest, media, condition):
         first, *others = (Image.fromarray(picture(condition, frame)) for frame in frames)
         download = _encoded(first, "GIF", save_all=True, append_images=others, duration=100, loop=0)
     else:
-        download = b"".join(_webp(condition, frame, SIZE) for frame in frames)
+        download = b"".join(_packed(condition, frame, SIZE) for frame in frames)
     media.size_bytes = (folder.media / media.frames).write_bytes(download)
-    media.stills = [f"{media.frames}-{frame}.webp" for frame in manifest.still_frames]
+    media.stills = [f"{media.frames}-{frame}.still" for frame in manifest.still_frames]
     for name, frame in zip(media.stills, manifest.still_frames, strict=True):
-        (folder.media / name).write_bytes(_webp(condition, frame, STILL_SIZE))
+        (folder.media / name).write_bytes(_packed(condition, frame, STILL_SIZE))
 
 
 @cache
-def _webp(*which):
-    return _encoded(Image.fromarray(picture(*which)), "WEBP", lossless=True, method=0, quality=0)
+def _packed(*which):
+    return pack_frames(picture(*which)[None])
 
 
 def _encoded(image, kind, **options):

@@ -7,6 +7,7 @@ import pandas as pd
 from pointjury.study.folder import StudyFolder
 from pointjury.study.manifest import read_manifest
 from tests.server.serving import Server
+from tests.shapes import unpack_frames
 
 # POINTJURY_FULL_SIZE=1 leaves study.toml as `init` wrote it.
 QUICK = "[render]\nsize = 96\nframes = 4\n[page]\nmin_view_seconds = 0\n[analysis]\nbootstrap = 50"
@@ -34,6 +35,9 @@ def test_what_is_dragged_is_what_export_holds(real_study, cli, visit, tmp_path):
         asking = me.reach_question()
         while asking:
             question = me.page.request.get(server.url + "api/question").json()
+            for card, pixels in zip(question["cards"], me.pixels("#board canvas")[-4:], strict=True):
+                turn = unpack_frames((folder.build / card["frames"]).read_bytes())
+                assert (turn == pixels).all(axis=(1, 2, 3)).any()
             me.drag("A", 3)
             assert me.order() == "BCAD"  # A 3-cycle, which differs from its inverse.
             for rank, position in enumerate((2, 3, 1, 4), start=1):

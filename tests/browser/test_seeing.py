@@ -131,7 +131,7 @@ def test_zoom_and_pan_are_shared_by_wheel_drag_keys_and_pinch(served, visit):
 def test_the_large_view_flips_at_one_angle_and_shows_stills_pixel_for_pixel(served, visit):
     me = visit(served().url)
     stills = []
-    me.page.on("request", lambda request: request.url.endswith(".webp") and stills.append(request.url))
+    me.page.on("request", lambda request: request.url.endswith(".still") and stills.append(request.url))
     reach_similarity(me)
     me.page.locator("#angle").fill("5")
     wait_for_frame(me, 5)

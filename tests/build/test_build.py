@@ -1,4 +1,3 @@
-import io
 import shutil
 import subprocess
 import sys
@@ -22,7 +21,7 @@ from pointjury.study.init import init_study
 from pointjury.study.inputs import current_manifest
 from pointjury.study.manifest import read_manifest
 from pointjury.study.metric_table import metric_directions, read_metrics
-from tests.shapes import answer_all, blob, set_keys, write_clouds
+from tests.shapes import answer_all, blob, set_keys, unpack_frames, write_clouds
 
 
 def media(study):
@@ -50,19 +49,14 @@ def test_media_is_lossless_opaque_and_inside_the_crop(built_study):
     left, top, width, height = source.crop
     assert width < manifest.size
     for stimulus in source.stimuli:
-        pack, frames = files[stimulus.media.frames], []
-        while pack:
-            length = 8 + int.from_bytes(pack[4:8], "little")
-            frames.append(np.array(Image.open(io.BytesIO(pack[:length])).convert("RGB")))
-            pack = pack[length:]
+        frames = unpack_frames(files[stimulus.media.frames])
         assert len(frames) == manifest.frames
         assert np.array_equal(
             frames[0], Image.open(built_study / stimulus.pictures / "front.png").convert("RGB")
         )
-        assert Image.open(io.BytesIO(files[stimulus.media.stills[0]])).size == (source.still_size,) * 2
-        turn = np.stack(frames)
-        turn[:, top : top + height, left : left + width] = 128
-        assert (turn == 128).all()
+        assert unpack_frames(files[stimulus.media.stills[0]]).shape[:2] == (1, source.still_size)
+        frames[:, top : top + height, left : left + width] = 128
+        assert (frames == 128).all()
 
 
 def test_only_what_changed_is_redone(built_study):

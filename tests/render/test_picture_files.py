@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -7,11 +5,12 @@ from PIL import Image, ImageSequence
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.render.camera import fit_camera
+from pointjury.render.frames import pack_frames
 from pointjury.render.gif import write_gif
-from pointjury.render.pictures import encode_webp, write_pictures
+from pointjury.render.pictures import write_pictures
 from pointjury.render.scene import VIEW_NAMES, Scene
 from tests.render.clouds import drawn
-from tests.shapes import blob
+from tests.shapes import blob, unpack_frames
 
 
 def reopened(path):
@@ -63,9 +62,11 @@ def test_a_shaded_turn_and_its_views_are_written_exactly(tmp_path):
 
 
 @pytest.mark.parametrize("levels", [1, 2, 256])
-def test_webp_is_lossless(levels):
-    frame = np.random.default_rng(0).integers(0, levels, (150, 150, 3), np.uint8)
-    assert (np.asarray(Image.open(io.BytesIO(encode_webp(frame))).convert("RGB")) == frame).all()
+def test_packed_frames_are_lossless(levels):
+    frames = np.full((3, 150, 150, 3), 128, np.uint8)  # The last stays blank.
+    frames[0] = np.random.default_rng(0).integers(0, levels, (150, 150, 3), np.uint8)
+    frames[1, 20:90, 7:, 2] = frames[0, 20:90, 7:, 2]
+    assert np.array_equal(unpack_frames(pack_frames(frames)), frames)
 
 
 def test_a_real_avatars_gif_is_close_and_a_real_shaded_turn_is_light(real_study, tmp_path):
@@ -75,4 +76,4 @@ def test_a_real_avatars_gif_is_close_and_a_real_shaded_turn_is_light(real_study,
     error = (reopened(tmp_path / "a.gif")[0].astype(float) - turn)[drawn(turn)]
     assert 10 * np.log10(255**2 / np.mean(error**2)) > 38
     shaded = Scene(Cloud(bunny.points), fit_camera(bunny)).turn(4)
-    assert 25 * sum(len(encode_webp(frame)) for frame in shaded) < 3e6
+    assert 25 * len(pack_frames(shaded)) < 3e6

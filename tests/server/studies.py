@@ -1,11 +1,12 @@
 """A study whose build is made by hand, so that the server can be tested at any size without rendering."""
 
 import hashlib
-import io
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw
 
+from pointjury.render.frames import pack_frames
 from pointjury.study.config import read_config
 from pointjury.study.folder import StudyFolder
 from pointjury.study.inputs import Inputs
@@ -44,7 +45,7 @@ def make_manifest(sources=SOURCES, conditions=CONDITIONS, changed=(), write=lamb
         digest = hashlib.sha256(
             repr((source, condition, (source, condition) in changed)).encode()
         ).hexdigest()
-        media = Media(frames=digest[:24], stills=[f"{digest[:24]}.webp"], size_bytes=0)
+        media = Media(frames=digest[:24], stills=[f"{digest[:24]}.still"], size_bytes=0)
         media.size_bytes = write(media.frames, f"#{digest[:6]}")
         return BuiltStimulus(
             condition=condition,
@@ -88,11 +89,10 @@ def make_manifest(sources=SOURCES, conditions=CONDITIONS, changed=(), write=lamb
 def _write_media(folder, padding, name, colour):
     picture = Image.new("RGB", (SIZE, SIZE), (128, 128, 128))
     ImageDraw.Draw(picture).ellipse((12, 6, 52, 58), colour)
-    still = io.BytesIO()
-    picture.save(still, "WEBP", lossless=True, method=0)
-    (folder.media / f"{name}.webp").write_bytes(still.getvalue())
+    still = pack_frames(np.asarray(picture)[None])
+    (folder.media / f"{name}.still").write_bytes(still)
     pictures = Path(folder.pictures, name)
     pictures.mkdir(parents=True, exist_ok=True)
     for file in ("front.png", "sheet.png", "rotation.gif"):
         picture.save(pictures / file)
-    return (folder.media / name).write_bytes(still.getvalue() * FRAMES + bytes(padding))
+    return (folder.media / name).write_bytes(still * FRAMES + bytes(padding))

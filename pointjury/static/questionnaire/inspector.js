@@ -3,7 +3,7 @@
 import { board } from "./board.js";
 import { boot, find, rowStep, say, write } from "./boot.js";
 import { wholePixels } from "./layout.js";
-import { Download, splitWebp } from "./media.js";
+import { Download, splitFrames } from "./media.js";
 import { player } from "./player.js";
 import { Lens, zoom } from "./zoom.js";
 
@@ -124,7 +124,7 @@ class Inspector extends EventTarget {
   #stillOf(view) {
     for (const each of [view, this.#other, ...this.#views]) {
       if (this.#stills.has(each)) continue;
-      const download = new Download(each.stimulus.stills[this.still], (bytes) => splitWebp(bytes, 1));
+      const download = new Download(each.stimulus.stills[this.still], (bytes) => splitFrames(bytes, 1));
       this.#stills.set(each, download);
       this.#fetching = this.#fetching.then(() => download.run());
     }

@@ -10,18 +10,19 @@ const STALL_MS = 20_000;
 
 const startsWith = (bytes, at, word) => [...word].every((letter, i) => bytes[at + i] === letter.charCodeAt(0));
 
-/** Cuts WebP files that lie end to end: each RIFF header gives its file's length. */
-export function splitWebp(bytes, count) {
+/** Cuts a pack of render/frames.py into [{side, left, top, webp}]. Each RIFF header gives its file's length. */
+export function splitFrames(bytes, count) {
   const numbers = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const files = [];
+  const frames = [];
   let at = 0;
-  while (startsWith(bytes, at, "RIFF") && startsWith(bytes, at + 8, "WEBP")) {
-    const end = at + 8 + numbers.getUint32(at + 4, true);
-    files.push(bytes.subarray(at, end));
+  while (startsWith(bytes, at + 6, "RIFF") && startsWith(bytes, at + 14, "WEBP")) {
+    const [side, left, top] = [0, 2, 4].map((offset) => numbers.getUint16(at + offset, true));
+    const end = at + 14 + numbers.getUint32(at + 10, true);
+    frames.push({ side, left, top, webp: bytes.subarray(at + 6, end) });
     at = end;
   }
-  if (at !== bytes.length || files.length !== count) throw new Error("not the pictures that were asked for");
-  return files;
+  if (at !== bytes.length || frames.length !== count) throw new Error("not the pictures that were asked for");
+  return frames;
 }
 
 function wholeGif(bytes) {
@@ -97,7 +98,7 @@ function startWaiting() {
   }
 }
 
-const unpackFrames = (bytes) => (boot.display.mode === "gif" ? wholeGif(bytes) : splitWebp(bytes, boot.display.frames));
+const unpackFrames = (bytes) => (boot.display.mode === "gif" ? wholeGif(bytes) : splitFrames(bytes, boot.display.frames));
 
 /** Fetches these stimuli in this order, and forgets all others. `fresh` distrusts what is already here. */
 export function hold(urls, { fresh = false } = {}) {

@@ -5,16 +5,17 @@ import { boot } from "./boot.js";
 
 const { frames, seconds } = boot.display;
 const FRAME_MS = (1000 * seconds) / frames;
+const BACKGROUND = "#808080";
 
-const decode = (bytes) =>
-  createImageBitmap(new Blob([bytes], { type: "image/webp" }), { colorSpaceConversion: "none" });
+const decode = ({ webp }) =>
+  createImageBitmap(new Blob([webp], { type: "image/webp" }), { colorSpaceConversion: "none" });
 
-function draw(canvas, bitmap) {
-  if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) {
-    canvas.width = bitmap.width;
-    canvas.height = bitmap.height;
-  }
-  canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0);
+function draw(canvas, { side, left, top }, bitmap) {
+  if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
+  const context = canvas.getContext("2d", { alpha: false });
+  context.fillStyle = BACKGROUND;
+  context.fillRect(0, 0, side, side);
+  context.drawImage(bitmap, left, top);
 }
 
 /** Events: "change" when the frame or the pause changes, "error" when a frame cannot be decoded. */
@@ -100,7 +101,7 @@ class Player extends EventTarget {
       this.show([]);
       this.dispatchEvent(new Event("error"));
     } else if (wanted) {
-      scene.surfaces.forEach(({ canvas }, i) => draw(canvas, decoded[i].value));
+      scene.surfaces.forEach(({ canvas, pictures }, i) => draw(canvas, pictures[frame], decoded[i].value));
       scene.drawn();
       if (timed) {
         this.frame = frame;

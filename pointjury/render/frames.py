@@ -1,0 +1,47 @@
+"""The lossless frames that participants download.
+
+A pack is its frames end to end. Each is three little-endian 16-bit numbers (the frame's side, then left and
+top) and a lossless WebP file of the part that is not background. That part is about half as much to encode,
+to send and to decode.
+"""
+
+import io
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pointjury.render.splats import BACKGROUND
+
+LIGHT_FRAME = 0.1  # Bytes a pixel: 2.6 MB for 100 frames of 512 pixels.
+WORTH_THE_TIME = 0.8
+
+
+def pack_frames(frames: NDArray[np.uint8]) -> bytes:
+    """`frames` is (n, size, size, 3)."""
+    # WebP's method 1 takes five times as long. It pays on a heavy shaded turn, and hardly on a textured one.
+    sample = frames[len(frames) // 8]
+    quick = len(_packed(sample, 0))
+    thorough = quick > LIGHT_FRAME * len(sample) ** 2 and len(_packed(sample, 1)) < WORTH_THE_TIME * quick
+    return b"".join(_packed(frame, int(thorough)) for frame in frames)
+
+
+def covered_box(frames: NDArray[np.uint8]) -> tuple[int, int, int, int] | None:
+    """Left, top, width and height of what is not background in any of the frames. None if they are blank."""
+    covered = np.zeros(frames.shape[1:], bool)
+    for frame in frames:
+        covered |= frame != BACKGROUND
+    rows = np.flatnonzero(covered.any(axis=(1, 2)))
+    columns = np.flatnonzero(covered.any(axis=0).any(axis=1))
+    if not len(rows):
+        return None
+    return int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1
+
+
+def _packed(frame: NDArray[np.uint8], method: int) -> bytes:
+    left, top, width, height = covered_box(frame[None]) or (0, 0, 1, 1)
+    stream = io.BytesIO()
+    part = Image.fromarray(frame[top : top + height, left : left + width])
+    part.save(stream, "WEBP", lossless=True, method=method, quality=0)
+    return struct.pack("<3H", len(frame), left, top) + stream.getvalue()
