@@ -1,6 +1,8 @@
 """The `pointjury` command. Each command imports its library function when it runs, so `--help` is quick."""
 
+import atexit
 import errno
+import gc
 import io
 import sys
 
@@ -29,6 +31,9 @@ for group in (demo, study, answers, results, render, metrics, statistics, arena,
 
 
 def main() -> None:
+    # Imports make many objects that live to the end. Collecting among them is a tenth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
