@@ -33,7 +33,7 @@ def covered_box(frames: NDArray[np.uint8]) -> tuple[int, int, int, int] | None:
     for frame in frames:
         covered |= frame != BACKGROUND
     rows = np.flatnonzero(covered.any(axis=(1, 2)))
-    columns = np.flatnonzero(covered.any(axis=0).any(axis=1))
+    columns = np.flatnonzero(np.logical_or.reduce(covered, axis=0).any(axis=1))
     if not len(rows):
         return None
     return int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1

@@ -67,7 +67,12 @@ def init_study(
 def _rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, object]]:
     rows: dict[tuple[str, str], dict[str, object]] = {}
     for item in sorted(found, key=lambda item: (item.group, item.source, item.condition)):
-        shared = {"source": item.source, "group": item.group, "peak": item.peak, "colour": item.colour}
+        shared: dict[str, object] = {
+            "source": item.source,
+            "group": item.group,
+            "peak": item.peak,
+            "colour": item.colour,
+        }
         reference = {"condition": REFERENCE, "path": _relative(item.reference, root), "up": up or item.up}
         rows.setdefault((item.source, REFERENCE), shared | reference)
         rows[item.source, item.condition] = shared | {

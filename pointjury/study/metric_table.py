@@ -72,7 +72,7 @@ def metric_directions(metrics: "pd.DataFrame", config: StudyConfig) -> dict[str,
     lower = set(map(name_key, config.analysis.lower_is_better))
     return {
         name: declared.get(name, name_key(name) not in lower)
-        for name in metrics
+        for name in metrics.columns
         if name not in LABELS + FACTS
     }
 

@@ -18,8 +18,8 @@ def practice_cloud(voxel_size: int) -> Cloud:
 
 @cache
 def _knot() -> tuple[np.ndarray, np.ndarray]:
-    along, around = np.meshgrid(np.linspace(0, 2 * np.pi, 2000), np.linspace(0, 2 * np.pi, 150))
-    along, around = along.ravel(), around.ravel()
+    grid = np.meshgrid(np.linspace(0, 2 * np.pi, 2000), np.linspace(0, 2 * np.pi, 150))
+    along, around = grid[0].ravel(), grid[1].ravel()
     tangent = _unit(_trefoil(along + 1e-4) - _trefoil(along))
     side = _unit(np.cross(tangent, [0, 0, 1]))
     normal = np.cos(around)[:, None] * side + np.sin(around)[:, None] * np.cross(tangent, side)

@@ -1,5 +1,6 @@
 """build/records: a note of each finished piece of work, written last, so an interrupted build carries on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -45,7 +46,7 @@ class Measured(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
     key: str
-    values: dict[str, int | float | None]
+    values: Mapping[str, int | float]
 
 
 R = TypeVar("R", Rendered, Measured)
