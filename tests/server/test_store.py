@@ -29,6 +29,7 @@ def test_answers_need_nothing_but_their_file(launch, tmp_path):
 
 
 def test_reading_makes_no_file_and_gives_the_same_columns(app, tmp_path):
+    (tmp_path / "study.toml").touch()
     finish(joined(app))
     answers, people = read_answers_and_participants(tmp_path)
     assert answers.empty and people.empty and not (tmp_path / "answers.db").exists()
