@@ -8,6 +8,7 @@ Parameters and tallies have a column for each member of the batch.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -86,7 +87,10 @@ def _sweeper(steps: int) -> Callable[..., None]:
 def _compiled_sweep() -> Callable[..., None]:
     import numba
 
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(_sweep)
+    compiled = numba.njit(nogil=True, error_model="numpy")(_sweep)
+    with suppress(RuntimeError):  # With nowhere to write, each run compiles again.
+        compiled.enable_caching()
+    return compiled
 
 
 def _sweep(

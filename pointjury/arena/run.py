@@ -16,6 +16,7 @@ from pointjury.arena.plan import list_conditions, placing, plan_jobs
 from pointjury.arena.sources import find_sources
 from pointjury.arena.store import open_store
 from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.progress import progress_bar
 from pointjury.settings import read_settings
 
@@ -77,7 +78,9 @@ def read_results(config: str | Path) -> pd.DataFrame:
     """The rows of the latest run, also while it is under way."""
     output = read_arena(config)[2]
     if not (output / "results.db").is_file():
-        raise PointjuryError(f"{output} holds no results. Run `pointjury arena run {config}` first.")
+        raise PointjuryError(
+            f"{output} holds no results. First run: pointjury arena run {shell_word(config)}"
+        )
     with open_store(output) as store:
         return store.results()
 

@@ -1,6 +1,6 @@
 """From a study's folder to its report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from pointjury.analysis.report.findings import headline_findings
 from pointjury.analysis.report.study import study_report
 from pointjury.analysis.results import analyse_answers
 from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.config import StudyConfig, read_config
@@ -28,7 +29,7 @@ from pointjury.study.protocol import Protocol, current_protocol
 @dataclass
 class StudyReport:
     page: Path  # index.html
-    results: Results  # Every number of the report, as DataFrames.
+    results: Results = field(repr=False)  # Every number of the report, as DataFrames.
     findings: list[str]  # The sentences that it opens with.
     warnings: list[str]  # Where the study's files have moved on since the answers or the build.
 
@@ -90,9 +91,9 @@ def _refuse_other_pictures(
         for (source, condition), (_, digest) in protocol.stimuli.items():
             if built.stimuli.get((source, condition), ("", ""))[1] != digest:
                 remedy = (
-                    f"Simulate again: pointjury simulate {study.root} --participants 47"
+                    f"Simulate again: pointjury simulate {shell_word(study)} --participants 47"
                     if simulated
-                    else f"Restore that stimulus, then run: pointjury build {study.root}"
+                    else f"Restore that stimulus, then run: pointjury build {shell_word(study)}"
                 )
                 raise PointjuryError(
                     f"{study.answers}: the answers are about other pictures of {source} under {condition} "

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.study.folder import StudyFolder
 
 REFERENCE = "reference"
@@ -71,4 +72,6 @@ def read_manifest(folder: StudyFolder) -> Manifest:
     try:
         return Manifest.model_validate_json(folder.manifest.read_bytes())
     except (FileNotFoundError, ValidationError):
-        raise PointjuryError(f"{folder.root} is not built. Run: pointjury build {folder.root}") from None
+        raise PointjuryError(
+            f"{folder.root} is not built. Run: pointjury build {shell_word(folder)}"
+        ) from None

@@ -1,5 +1,7 @@
 """Farthest-point sampling."""
 
+from contextlib import suppress
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ def farthest_points(points: NDArray[np.float32], count: int) -> NDArray[np.float
     return points[_farthest_indices(x, y, z, count)]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def _farthest_indices(x: NDArray, y: NDArray, z: NDArray, count: int) -> NDArray[np.int64]:
     chosen = np.empty(count, np.int64)
     gaps = np.full(len(x), np.finfo(np.float32).max, np.float32)
@@ -36,3 +38,7 @@ def _farthest_indices(x: NDArray, y: NDArray, z: NDArray, count: int) -> NDArray
                 last = i
                 break
     return chosen
+
+
+with suppress(RuntimeError):  # With nowhere to write, each run compiles again.
+    _farthest_indices.enable_caching()
