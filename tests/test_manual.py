@@ -104,6 +104,7 @@ def test_the_python_page(clouds, monkeypatch):
     assert len(names["answers"]) == 47 * 2 * 2 * 3
     assert names["turn"].shape == (24, 256, 256, 3)
     assert names["scale"].leader == "c"
+    monkeypatch.setattr(pointjury, "init_study", init)
     for name in pointjury.__all__:
         assert getattr(pointjury, name).__doc__
         assert re.search(rf"\b{name}\b", PAGES[ROOT / "docs/python-api.md"]), name

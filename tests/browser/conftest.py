@@ -12,14 +12,14 @@ PATIENCE_MS = 60_000  # Only a failing test waits this long.
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         # Without a Chromium on the PATH, Playwright looks for its own and says how to install it.
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """served(settings, cards=3): a real server of a painted study, shared by all who ask for the same."""
     servers = {}

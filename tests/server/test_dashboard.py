@@ -122,6 +122,7 @@ def test_exports_and_backups_download(app, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
+    from axe_playwright_python.sync_playwright import Axe
     from playwright.sync_api import expect, sync_playwright
 
     simulate_answers(built_study, 8)
@@ -143,6 +144,8 @@ def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
             page.get_by_role("link", name=tab).click()
             page.wait_for_selector(content, state="attached")
             assert page.evaluate("document.documentElement.scrollWidth") == 375, tab
+            violations = Axe().run(page).response["violations"]
+            assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], tab
         page.get_by_role("button", name="Make the report").click()
         page.wait_for_url("**/report/index.html")
         expect(page.locator("body")).to_contain_text(re.compile("simulated", re.I))

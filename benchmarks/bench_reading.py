@@ -1,8 +1,4 @@
-"""`analyze` and `export` at the thesis's size and ten times it, and reading large ranking files.
-
-The studies have simulated answers, and small stand-ins for their pictures and metrics. No peer writes such a
-report, so these rows show growth and have no ratio.
-"""
+"""Reading large ranking files."""
 
 import tempfile
 from collections.abc import Iterator
@@ -12,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import POINTJURY, Result, best_of, run_process
+from benchmarks.harness import Result, best_of
 from pointjury.analysis.formats.read import read_rankings
-from tests.report.studies import answered_study
 
 CONDITIONS = ["vpcc", "geocnn1", "gpcc", "pcgc1", "pcgc2", "draco", "geocnn2"]
 RANKINGS = 100_000
@@ -22,13 +17,6 @@ RANKINGS = 100_000
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        for each in (4, 40):
-            groups = {group: [f"{group}{n}" for n in range(each)] for group in "abcd"}
-            study = answered_study(Path(scratch, str(each)), groups, CONDITIONS, 47).root
-            size = f"{4 * each} sources, 7 conditions, 47 participants"
-            for command in (["analyze"], ["export", "-o", study / "answers.csv"]):
-                cost = run_process(*POINTJURY, *command, study, "--simulated")
-                yield Result(f"{command[0]}: {size}", f"{cost.seconds:.1f} s, {cost.peak_mb:.0f} MB")
         yield from _reading(Path(scratch, "rankings.csv"))
 
 
