@@ -31,9 +31,7 @@ for group in (demo, study, answers, results, render, metrics, statistics, arena,
 
 
 def main() -> None:
-    # Imports make many objects that live to the end. Collecting among them is a tenth of a short command.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Collecting garbage on the way out is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
