@@ -32,12 +32,15 @@ def run() -> Iterator[Result]:
         folder = Path(name)
         _write_clouds(folder / "clouds", folder / "many")
         pair = [folder / "clouds" / condition / "plain-a/0.ply" for condition in ("reference", "step-3")]
-        cold = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         yield _command("`--help`", "--help")
         yield _command("`doctor`", "doctor")
-        for start in ("first run ever, compiling", "later runs"):
-            yield _command(f"`metrics`, one pair, {start}", "metrics", *pair, env=cold)
-            yield _command(f"`render`, one cloud, {start}", "render", pair[0], "-o", folder / "out", env=cold)
+        for job, arguments in {
+            "`metrics`, one pair": ["metrics", *pair],
+            "`render`, one cloud": ["render", pair[0], "-o", folder / "out"],
+        }.items():
+            cold = os.environ | {"NUMBA_CACHE_DIR": str(folder / f"{arguments[0]}-kernels")}
+            for start in ("first run ever, compiling", "later runs"):
+                yield _command(f"{job}, {start}", *arguments, env=cold)
         yield from _study(folder / "study", folder / "clouds", "16 sources", (47, 470))
         if not os.environ.get("POINTJURY_QUICK"):
             yield from _study(folder / "large", folder / "many", "160 sources", (47,))

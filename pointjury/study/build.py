@@ -27,7 +27,7 @@ from pointjury.study.stimuli import Source, Stimulus, read_stimuli
 CROP_MARGIN = 0.02  # Of a frame's side.
 # The "paths" of the practice clouds are their voxel sizes.
 PRACTICE_SOURCE = Source(
-    PRACTICE, Stimulus(REFERENCE, REFERENCE, "1"), (Stimulus("coarse", "", "5"), Stimulus("blocky", "", "13"))
+    PRACTICE, Stimulus(REFERENCE, REFERENCE, "1"), (Stimulus("coarse", "", "3"), Stimulus("blocky", "", "7"))
 )
 
 
