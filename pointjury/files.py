@@ -1,6 +1,7 @@
 """Reading users' text files, and writing files so that an interruption leaves no half of one."""
 
 import hashlib
+import json
 import os
 import re
 import secrets
@@ -50,6 +51,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def file_digest(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def fingerprint(*parts: object) -> str:
+    """A hash of plain values. answers.db stores these, so the same values must always give the same one."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def shell_word(path: str | os.PathLike[str]) -> str:

@@ -1,8 +1,6 @@
 """How the arena drives a codec, and the driver for codecs written in Python."""
 
 import copy
-import hashlib
-import json
 import pickle
 from abc import ABC, abstractmethod
 from functools import cached_property, lru_cache
@@ -14,14 +12,14 @@ from pointjury.arena.config import CodecEntry
 from pointjury.arena.sandbox import CodecError, Sandbox, Usage
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
-from pointjury.files import file_digest
+from pointjury.files import file_digest, fingerprint
 
 # These choose which jobs run and where, but cannot change a result. `rate` matters only to a search.
 _NO_EFFECT = {"use", "bpp", "parameters", "rate", "folder", "time_limit", "gpu", "devices"}
 
 
 def digest_of(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:24]
+    return fingerprint(*values)[:24]
 
 
 def file_stamp(path: Path) -> str:

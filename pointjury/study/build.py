@@ -11,14 +11,14 @@ from filelock import FileLock, Timeout
 
 from pointjury import __version__
 from pointjury.errors import PointjuryError
-from pointjury.files import replacing, shell_word
+from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study import lock
 from pointjury.study.config import StudyConfig, read_config
 from pointjury.study.design import expected_session
 from pointjury.study.findings import inspect_source
 from pointjury.study.folder import StudyFolder, find_study
-from pointjury.study.inputs import Inputs, fingerprint, picture_settings
+from pointjury.study.inputs import Inputs, picture_settings
 from pointjury.study.manifest import PRACTICE, REFERENCE, Box, BuiltSource, Manifest, still_frames
 from pointjury.study.metric_table import bitrates, write_metrics
 from pointjury.study.records import Job, Measured, Records, Rendered

@@ -1,14 +1,12 @@
 """What a build starts from: where each listed file lies, and a fingerprint of each stimulus."""
 
-import hashlib
-import json
 import secrets
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
 from pointjury.errors import PointjuryError
-from pointjury.files import file_digest, replacing, shell_word
+from pointjury.files import file_digest, fingerprint, replacing, shell_word
 from pointjury.study.config import StudyConfig
 from pointjury.study.folder import StudyFolder
 from pointjury.study.manifest import Manifest, read_manifest
@@ -119,10 +117,6 @@ def picture_settings(config: StudyConfig, engine: str) -> list[object]:
     # Named one by one: a setting added later must not change the recipes that answers were given under.
     render = config.render
     return [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:

@@ -1,11 +1,11 @@
 """A protocol is what a participant takes part under: stimuli, design, wording and consent."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pointjury.files import fingerprint
 from pointjury.study.config import StudyConfig
 from pointjury.study.manifest import REFERENCE, Manifest
 from pointjury.study.schema import Database
@@ -24,7 +24,7 @@ class Protocol:
     @property
     def seating(self) -> str:
         """Equal for two protocols that give each seat the same questions."""
-        return _fingerprint(self.settings, sorted(self.stimuli))
+        return fingerprint(self.settings, sorted(self.stimuli))
 
     def conflicts(self, later: "Protocol") -> Iterator[str]:
         """The ways in which `later` would alter the meaning of answers given under this protocol."""
@@ -74,10 +74,10 @@ def record_protocol(db: Database, protocol: Protocol) -> int:
         "settings": protocol.settings,
         "demographics": protocol.demographics,
     }
-    fingerprint = _fingerprint(row, sorted(protocol.stimuli.items()))
-    if known := db.execute("SELECT id FROM protocols WHERE fingerprint = ?", [fingerprint]).fetchone():
+    key = fingerprint(row, sorted(protocol.stimuli.items()))
+    if known := db.execute("SELECT id FROM protocols WHERE fingerprint = ?", [key]).fetchone():
         return known[0]
-    number: Any = db.table("protocols").insert({"fingerprint": fingerprint, **row}).last_pk
+    number: Any = db.table("protocols").insert({"fingerprint": key, **row}).last_pk
     db.table("stimuli").insert_all(
         {"protocol": number, "source": source, "condition": condition, "recipe": recipe, "digest": digest}
         for (source, condition), (recipe, digest) in protocol.stimuli.items()
@@ -98,10 +98,6 @@ def read_protocols(db: Database, participants: str = "1") -> dict[int, Protocol]
         stimuli = {(source, condition): (recipe, digest) for source, condition, recipe, digest in rows}
         protocols[number] = Protocol(engine, consent, json.loads(settings), json.loads(demographics), stimuli)
     return protocols
-
-
-def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def _as_typed(value: object) -> str:
