@@ -1,7 +1,12 @@
 """Progress bars, on standard error so that standard output stays clean."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @contextmanager
@@ -19,3 +24,15 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
     with Progress(*columns, console=Console(stderr=True), disable=total == 0, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
+
+
+def map_with_progress(label: str, job: Callable[[T], R], items: Collection[T], threads: int) -> Iterator[R]:
+    """The results in order. After an error or Ctrl-C, no further job starts."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        with progress_bar(label, len(items)) as advance:
+            for result in pool.map(job, items):
+                advance()
+                yield result
+    finally:
+        pool.shutdown(cancel_futures=True)

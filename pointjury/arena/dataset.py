@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from pointjury.clouds.meshes import MESH_SUFFIXES, read_mesh, sample_mesh, sampl
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
-from pointjury.progress import progress_bar
+from pointjury.progress import map_with_progress
 from pointjury.tables import write_rows
 
 COLUMNS = ["mesh", "cloud", "status", "points", "colour", "note"]
@@ -64,15 +63,7 @@ def make_dataset(
             return {"mesh": mesh, "status": "skipped", "note": str(error).removeprefix(f"{path} ")}
         return {"mesh": mesh, "cloud": cloud, "status": "ok", **row}
 
-    rows = []
-    pool = ThreadPoolExecutor(workers or CORES)
-    try:
-        with progress_bar("Sampling", len(found)) as advance:
-            for row in pool.map(convert, found):
-                rows.append(row)
-                advance()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    rows = list(map_with_progress("Sampling", convert, found, workers or CORES))
     write_rows(out / "dataset.csv", COLUMNS, rows)
     return pd.DataFrame(rows, columns=COLUMNS).astype({"points": "Int64"})
 

@@ -4,12 +4,10 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,14 +22,14 @@ from pointjury.clouds.meshes import MESH_SUFFIXES, Mesh, read_mesh, sample_mesh,
 from pointjury.clouds.read import CLOUD_SUFFIXES, read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
-from pointjury.progress import progress_bar
+from pointjury.progress import map_with_progress, progress_bar
 
 FEWEST_CLOUDS = 3  # Batch normalisation needs two, and one is held out.
 GRID_BITS = 10
 FACES = {".ply": re.compile(rb"element\s+face\s+0*[1-9]"), ".obj": re.compile(rb"^\s*f\s", re.MULTILINE)}
 
-T = TypeVar("T")
-R = TypeVar("R")
+# Reading holds the interpreter's lock, so more threads than this only wait for each other.
+THREADS = min(CORES, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,10 @@ class TrainingSet:
     def samples(self, points: int) -> NDArray[np.float32]:
         if points == TARGET_POINTS:
             return self.targets
-        return np.stack(list(_each("Sampling", lambda cloud: farthest_points(cloud, points), self.targets)))
+        sampled = map_with_progress(
+            "Sampling", lambda cloud: farthest_points(cloud, points), self.targets, THREADS
+        )
+        return np.stack(list(sampled))
 
     def split(self, recipe: Recipe) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Rows to train on, and rows to hold out. Models with one seed hold out the same clouds."""
@@ -77,7 +78,7 @@ def read_training_set(folder: str | Path) -> TrainingSet:
         except PointjuryError as error:
             return str(error)
 
-    outcomes = dict(zip(names, _each("Reading", read, names), strict=True))
+    outcomes = dict(zip(names, map_with_progress("Reading", read, names, THREADS), strict=True))
     clouds = {name: cloud for name, cloud in outcomes.items() if not isinstance(cloud, str)}
     skipped = [reason for reason in outcomes.values() if isinstance(reason, str)]
     if len(clouds) < FEWEST_CLOUDS:
@@ -119,15 +120,3 @@ def _check_count(count: int, subject: str) -> None:
         raise PointjuryError(
             f"{subject} {count} shapes, over the limit of {limits.TRAINING_CLOUDS}. Use fewer."
         )
-
-
-def _each(label: str, job: Callable[[T], R], items: Sequence[T] | NDArray) -> Iterator[R]:
-    # Reading holds the interpreter's lock, so more threads than this only wait for each other.
-    pool = ThreadPoolExecutor(min(CORES, 4))
-    try:
-        with progress_bar(label, len(items)) as advance:
-            for result in pool.map(job, items):
-                advance()
-                yield result
-    finally:
-        pool.shutdown(cancel_futures=True)
