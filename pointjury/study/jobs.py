@@ -1,6 +1,5 @@
 """The heavy half of a build: rendering and measuring stimuli on all cores."""
 
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pointjury.clouds.kernels import CORES
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
+from pointjury.metrics.pair import once
 from pointjury.progress import progress_bar
 from pointjury.render.engines import open_engine
 from pointjury.study.config import StudyConfig
@@ -28,9 +28,6 @@ class OpenSource:
 
     def __init__(self, source: Source, inputs: Inputs, size: int) -> None:
         self.source, self.inputs, self.size = source, inputs, size
-        self._reading, self._preparing = threading.Lock(), threading.Lock()
-        self._framed: tuple[Cloud, Framing] | None = None
-        self._reference: Reference | None = None
 
     def read(self, path: str) -> Cloud:
         if self.source.name == PRACTICE:
@@ -38,18 +35,14 @@ class OpenSource:
         cloud = read_cloud(self.inputs.locate(path))
         return cloud if self.source.colour else replace(cloud, colours=None)
 
+    @once
     def framed(self) -> tuple[Cloud, Framing]:
-        with self._reading:
-            if self._framed is None:
-                cloud = self.read(self.source.reference.path)
-                self._framed = cloud, frame_source(cloud, self.size, self.source.up)
-            return self._framed
+        cloud = self.read(self.source.reference.path)
+        return cloud, frame_source(cloud, self.size, self.source.up)
 
+    @once
     def reference(self) -> Reference:
-        with self._preparing:
-            if self._reference is None:
-                self._reference = Reference(self.framed()[0], peak=self.source.peak, up=self.source.up)
-            return self._reference
+        return Reference(self.framed[0], peak=self.source.peak, up=self.source.up)
 
 
 def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: str) -> None:
@@ -83,12 +76,12 @@ def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: 
 
 def _run(job: Job, sources: dict[str, OpenSource], studio: Studio) -> None:
     source, names = sources[job.source.name], (job.source.name, job.stimulus.condition)
-    reference, framing = source.framed()
+    reference, framing = source.framed
     cloud = reference if job.stimulus.condition == REFERENCE else source.read(job.stimulus.path)
     if job.render:
         records = Records(studio.folder, Rendered)
         records.path(*names).unlink(missing_ok=True)  # The pictures that it vouches for are about to change.
         records.write(*names, studio.render(cloud, framing, *names, job.recipe))
     if job.measure:
-        values = source.reference().measure(cloud)
+        values = source.reference.measure(cloud)
         Records(studio.folder, Measured).write(*names, Measured(key=job.measure_key, values=values))
