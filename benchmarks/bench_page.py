@@ -13,10 +13,10 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Result, need_program, unpack_real_study
-from pointjury.study.build import build_study
+from pointjury.study.build.manifest import BuiltSource, read_manifest
+from pointjury.study.build.pipeline import build_study
+from pointjury.study.config.init import init_study
 from pointjury.study.folder import StudyFolder
-from pointjury.study.init import init_study
-from pointjury.study.manifest import BuiltSource, read_manifest
 from tests.browser.participant import LAPTOP, Participant
 from tests.server.serving import Server
 from tests.server.studies import make_study

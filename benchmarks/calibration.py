@@ -5,12 +5,12 @@ import pandas as pd
 
 from benchmarks.harness import Result
 from benchmarks.panels import thesis_truth
-from pointjury.analysis.groups import generalise
-from pointjury.analysis.intervals import intervals
-from pointjury.analysis.pairwise import compare_items, leader_and_winner
-from pointjury.analysis.plackett_luce import fit_plackett_luce
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.screening import screen_participants
+from pointjury.analysis.scores.groups import generalise
+from pointjury.analysis.scores.intervals import intervals
+from pointjury.analysis.scores.pairwise import compare_items, leader_and_winner
+from pointjury.analysis.scores.plackett_luce import fit_plackett_luce
+from pointjury.analysis.screening.flags import screen_participants
 from pointjury.analysis.simulation import draw_ranks, simulate_panel
 
 PEOPLE = 47

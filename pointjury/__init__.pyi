@@ -1,6 +1,6 @@
-from .analysis.correlation import correlate as correlate
+from .analysis.correlation.correlate import correlate as correlate
+from .analysis.correlation.metric_files import correlate_files as correlate_files
 from .analysis.formats.read import read_rankings as read_rankings
-from .analysis.metric_files import correlate_files as correlate_files
 from .analysis.planning import plan_from_guess as plan_from_guess
 from .analysis.planning import plan_from_pilot as plan_from_pilot
 from .analysis.rankings import Rankings as Rankings
@@ -29,13 +29,13 @@ from .render.scene import Scene as Scene
 from .study.analyze import analyze_study as analyze_study
 from .study.answers import read_answers as read_answers
 from .study.answers import read_participants as read_participants
-from .study.build import build_study as build_study
-from .study.custody import archive_answers as archive_answers
-from .study.custody import backup_answers as backup_answers
-from .study.custody import erase_participant as erase_participant
-from .study.export import export_answers as export_answers
-from .study.init import init_study as init_study
+from .study.answers.backup import archive_answers as archive_answers
+from .study.answers.backup import backup_answers as backup_answers
+from .study.answers.backup import erase_participant as erase_participant
+from .study.answers.export import export_answers as export_answers
+from .study.build.pipeline import build_study as build_study
+from .study.config.init import init_study as init_study
 from .study.simulate import simulate_answers as simulate_answers
-from .web.serve import serve_study as serve_study
+from .web.server import serve_study as serve_study
 
 __version__: str

@@ -5,10 +5,10 @@ from os import PathLike
 
 from flask import Flask
 
-from pointjury.study.config import read_config
+from pointjury.study.answers.lock import refuse_changes
+from pointjury.study.build.inputs import current_manifest
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import find_study
-from pointjury.study.inputs import current_manifest
-from pointjury.study.lock import refuse_changes
 from pointjury.web.dashboard import dashboard
 from pointjury.web.guards import install_guards
 from pointjury.web.questionnaire import questionnaire
@@ -18,7 +18,7 @@ mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say tex
 
 
 def create_app(folder: str | PathLike[str]) -> Flask:
-    """The questionnaire and the dashboard of a built study. `pointjury.web.serve.serve_study` runs it."""
+    """The questionnaire and the dashboard of a built study. `pointjury.web.server.serve_study` runs it."""
     study = find_study(folder)
     config = read_config(study)
     manifest = current_manifest(study, config)

@@ -70,8 +70,8 @@ def built_study(made_once, tmp_path):
     """A fresh copy of a small built study: sources painted and plain; conditions codec-fine, -mid, -rough."""
 
     def make(folder):
-        from pointjury.study.build import build_study
-        from pointjury.study.init import init_study
+        from pointjury.study.build.pipeline import build_study
+        from pointjury.study.config.init import init_study
         from tests.shapes import set_keys, write_clouds
 
         init_study(folder, clouds=write_clouds(folder / "clouds"))

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 import pointjury
 from pointjury.cli import app
-from pointjury.study import stimuli
-from pointjury.study.config import Demographic, StudyConfig
+from pointjury.study.config import stimuli
+from pointjury.study.config.study_toml import Demographic, StudyConfig
 from tests.shapes import answer_all, blob, set_keys
 
 ROOT = Path(__file__).parents[1]

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import optimize, special
 
 from pointjury import limits
-from pointjury.analysis.pairwise import compare_items
-from pointjury.analysis.plackett_luce import PRIOR, NoEstimate, fit_plackett_luce
 from pointjury.analysis.rankings import REFERENCE, Rankings
+from pointjury.analysis.scores.pairwise import compare_items
+from pointjury.analysis.scores.plackett_luce import PRIOR, NoEstimate, fit_plackett_luce
+from pointjury.analysis.scores.wins import split_scales
 from pointjury.analysis.simulation import draw_ranks
-from pointjury.analysis.wins import split_scales
 from pointjury.errors import PointjuryError
 
 STUDIES = 400

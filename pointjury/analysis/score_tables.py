@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.groups import FEWEST_SOURCES, generalise
 from pointjury.analysis.rankings import REFERENCE, Rankings
 from pointjury.analysis.scores import ITEM_BLANKS, PAIR_BLANKS, Columns, Scale, off_diagonal
+from pointjury.analysis.scores.groups import FEWEST_SOURCES, generalise
 
 _FIT = ["participants", "rankings", "log_likelihood", "kendall_w", "kendall_w_p", "leader", "winner", "note"]
 _SCORE = ["condition", "scale", *ITEM_BLANKS]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pointjury.analysis.intervals import t_quantile
+from pointjury.analysis.scores.intervals import t_quantile
 from pointjury.arena.bjontegaard import bd_quality, bd_rate
 
 Floats = NDArray[np.float64]

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 from numpy.typing import NDArray
 
-from pointjury.analysis.report import style
+from pointjury.report import style
 
 Styles = dict[str, dict[str, Any]]
 

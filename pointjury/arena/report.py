@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from pointjury.analysis.report import cells
-from pointjury.analysis.report.document import Report, Section
-from pointjury.analysis.report.style import series_styles
 from pointjury.arena.collapse import RULES, collapse_pictures, find_collapses
 from pointjury.arena.comparison import rate_control
 from pointjury.arena.figures import picture_figure
 from pointjury.arena.report_quality import Contest
 from pointjury.arena.run import read_arena, read_results
 from pointjury.errors import PointjuryError
+from pointjury.report import cells
+from pointjury.report.document import Report, Section
+from pointjury.report.style import series_styles
 
 MOST_PICTURES = 6
 

@@ -6,8 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.report import cells
-from pointjury.analysis.report.document import Report, Section
 from pointjury.arena import figures
 from pointjury.arena.comparison import (
     Curves,
@@ -20,6 +18,8 @@ from pointjury.arena.comparison import (
 )
 from pointjury.arena.figures import Measure, Styles
 from pointjury.metrics.registry import Metric, declared_metrics
+from pointjury.report import cells
+from pointjury.report.document import Report, Section
 
 COSTS = [
     Measure("encode_seconds", "Encoding", "s", False, True),

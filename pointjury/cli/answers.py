@@ -20,7 +20,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
 ) -> None:
     """Serve the questionnaire and the dashboard."""
-    from pointjury.web.serve import serve_study
+    from pointjury.web.server import serve_study
 
     serve_study(folder, host=host, port=port)
 
@@ -53,7 +53,7 @@ def backup(
     ] = None,
 ) -> None:
     """Copy answers.db consistently, also while the study is served."""
-    from pointjury.study.custody import backup_answers
+    from pointjury.study.answers.backup import backup_answers
 
     typer.echo(backup_answers(folder, output))
 
@@ -61,7 +61,7 @@ def backup(
 @app.command()
 def archive(folder: Study) -> None:
     """Set a pilot's answers aside, which unlocks the study."""
-    from pointjury.study.custody import archive_answers
+    from pointjury.study.answers.backup import archive_answers
 
     place = archive_answers(folder)
     typer.echo(f"The answers are now in {place}, which export, analyze and erase accept as a study.")
@@ -74,7 +74,7 @@ def erase(
     participant: Annotated[str, typer.Argument(help="A name such as p0007, or a panel id.")],
 ) -> None:
     """Remove a participant who withdraws, with all their answers, for good."""
-    from pointjury.study.custody import erase_participant
+    from pointjury.study.answers.backup import erase_participant
 
     erased = erase_participant(folder, participant)
     typer.echo(f"Erased {erased.participant} and their {erased.answers} answers.")

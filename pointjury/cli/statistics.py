@@ -84,8 +84,8 @@ def correlate(
     json: JsonFlag = False,
 ) -> None:
     """How well metrics predict subjective scores."""
-    from pointjury.analysis.correlation import Protocol
-    from pointjury.analysis.metric_files import correlate_files
+    from pointjury.analysis.correlation.correlate import Protocol
+    from pointjury.analysis.correlation.metric_files import correlate_files
     from pointjury.metrics.registry import declared_metrics
 
     found, notes = correlate_files(

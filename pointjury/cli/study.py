@@ -32,7 +32,7 @@ def init(
     up: Annotated[str | None, typer.Option(help="The clouds' upright axis, if not y.")] = None,
 ) -> None:
     """Start a study: write study.toml, and list the clouds in stimuli.csv."""
-    from pointjury.study.init import init_study
+    from pointjury.study.config.init import init_study
 
     study = init_study(folder, clouds=clouds, references=references, bpp=bpp, sample=sample, seed=seed, up=up)
     for text in study.notes[:NOTES_SHOWN]:
@@ -54,7 +54,7 @@ def init(
 @app.command()
 def build(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]) -> None:
     """Render and measure what has changed, and report what would spoil the study."""
-    from pointjury.study.build import build_study
+    from pointjury.study.build.pipeline import build_study
 
     built = build_study(folder)
     typer.echo(built.summary())

@@ -16,7 +16,7 @@ from pointjury.demo.distortions import DISTORTIONS, keep
 from pointjury.demo.figures import figure
 from pointjury.demo.paints import bake_light, plaid, streaked
 from pointjury.demo.shapes import FABRICS, WOODS, chair
-from pointjury.study.manifest import REFERENCE
+from pointjury.study.build.manifest import REFERENCE
 
 CELL = 0.0034  # Metres between a figure's points at full detail: about a pixel of a frame.
 GRID_BITS = 12

@@ -14,16 +14,16 @@ from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.progress import progress_bar
 from pointjury.study.analyze import analyze_study
-from pointjury.study.build import Build, build_study
-from pointjury.study.config import read_config
+from pointjury.study.answers.lock import seen_stimuli
+from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.build.pipeline import Build, build_study
+from pointjury.study.config.init import init_study
+from pointjury.study.config.stimuli import write_stimuli
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.init import init_study
-from pointjury.study.lock import seen_stimuli
-from pointjury.study.manifest import REFERENCE
 from pointjury.study.simulate import simulate_answers
-from pointjury.study.stimuli import write_stimuli
 from pointjury.web.listener import listen
-from pointjury.web.serve import Links, serve_study
+from pointjury.web.server import Links, serve_study
 
 MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write in.
 TITLE = "Sample study: chairs and figures"

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import pandas as pd
 
-from pointjury.analysis.outcome import Results
-from pointjury.analysis.report.facts import Facts
-from pointjury.analysis.report.findings import headline_findings
-from pointjury.analysis.report.study import study_report
-from pointjury.analysis.results import analyse_answers
+from pointjury.analysis.results import Results
+from pointjury.analysis.study import analyse_answers
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
 from pointjury.metrics.registry import declared_metrics
+from pointjury.report.study.facts import Facts
+from pointjury.report.study.findings import headline_findings
+from pointjury.report.study.page import study_report
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
-from pointjury.study.config import StudyConfig, read_config
-from pointjury.study.custody import ARCHIVE
-from pointjury.study.export import no_answers
+from pointjury.study.answers.backup import ARCHIVE
+from pointjury.study.answers.export import no_answers
+from pointjury.study.answers.protocol import Protocol, current_protocol
+from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import Manifest, read_manifest
+from pointjury.study.build.metric_table import metric_directions, read_metrics
+from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.folder import StudyFolder, find_study
-from pointjury.study.inputs import current_manifest
-from pointjury.study.manifest import Manifest, read_manifest
-from pointjury.study.methods import describe_procedure
-from pointjury.study.metric_table import metric_directions, read_metrics
-from pointjury.study.protocol import Protocol, current_protocol
+from pointjury.study.procedure import describe_procedure
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import Any
 from pointjury.analysis.rankings import first_answers, rankings_from_answers
 from pointjury.analysis.scores import score_rankings
 from pointjury.study.answers import read_answers
-from pointjury.study.config import read_config
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import find_study
 
 

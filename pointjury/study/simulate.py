@@ -10,16 +10,16 @@ from pointjury import limits
 from pointjury.analysis.simulation import SECONDS_A_CARD, draw_ranks
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
-from pointjury.study.config import StudyConfig, read_config
-from pointjury.study.database import opened, writing
-from pointjury.study.design import INTRODUCTION_SECONDS, Planner
+from pointjury.study.answers.database import opened, writing
+from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
+from pointjury.study.answers.schema import Database
+from pointjury.study.answers.store import Arrival, add_answer, add_participant
+from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.config.study_toml import StudyConfig, read_config
+from pointjury.study.design.planner import INTRODUCTION_SECONDS, Planner
 from pointjury.study.folder import find_study
-from pointjury.study.inputs import current_manifest
-from pointjury.study.manifest import REFERENCE
-from pointjury.study.metric_table import read_metrics
-from pointjury.study.protocol import current_protocol, read_protocols, record_protocol
-from pointjury.study.schema import Database
-from pointjury.study.store import Arrival, add_answer, add_participant
 
 # Several metrics together, so that none of them predicts the simulated answers perfectly.
 OPINIONS = {"quality": ("view_psnr", "d1_psnr", "cd_psnr"), "similarity": ("view_psnr", "d1_psnr", "y_psnr")}

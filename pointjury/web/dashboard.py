@@ -10,9 +10,9 @@ from flask import Blueprint, abort, redirect, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from pointjury.errors import PointjuryError
-from pointjury.study.custody import backup_answers
-from pointjury.study.export_formats import EXPORTS
-from pointjury.study.turnout import read_turnout
+from pointjury.study.answers.backup import backup_answers
+from pointjury.study.answers.export_formats import EXPORTS
+from pointjury.study.answers.participation import read_turnout
 from pointjury.web.gallery import read_gallery
 from pointjury.web.preview import preview
 from pointjury.web.served import served

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from pointjury.metrics.registry import declared_metrics
+from pointjury.study.build.manifest import BuiltSource, BuiltStimulus, Manifest
+from pointjury.study.build.metric_table import LABELS
 from pointjury.study.folder import StudyFolder
-from pointjury.study.manifest import BuiltSource, BuiltStimulus, Manifest
-from pointjury.study.metric_table import LABELS
 from pointjury.tables import read_table
 
 HEADLINE = ("bpp", "d1_psnr", "y_psnr", "vqoe")

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.study.kinds import Refusal
+from pointjury.study.methods.kinds import Refusal
 
 HEADERS = {
     "Content-Security-Policy": (

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, current_app, jsonify, make_response, render_template
 
-from pointjury.study.design import Question
-from pointjury.study.store import question_number, read_response
+from pointjury.study.answers.store import question_number, read_response
+from pointjury.study.design.planner import Question
 from pointjury.web.guards import json_body
 from pointjury.web.questionnaire import read_joining
 from pointjury.web.served import served

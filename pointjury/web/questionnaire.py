@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response, jsonify, make_response, render_template, request, send_from_directory
 from pydantic import BaseModel, Field, StrictBool, StringConstraints, ValidationError
 
-from pointjury.study.config import Demographic
-from pointjury.study.kinds import Refusal
-from pointjury.study.schema import participant_name
-from pointjury.study.store import Arrival
+from pointjury.study.answers.schema import participant_name
+from pointjury.study.answers.store import Arrival
+from pointjury.study.config.study_toml import Demographic
+from pointjury.study.methods.kinds import Refusal
 from pointjury.web.guards import json_body
 from pointjury.web.served import served
 

@@ -6,14 +6,14 @@ from typing import Any
 from flask import current_app
 
 from pointjury import limits
-from pointjury.study.config import StudyConfig
-from pointjury.study.design import Question, card_media, expected_session
+from pointjury.study.answers.store import AnswerStore, card_ids, question_id
+from pointjury.study.build.manifest import BuiltSource, Manifest, Media
+from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.design.planner import Question, card_media, expected_session
 from pointjury.study.folder import StudyFolder
-from pointjury.study.manifest import BuiltSource, Manifest, Media
-from pointjury.study.store import AnswerStore, card_ids, question_id
+from pointjury.web.background import Jobs
 from pointjury.web.cookie import StudyCookie
 from pointjury.web.guards import RateLimit
-from pointjury.web.jobs import Jobs
 
 Json = dict[str, Any]
 

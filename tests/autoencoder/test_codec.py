@@ -10,8 +10,8 @@ from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.arena.run import run_arena
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
-from pointjury.study.build import build_study
-from pointjury.study.init import init_study
+from pointjury.study.build.pipeline import build_study
+from pointjury.study.config.init import init_study
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from pointjury.render.frames import pack_frames
-from pointjury.study.config import read_config
-from pointjury.study.manifest import read_manifest
+from pointjury.study.build.manifest import read_manifest
+from pointjury.study.config.study_toml import read_config
 from tests.server.studies import make_study
 
 SIZE, STILL_SIZE, FRAMES = 96, 1100, 12

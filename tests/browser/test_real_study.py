@@ -4,8 +4,8 @@ import os
 
 import pandas as pd
 
+from pointjury.study.build.manifest import read_manifest
 from pointjury.study.folder import StudyFolder
-from pointjury.study.manifest import read_manifest
 from tests.server.serving import Server
 from tests.shapes import unpack_frames
 

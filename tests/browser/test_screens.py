@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 import pointjury
 from pointjury.study.answers import read_participants
-from pointjury.study.texts import Texts
+from pointjury.study.config.texts import Texts
 from tests.browser.participant import LAPTOP, PHONE, stored, stored_ranks
 
 PANEL = """

@@ -14,13 +14,13 @@ from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
-from pointjury.study.build import build_study
-from pointjury.study.config import read_config
+from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import read_manifest
+from pointjury.study.build.metric_table import metric_directions, read_metrics
+from pointjury.study.build.pipeline import build_study
+from pointjury.study.config.init import init_study
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.init import init_study
-from pointjury.study.inputs import current_manifest
-from pointjury.study.manifest import read_manifest
-from pointjury.study.metric_table import metric_directions, read_metrics
 from tests.shapes import answer_all, blob, set_keys, unpack_frames, write_clouds
 
 
@@ -91,7 +91,7 @@ def test_a_build_with_nothing_to_do_opens_no_cloud_and_loads_no_kernel(built_stu
     build_study(built_study)
     script = (
         "import sys; opened = []; sys.addaudithook(lambda e, a: e == 'open' and opened.append(str(a[0])));"
-        "from pointjury.study.build import build_study; build_study(sys.argv[1]);"
+        "from pointjury.study.build.pipeline import build_study; build_study(sys.argv[1]);"
         "print([p for p in opened if p.endswith('.ply')], {'numba', 'pandas', 'scipy'} & set(sys.modules))"
     )
     assert (

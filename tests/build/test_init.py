@@ -1,9 +1,9 @@
 import pytest
 
 from pointjury.errors import PointjuryError
-from pointjury.study.config import StudyConfig, read_config
-from pointjury.study.init import init_study
-from pointjury.study.stimuli import read_stimuli
+from pointjury.study.config.init import init_study
+from pointjury.study.config.stimuli import read_stimuli
+from pointjury.study.config.study_toml import StudyConfig, read_config
 
 
 def touch(folder, *names):

@@ -10,10 +10,10 @@ import pytest
 
 from pointjury import PointjuryError, read_answers, read_participants, serve_study
 from pointjury.files import replacing
-from pointjury.study.config import read_config
-from pointjury.study.custody import archive_answers
+from pointjury.study.answers.backup import archive_answers
+from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.metric_table import read_metrics
 from tests.shapes import answer_all, set_keys
 
 

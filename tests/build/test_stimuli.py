@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pointjury.errors import PointjuryError
-from pointjury.study.stimuli import Source, Stimulus, read_stimuli
+from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
 
 CLEAN = """source,condition,path,group,bpp,up,colour
 loot,reference,ref/loot.ply,people,,z,off

@@ -13,8 +13,8 @@ from pointjury.clouds.read import read_cloud
 from pointjury.demo.study import make_demo
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
+from pointjury.study.build.manifest import read_manifest
 from pointjury.study.folder import StudyFolder
-from pointjury.study.manifest import read_manifest
 from tests.shapes import set_keys
 
 

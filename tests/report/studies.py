@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pointjury.metrics.registry import declared_metrics
-from pointjury.study.manifest import read_manifest
+from pointjury.study.build.manifest import read_manifest
 from pointjury.study.simulate import simulate_answers
 from tests.server.studies import make_study
 

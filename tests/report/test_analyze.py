@@ -6,8 +6,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from pointjury.analysis.report.style import SIMULATED
 from pointjury.errors import PointjuryError
+from pointjury.report.style import SIMULATED
 from pointjury.study.analyze import analyze_study
 from pointjury.study.answers import read_answers
 from pointjury.study.folder import StudyFolder

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from pointjury.analysis.report import cells
-from pointjury.analysis.report.document import Report
-from pointjury.analysis.report.latex import escape
-from pointjury.analysis.report.style import panels, series_styles, wrap_apart
+from pointjury.report import cells
+from pointjury.report.document import Report
+from pointjury.report.latex import escape
+from pointjury.report.style import panels, series_styles, wrap_apart
 
 HOSTILE = [
     r"\input{/none}",

@@ -10,8 +10,8 @@ import pytest
 from pointjury.analysis.formats.read import read_rankings
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
-from pointjury.study.export import export_answers
-from pointjury.study.export_formats import EXPORTS
+from pointjury.study.answers.export import export_answers
+from pointjury.study.answers.export_formats import EXPORTS
 from pointjury.study.folder import StudyFolder
 from tests.report.studies import answered_study, change_answers, make_real
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from pointjury.study.database import opened
+from pointjury.study.answers.database import opened
 from tests.server.serving import ranked
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pointjury.render.frames import pack_frames
-from pointjury.study.config import read_config
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.manifest import BuiltSource, BuiltStimulus, Manifest, Media
+from pointjury.study.config.stimuli import read_stimuli
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.inputs import Inputs
-from pointjury.study.manifest import BuiltSource, BuiltStimulus, Manifest, Media
-from pointjury.study.stimuli import read_stimuli
 
 SOURCES = ("loot", "soldier")
 CONDITIONS = ("vpcc", "gpcc", "draco")  # Best first, by every metric.

@@ -2,7 +2,7 @@ import pytest
 
 from pointjury.errors import PointjuryError
 from pointjury.settings import read_settings
-from pointjury.study.config import StudyConfig
+from pointjury.study.config.study_toml import StudyConfig
 
 QUESTION = '[[demographics]]\nkey = "age"\nlabel = "Age?"\n'
 

@@ -9,10 +9,10 @@ import pytest
 from pointjury.analysis.rankings import rankings_by_question
 from pointjury.analysis.scores import score_rankings
 from pointjury.study.answers import read_answers
-from pointjury.study.database import snapshot
+from pointjury.study.answers.database import snapshot
+from pointjury.study.answers.participation import Tally, read_turnout
 from pointjury.study.live_scores import live_scores
 from pointjury.study.simulate import simulate_answers
-from pointjury.study.turnout import Tally, read_turnout
 from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
 from tests.server.serving import Server, ranked
 from tests.server.studies import make_study

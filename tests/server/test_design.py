@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pointjury.errors import PointjuryError
-from pointjury.study.config import StudyConfig
-from pointjury.study.design import Planner, expected_session
+from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.design.planner import Planner, expected_session
 from tests.server.studies import make_manifest
 
 

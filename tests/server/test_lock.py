@@ -2,8 +2,8 @@ import pytest
 
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answered_protocols, read_answers
-from pointjury.study.custody import archive_answers
-from pointjury.study.lock import refuse_changes, seen_engine, seen_stimuli, sole_use
+from pointjury.study.answers.backup import archive_answers
+from pointjury.study.answers.lock import refuse_changes, seen_engine, seen_stimuli, sole_use
 from tests.server.people import answer, boot, finish, joined, refusal
 from tests.server.serving import ranked
 from tests.server.studies import CONDITIONS, SOURCES

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pointjury import limits
 from pointjury.app import create_app
 from pointjury.study.answers import read_answers, read_participants
-from pointjury.study.design import card_media
+from pointjury.study.design.planner import card_media
 from pointjury.web.guards import RateLimit
 from tests.server.people import answer, boot, finish, joined, refusal
 from tests.server.serving import ranked

@@ -17,8 +17,8 @@ import pytest
 
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers, read_answers_and_participants
-from pointjury.study.custody import backup_answers
-from pointjury.study.database import opened
+from pointjury.study.answers.backup import backup_answers
+from pointjury.study.answers.database import opened
 from pointjury.web.listener import THREADS
 from tests.server.serving import Server, Visitor, ranked
 from tests.server.studies import make_study

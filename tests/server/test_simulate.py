@@ -4,7 +4,7 @@ import pytest
 
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers, read_participants
-from pointjury.study.lock import seen_stimuli
+from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.simulate import simulate_answers, simulated_worths
 from tests.server.people import finish, joined
 from tests.server.studies import make_study

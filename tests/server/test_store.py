@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 from pointjury.errors import PointjuryError
-from pointjury.study import kinds
 from pointjury.study.answers import read_answers, read_answers_and_participants, read_participants
-from pointjury.study.custody import archive_answers, backup_answers, erase_participant
-from pointjury.study.database import opened, snapshot
-from pointjury.study.design import Question
-from pointjury.study.lock import seen_stimuli, sole_use
+from pointjury.study.answers.backup import archive_answers, backup_answers, erase_participant
+from pointjury.study.answers.database import opened, snapshot
+from pointjury.study.answers.lock import seen_stimuli, sole_use
+from pointjury.study.design.planner import Question
+from pointjury.study.methods import kinds
 from tests.server.people import answer, finish, joined, refusal
 from tests.server.serving import ranked
 from tests.server.studies import make_study

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from pointjury.analysis.coefficients import pooled_coefficients, standardise
-from pointjury.analysis.correlation import correlate
-from pointjury.analysis.krasula import krasula
-from pointjury.analysis.mapping import fit_logistic, logistic
-from pointjury.analysis.metric_files import correlate_files
-from pointjury.analysis.metric_tests import williams_p
+from pointjury.analysis.correlation.coefficients import pooled_coefficients, standardise
+from pointjury.analysis.correlation.correlate import correlate
+from pointjury.analysis.correlation.krasula import krasula
+from pointjury.analysis.correlation.mapping import fit_logistic, logistic
+from pointjury.analysis.correlation.metric_files import correlate_files
+from pointjury.analysis.correlation.metric_tests import williams_p
 from pointjury.errors import PointjuryError
 
 

@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import calibration
-from pointjury.analysis import likelihood
-from pointjury.analysis.concordance import kendall_w
-from pointjury.analysis.intervals import bootstrap_log_worths, intervals
-from pointjury.analysis.pairwise import holm, sign_test
-from pointjury.analysis.plackett_luce import NoEstimate, fit_plackett_luce
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.scores import score_rankings
+from pointjury.analysis.scores import likelihood, score_rankings
+from pointjury.analysis.scores.concordance import kendall_w
+from pointjury.analysis.scores.intervals import bootstrap_log_worths, intervals
+from pointjury.analysis.scores.pairwise import holm, sign_test
+from pointjury.analysis.scores.plackett_luce import NoEstimate, fit_plackett_luce
 from pointjury.analysis.simulation import draw_ranks
 from pointjury.errors import PointjuryError
 

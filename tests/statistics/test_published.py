@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pointjury.analysis.correlation import Protocol
+from pointjury.analysis.correlation.correlate import Protocol
+from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.formats.read import read_rankings
-from pointjury.analysis.intervals import difference_errors, quasi_standard_errors, standard_errors
-from pointjury.analysis.metric_files import correlate_files
-from pointjury.analysis.plackett_luce import fit_plackett_luce
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores import score_rankings
+from pointjury.analysis.scores.intervals import difference_errors, quasi_standard_errors, standard_errors
+from pointjury.analysis.scores.plackett_luce import fit_plackett_luce
 from pointjury.analysis.simulation import draw_ranks
 
 R_CONVERGENCE = 3e-7  # R stops at 1e-7 in the statistics, and prints up to eight decimals.

@@ -10,13 +10,13 @@ from scipy import stats
 
 from benchmarks import calibration
 from benchmarks.panels import study_tables, thesis_truth
-from pointjury.analysis.effects import measure_effects
-from pointjury.analysis.metric_files import correlate_files
-from pointjury.analysis.outcome import Outcome
+from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.results import analyse_answers
-from pointjury.analysis.screening import screen_participants
+from pointjury.analysis.results import Outcome
+from pointjury.analysis.screening.effects import measure_effects
+from pointjury.analysis.screening.flags import screen_participants
+from pointjury.analysis.study import analyse_answers
 from pointjury.errors import PointjuryError
 
 pytestmark = pytest.mark.filterwarnings("error")

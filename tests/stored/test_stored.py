@@ -9,11 +9,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pointjury
-from pointjury.study.config import read_config
+from pointjury.study.answers.lock import seen_stimuli
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.config.stimuli import read_stimuli
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.inputs import Inputs
-from pointjury.study.lock import seen_stimuli
-from pointjury.study.stimuli import read_stimuli
 from tests.shapes import write_clouds
 
 

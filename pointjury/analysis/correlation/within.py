@@ -1,0 +1,89 @@
+"""Agreement between metrics and scores inside each source, where scores do share a scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from pointjury.analysis.correlation.coefficients import standardise
+from pointjury.analysis.rankings import REFERENCE
+from pointjury.analysis.scores.intervals import t_quantile
+from pointjury.analysis.scores.plackett_luce import Fit
+
+PERMUTATIONS = 9999
+SPLITS = 100
+FEWEST_TO_SPLIT = 4
+
+_CELLS = 1 << 22
+
+
+@dataclass
+class Within:
+    by_source: NDArray  # Sources by metrics; NaN where a source has no correlation.
+    p: NDArray  # Of each metric's mean.
+
+    def describe(self, name: str, metric: int) -> dict[str, float]:
+        """The mean over sources, with _p, and with the t interval over sources as _low and _high."""
+        own = self.by_source[:, metric]
+        own = own[~np.isnan(own)]
+        mean, reach = own.mean().round(14) + 0.0 if len(own) else np.nan, np.nan
+        if len(own) > 1 and np.ptp(own) > 1e-9:
+            reach = t_quantile(len(own) - 1) * own.std(ddof=1) / np.sqrt(len(own))
+        low, high = np.clip([mean - reach, mean + reach], -1, 1)
+        return {name: mean, f"{name}_p": self.p[metric], f"{name}_low": low, f"{name}_high": high}
+
+
+def correlate_within(
+    values: NDArray, scores: NDArray, sources: list[NDArray], *, ranked: bool, seed: int
+) -> Within:
+    """Correlate each column of `values` with `scores` over the rows of each source.
+
+    The p-value is the share of shuffles of the scores inside each source whose mean is as far from 0.
+    """
+    rng, metrics = np.random.default_rng(seed), values.shape[1]
+    by_source, shuffled = np.full((len(sources), metrics), np.nan), np.zeros((metrics, PERMUTATIONS))
+    usable = (~np.isnan(values) if ranked else np.isfinite(values)) & ~np.isnan(scores)[:, None]
+    for number, rows in enumerate(sources):
+        alike: dict[bytes, list[int]] = {}  # Metrics that lack the same rows share their shuffles.
+        for metric in range(metrics):
+            alike.setdefault(usable[rows, metric].tobytes(), []).append(metric)
+        for columns in alike.values():
+            kept = rows[usable[rows, columns[0]]]
+            if len(kept) < 2:
+                continue
+            x, y = values[np.ix_(kept, columns)], scores[kept]
+            if ranked:
+                x, y = stats.rankdata(x, axis=0), stats.rankdata(y)
+            x, y = standardise(x).T, standardise(y)
+            by_source[number, columns] = np.clip(x @ y, -1, 1)
+            x, y, width = np.nan_to_num(x), np.nan_to_num(y), max(1, _CELLS // len(kept))
+            for first in range(0, PERMUTATIONS, width):
+                copies = np.broadcast_to(y, (min(width, PERMUTATIONS - first), len(y)))
+                orders = np.ascontiguousarray(rng.permuted(copies, axis=1).T)
+                # Not `@`, whose threads would spin through the next shuffle and double the cost.
+                shuffled[columns, first : first + width] += np.einsum("mi,ip->mp", x, orders)
+    extreme = np.abs(shuffled) >= np.abs(np.nansum(by_source, axis=0))[:, None] - 1e-9
+    p = (1 + extreme.sum(axis=1)) / (1 + PERMUTATIONS)
+    return Within(by_source, np.where(np.isnan(by_source).all(axis=0), np.nan, p))
+
+
+def split_half_ceiling(fit: Fit, seed: int) -> float:
+    """The correlation that the true scores are expected to have with this fit's: no metric can do better.
+
+    Random halves of the participants are fitted apart. Spearman-Brown turns their correlation into
+    the reliability of the whole panel, and the ceiling is its square root.
+    """
+    tallies, counts = fit.people
+    rivals = np.array(fit.rankings.items) != REFERENCE
+    if len(counts) < FEWEST_TO_SPLIT or rivals.sum() < 2:
+        return np.nan
+    half = np.broadcast_to(np.arange(len(counts)) % 2, (SPLITS, len(counts)))
+    half = np.random.default_rng(seed).permuted(half, axis=1)
+    log_worths = fit.refit(tallies, np.vstack([half, 1 - half]) * counts)[:, rivals]
+    one, other = np.hsplit(standardise(log_worths.round(3).T), 2)
+    agreement = (one * other).sum(axis=0)
+    if np.isnan(agreement).all():
+        return np.nan
+    r = np.clip(np.nanmean(agreement), 0, 1)
+    return float(np.sqrt(2 * r / (1 + r)))

@@ -1,0 +1,155 @@
+"""The Davidson-Luce likelihood (Turner et al. 2020), for many weightings of the rankings at once.
+
+A tie of d items is chosen with weight delta_d times the geometric mean of their worths. Summed over
+a set's subsets, that is delta_d times the elementary symmetric polynomial of degree d in the d-th
+roots of the worths, and each set gets its polynomials from its parent's in d steps.
+
+Parameters and tallies have a column for each member of the batch.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.analysis.scores.choices import Choices
+
+Floats = NDArray[np.float64]
+
+_CELLS = 1 << 21  # Sets times columns in one piece of work.
+_STEP = 1e-4  # Central differences of the exact gradient are then right to about nine digits.
+
+_interpreter_steps = 40_000  # What Python may still do, in about half the time that Numba takes to start.
+
+
+def batch_width(choices: Choices) -> int:
+    """How many columns to evaluate together."""
+    return max(2, _CELLS // (len(choices.size) + 32 * choices.parameters))
+
+
+def evaluate(choices: Choices, parameters: Floats, tally: Floats) -> tuple[Floats, Floats]:
+    """The log-likelihood of each column, and its gradient."""
+    sets = len(choices.size)
+    log_z, expected = _normalise(choices, parameters, tally[:sets])
+    with np.errstate(invalid="ignore"):
+        value = np.einsum("pb,pb->b", tally[sets:], parameters) - np.einsum("sb,sb->b", tally[:sets], log_z)
+    return value, tally[sets:] - expected
+
+
+def curvature(choices: Choices, parameters: Floats, tally: Floats) -> tuple[Floats, Floats]:
+    """At one point: the information matrix, and the gradient of each set's log Z (sets by parameters)."""
+    sets, count, width = len(choices.size), choices.parameters, batch_width(choices)
+    information, slopes = np.empty((count, count)), np.empty((sets, count))
+    steps = _STEP * np.eye(count)
+    for start in range(0, count, width):
+        part = steps[:, start : start + width]
+        times = tally[:sets, None].repeat(2 * part.shape[1], axis=1)
+        both = _normalise(choices, parameters[:, None] + np.hstack([part, -part]), times)
+        for result, values in zip((slopes, information), both, strict=True):
+            above, below = np.hsplit(values, 2)
+            result[:, start : start + width] = (above - below) / (2 * _STEP)
+    return (information + information.T) / 2, slopes
+
+
+def invert(information: Floats, worths: int) -> Floats:
+    """The inverse of an information matrix, for contrasts. A flat direction gets a vast variance."""
+    pinned, scale = information.copy(), np.abs(information).max() + 1e-12
+    pinned[:worths, :worths] += scale / worths  # Only differences matter.
+    values, vectors = np.linalg.eigh(pinned)
+    return (vectors / np.maximum(values, 1e-11 * scale)) @ vectors.T
+
+
+def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Floats, Floats]:
+    """The log of each set's Z, and the expected statistics of choosing from each set so many times."""
+    parameters, times = np.ascontiguousarray(parameters), np.ascontiguousarray(times)
+    z, expected = np.zeros(times.shape), np.zeros(parameters.shape)
+    sizes = choices.tie_sizes
+    lanes = min(times.shape[1], int(np.clip(_CELLS // (len(z) * (sizes + 1).sum()), 8, 64)))
+    sweep = _sweeper(len(z) * sizes.sum() * (times.shape[1] + 1))
+    with np.errstate(all="ignore"):
+        roots = np.exp(parameters[: choices.worths] / sizes[:, None, None])
+        delta = np.vstack([np.ones(times.shape[1]), np.exp(parameters[choices.worths :])])
+        sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
+        z[0] = 1
+        return np.log(z, out=z), expected
+
+
+def _sweeper(steps: int) -> Callable[..., None]:
+    """A small fit is over before Numba has started. Without fastmath, both give the very same numbers."""
+    global _interpreter_steps
+    _interpreter_steps -= int(steps)
+    return _sweep if _interpreter_steps > 0 else _compiled_sweep()
+
+
+@cache
+def _compiled_sweep() -> Callable[..., None]:
+    import numba
+
+    compiled = numba.njit(nogil=True, error_model="numpy")(_sweep)
+    with suppress(RuntimeError):  # With nowhere to write, each run compiles again.
+        compiled.enable_caching()
+    return compiled
+
+
+def _sweep(
+    parent: NDArray,
+    item: NDArray,
+    size: NDArray,
+    tie_sizes: NDArray,
+    roots: Floats,
+    delta: Floats,
+    times: Floats,
+    z: Floats,
+    expected: Floats,
+    lanes: int,
+) -> None:
+    """Sum each Z from the small sets up, then take the derivatives back down, `lanes` columns at a time."""
+    sets, worths, largest = len(parent), roots.shape[1], size[-1]
+    # Row `base + j` holds degree j for one size of tie, and the next size follows it.
+    polynomial = np.zeros((sets, tie_sizes.sum() + len(tie_sizes), lanes))
+    adjoint = np.zeros((sets, tie_sizes[-1] + 1, lanes))
+    for start in range(0, z.shape[1], lanes):
+        stop = min(start + lanes, z.shape[1])
+        width, base = stop - start, 0
+        for t, d in enumerate(tie_sizes):
+            polynomial[:, base] = 1.0
+            for s in range(1, sets):
+                p, root = parent[s], roots[t, item[s], start:stop]
+                # A degree too low to reach d in the largest set is never needed.
+                for j in range(max(1, d - largest + size[s]), min(d, size[s]) + 1):
+                    new, old, lower = (
+                        polynomial[s, base + j],
+                        polynomial[p, base + j],
+                        polynomial[p, base + j - 1],
+                    )
+                    for b in range(width):
+                        new[b] = old[b] + root[b] * lower[b]
+                if size[s] >= d:
+                    total, weight = z[s, start:stop], delta[t, start:stop]
+                    for b in range(width):
+                        total[b] += weight[b] * polynomial[s, base + d, b]
+            base += d + 1
+        base = 0
+        for t, d in enumerate(tie_sizes):
+            weight, ties = delta[t, start:stop], expected[worths + t - 1, start:stop]
+            for s in range(sets - 1, 0, -1):
+                p, root, share = parent[s], roots[t, item[s], start:stop], 1.0 / d
+                wins, total, count = expected[item[s], start:stop], z[s, start:stop], times[s, start:stop]
+                if size[s] >= max(d, 2):
+                    for b in range(width):
+                        pull = weight[b] * count[b] / total[b]
+                        adjoint[s, d, b] += pull
+                        if t:
+                            ties[b] += pull * polynomial[s, base + d, b]
+                for j in range(max(1, d - largest + size[s]), min(d, size[s]) + 1):
+                    own, same, below = adjoint[s, j], adjoint[p, j], adjoint[p, j - 1]
+                    lower = polynomial[p, base + j - 1]
+                    for b in range(width):
+                        pull = own[b]
+                        own[b] = 0.0
+                        same[b] += pull
+                        below[b] += pull * root[b]
+                        wins[b] += pull * root[b] * lower[b] * share
+            base += d + 1

@@ -1,0 +1,80 @@
+"""Whether one item beats another, corrected for the number of pairs, and who that makes the winner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from pointjury.analysis.rankings import REFERENCE
+from pointjury.analysis.scores.intervals import ALPHA, difference_errors, t_test
+from pointjury.analysis.scores.likelihood import Floats
+from pointjury.analysis.scores.plackett_luce import Fit
+from pointjury.analysis.scores.wins import count_votes
+
+
+@dataclass
+class PairTests:
+    """Square matrices over a fit's items: each row's item against each column's."""
+
+    difference: Floats
+    p: Floats
+    corrected: Floats
+    by_sign: NDArray[np.bool_]  # Where `p` is the sign test's.
+    sign_p: Floats
+
+    @property
+    def beats(self) -> NDArray[np.bool_]:
+        return (self.corrected < ALPHA) & (self.difference > 0)
+
+
+def compare_items(fit: Fit) -> PairTests:
+    """Wald tests of the differences in log-worth, with the participant as the unit.
+
+    A Wald test loses its power as a preference nears unanimity, so a pair on which the rankings
+    are unanimous gets the exact sign test instead.
+    """
+    difference = fit.log_worth[:, None] - fit.log_worth
+    with np.errstate(divide="ignore", invalid="ignore"):
+        by_model = 2 * special.ndtr(-np.abs(difference) / difference_errors(fit.covariance))
+        spread = np.maximum(difference_errors(fit.clustered_covariance), 1e-12)
+        by_people = t_test(difference / spread, fit.participants - 1)
+    people = fit.rankings.participants
+    votes = fit.wins if people is None else count_votes(fit.rankings, people)
+    sign_p = np.where(fit.wins + fit.wins.T + fit.ties > 0, sign_test(votes), np.nan)
+    by_sign = (fit.tiers[:, None] != fit.tiers) & ~np.isnan(sign_p)
+    # The prior alone can put an item that always lost above the one that beat it.
+    agreed = np.where(difference * (votes - votes.T) > 0, sign_p, 1)
+    p = np.where(by_sign, agreed, np.maximum(by_model, by_people))
+    if fit.participants < 2:
+        p[:] = sign_p[:] = np.nan
+    return PairTests(difference, p, holm(p), by_sign, sign_p)
+
+
+def sign_test(votes: NDArray) -> Floats:
+    """The exact two-sided p-value of each pair's votes, were both items equally good."""
+    fewer, more = np.minimum(votes, votes.T), np.maximum(votes, votes.T)
+    return np.where(more > 0, np.minimum(2 * special.betainc(np.maximum(more, 1e-9), fewer + 1, 0.5), 1), 1)
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's correction over the pairs of a symmetric matrix that have a p-value."""
+    rows, columns = np.nonzero(np.triu(~np.isnan(p), 1))
+    order = np.argsort(p[rows, columns], kind="stable")
+    rows, columns = rows[order], columns[order]
+    corrected = np.full_like(p, np.nan)
+    stepped = np.maximum.accumulate(p[rows, columns] * np.arange(len(order), 0, -1))
+    corrected[rows, columns] = corrected[columns, rows] = np.minimum(stepped, 1)
+    return corrected
+
+
+def leader_and_winner(fit: Fit, beats: NDArray[np.bool_]) -> tuple[str, str]:
+    """The item with the highest score, and the same again if it beats every other. Else ``.
+
+    A hidden reference is there to check the participants, and does not compete.
+    """
+    items = fit.rankings.items
+    rivals = [index for index in np.argsort(-fit.log_worth) if items[index] != REFERENCE]
+    if len(rivals) < 2 or fit.log_worth[rivals[0]] - fit.log_worth[rivals[1]] < 1e-6:
+        return "", ""
+    return items[rivals[0]], items[rivals[0]] if beats[rivals[0], rivals[1:]].all() else ""

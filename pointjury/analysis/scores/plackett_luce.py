@@ -1,0 +1,193 @@
+"""The Plackett-Luce fit, with ties, subsets and top-k rankings, as R's PlackettLuce defines it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+import choix
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings
+from pointjury.analysis.scores.choices import Choices, list_choices
+from pointjury.analysis.scores.likelihood import Floats, batch_width, curvature, evaluate, invert
+from pointjury.analysis.scores.optimum import maximise, maximise_batch
+from pointjury.analysis.scores.wins import count_wins, informative, split_scales, tiers
+from pointjury.errors import PointjuryError
+
+PRIOR = 0.5
+
+# In standard errors. The second is still far below the noise of resampling.
+_FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
+_SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
+_NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
+_RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
+_CHOIX = Lock()  # It silences a warning in a way that two threads would undo for each other.
+
+
+class NoEstimate(PointjuryError):
+    """The rankings cannot give scores. `reason` says why without naming them."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"{name}: {reason}")
+        self.reason = reason
+
+
+@dataclass
+class Fit:
+    """Arrays follow `rankings.items`. Log-worths are centred on zero, and so is their covariance."""
+
+    rankings: Rankings
+    prior: float
+    log_worth: Floats
+    covariance: Floats  # By the model, from the real rankings only.
+    log_ties: dict[int, float]  # The log of delta, by size of tie.
+    log_likelihood: float  # Of the real rankings.
+    wins: Floats
+    ties: Floats
+    choices: Choices
+    parameters: Floats
+    influence: Floats  # How far each entry of a tally moves each log-worth.
+
+    @cached_property
+    def tiers(self) -> NDArray:
+        """A label an item. Nobody reversed the order of two tiers, so the prior limits their distance."""
+        return tiers(self.wins)
+
+    @cached_property
+    def people(self) -> tuple[sparse.csc_array, Floats]:
+        """A tally for each participant, and how many participants gave that tally."""
+        if self.rankings.participants is None:
+            return self.choices.tallies, self.choices.distinct.weights
+        tallies = self.choices.tally_by(self.rankings.participants, self.rankings.weights)
+        return tallies, np.ones(tallies.shape[1])
+
+    @property
+    def participants(self) -> int:
+        return round(self.people[1].sum())
+
+    @cached_property
+    def clustered_covariance(self) -> Floats:
+        """The covariance from how much participants differ, which holds whatever their tastes."""
+        return self.sandwich(*self.people)
+
+    def sandwich(self, tallies: sparse.csc_array, counts: Floats) -> Floats:
+        """The robust covariance, when each tally occurs `counts` times and independently."""
+        total = counts.sum()
+        if total < 2:
+            return np.full_like(self.covariance, np.nan)
+        pulls = tallies.T @ self.influence
+        pulls -= counts @ pulls / total
+        return (pulls.T * counts) @ pulls * total / (total - 1)
+
+    def refit(self, tallies: sparse.csc_array, weights: Floats) -> Floats:
+        """A row of log-worths for each row of `weights`, which says how often each tally counts.
+
+        A row is NaN where no finite estimate exists.
+        """
+        choices, count, width = self.choices, len(self.log_worth), batch_width(self.choices)
+        ties = slice(len(choices.size) + choices.worths, None)
+        rows = np.empty((len(weights), count))
+        for first in range(0, len(weights), width):
+            batch = tallies @ np.ascontiguousarray(weights[first : first + width].T) + choices.pseudo[:, None]
+            start = self.parameters[:, None].repeat(batch.shape[1], axis=1)
+            share = batch.sum(axis=0).mean() / self._tally.sum()
+            with np.errstate(divide="ignore"):  # Each delta is about proportional to its count of ties.
+                start[choices.worths :] += np.log(batch[ties] / (share * self._tally[ties, None])).clip(
+                    _NEVER
+                )
+            found = maximise_batch(choices, start, batch, self._inverse / share, _REFIT_TOLERANCE)
+            rows[first : first + width] = (found[:count] - found[:count].mean(axis=0)).T
+        if self.prior == 0:
+            rows[np.ptp(rows, axis=1) > np.ptp(self.log_worth) + _RUNAWAY] = np.nan
+        return rows
+
+    @cached_property
+    def _tally(self) -> Floats:
+        return self.choices.total() + self.choices.pseudo
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return invert(curvature(self.choices, self.parameters, self._tally)[0], self.choices.worths)
+
+
+def fit_plackett_luce(rankings: Rankings, *, prior: float = PRIOR) -> Fit:
+    """Fit items that share a scale. `scores.score_rankings` takes any rankings, and gives tables.
+
+    `prior` is the number of wins and of losses that each item gets against a ghost item.
+    """
+    check_prior(prior)
+    rankings, count = informative(rankings), len(rankings.items)
+    if not len(rankings):
+        raise NoEstimate(rankings.name, "Nobody ranked these items, so there are no scores.")
+    choices = list_choices(rankings, prior)
+    wins, ties = count_wins(choices.distinct)
+    _check_estimable(choices.distinct, wins, prior)
+
+    tally = choices.total()
+    parameters = maximise(choices, _start(choices, tally), tally + choices.pseudo, _FIT_TOLERANCE)
+    if np.isnan(parameters).any():
+        raise NoEstimate(rankings.name, f"The fit did not converge. Use a prior above {prior:g}.")
+    information, slopes = curvature(choices, parameters, tally)
+    real = np.r_[:count, choices.worths : choices.parameters]
+    inverse = np.zeros((choices.parameters, count))
+    inverse[real] = invert(information[np.ix_(real, real)], count)[:, :count]
+    inverse -= inverse.mean(axis=1, keepdims=True)
+    return Fit(
+        rankings,
+        prior,
+        log_worth=parameters[:count] - parameters[:count].mean(),
+        covariance=inverse[:count] - inverse[:count].mean(axis=0),
+        log_ties=dict(
+            zip(choices.tie_sizes[1:].tolist(), parameters[choices.worths :].tolist(), strict=True)
+        ),
+        log_likelihood=float(evaluate(choices, parameters[:, None], tally[:, None])[0][0]),
+        wins=wins,
+        ties=ties,
+        choices=choices,
+        parameters=parameters,
+        influence=np.vstack([-slopes @ inverse, inverse]),
+    )
+
+
+def check_prior(prior: float) -> None:
+    if not 0 <= prior < np.inf:
+        raise PointjuryError(f"The prior is {prior:g}. Use a number of 0 or more, such as {PRIOR}.")
+
+
+def _check_estimable(rankings: Rankings, wins: Floats, prior: float) -> None:
+    if not wins.any():
+        raise NoEstimate(rankings.name, "Every ranking ties all of its items, so there are no scores.")
+    tier = tiers(wins)
+    if not tier.any():
+        return
+    if [part.items for part in split_scales(rankings)] != [rankings.items]:
+        raise NoEstimate(rankings.name, "Some items were never compared with the rest. Fit them apart.")
+    if prior == 0:
+        apart = np.flatnonzero(tier == np.bincount(tier).argmin())
+        names = ", ".join(rankings.items[index] for index in apart[:5])
+        raise NoEstimate(
+            rankings.name,
+            f"Without a prior there are no finite scores: {names} did not both beat and lose to the rest."
+            f" Use a prior, such as the default of {PRIOR}.",
+        )
+
+
+def _start(choices: Choices, tally: Floats) -> Floats:
+    """choix's spectral estimate from a sample, and each delta as if all items were equal."""
+    rankings, rng = choices.distinct, np.random.default_rng(0)
+    count, longest = len(rankings.items), int(choices.size[-1])
+    draws = min(2 * len(rankings), max(4, _SPECTRAL_PAIRS // longest**2))
+    sample = rankings.select(rng.choice(len(rankings), draws, p=rankings.weights / rankings.weights.sum()))
+    places = sample.places() + rng.random(sample.ranks.shape) / 2  # choix knows no ties.
+    hidden = (sample.ranks == NOT_SHOWN).sum(axis=1)
+    orders = [order[skip:].tolist() for order, skip in zip(places.argsort(axis=1), hidden, strict=True)]
+    start = np.zeros(choices.parameters)
+    with _CHOIX:
+        start[:count] = choix.lsr_rankings(count, orders, alpha=0.2 / count)
+
+    sets, sizes = len(choices.size), choices.size[1:, None]
+    chances = tally[1:sets] @ (special.comb(sizes, choices.tie_sizes[1:]) / sizes)
+    start[choices.worths :] = np.log(tally[sets + choices.worths :] / chances)
+    return start

@@ -1,0 +1,1 @@
+"""Checks on the participants, and on what else may have swayed their answers."""

@@ -1,0 +1,112 @@
+"""Whether a card's position on the page, or the kind of device, changed the rankings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pointjury.analysis.scores.intervals import ALPHA, t_quantile, t_test
+from pointjury.analysis.screening.flags import card_table
+
+PERMUTATIONS = 1999
+FEWEST_ON_DEVICE = 3
+COLUMNS = ["effect", "estimate", "low", "high", "p", "participants", "significant", "finding"]
+
+_CELLS = 1 << 22
+
+
+def measure_effects(answers: pd.DataFrame, participants: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
+    """A row for "position" and one for "device"."""
+    cards = card_table(answers)
+    cards = cards[~cards["repeat"] & (cards["cards"] > 1)]
+    people = pd.factorize(answers["participant"], sort=True)[1]
+    devices = participants.reindex(columns=["participant", "device"]).set_index("participant")["device"]
+    rows = [
+        _position(cards),
+        _device(cards, np.array(devices.reindex(people).astype(object).fillna("").tolist(), str), seed),
+    ]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    return table.assign(significant=table["p"] < ALPHA)
+
+
+def _position(cards: pd.DataFrame) -> dict[str, Any]:
+    """The places that a card loses by being shown last rather than first, other things being equal.
+
+    Each card's rank and position are taken relative to its question and to its stimulus. The error
+    of the slope of one on the other is clustered by participant.
+    """
+    cards = cards.dropna(subset="shown_position")
+    both = cards.groupby("answer")[["rank", "shown_position"]].rank().sub((cards["cards"] + 1) / 2, axis=0)
+    both["shown_position"] /= cards["cards"] - 1
+    both -= both.groupby(cards["stimulus"]).transform("mean")
+    x, y = both["shown_position"], both["rank"]
+    count = cards["person"].nunique()
+    row = {"effect": "position", "participants": count}
+    if count < 3 or (x**2).sum() < 1e-9:
+        return row | {"finding": "Too few participants saw the cards in different orders to test position."}
+    slope = (x * y).sum() / (x**2).sum()
+    pulls = (x * (y - slope * x)).groupby(cards["person"]).sum()
+    error = np.sqrt((pulls**2).sum() * count / (count - 1)) / (x**2).sum()
+    if (y**2).sum() < 1e-9:
+        return row | {"finding": "Everyone gave the same rankings, whatever the position of the cards."}
+    p, reach = float(t_test(slope / max(error, 1e-12), count - 1)), t_quantile(count - 1) * error
+    size = (
+        f"a card shown last was ranked {abs(slope):.2f} places {'worse' if slope > 0 else 'better'}"
+        f" than when shown first, give or take {reach:.2f} ({_p(p)})."
+    )
+    verdict = "Card position had an effect" if p < ALPHA else "No effect of card position was found"
+    return row | {
+        "estimate": slope,
+        "low": slope - reach,
+        "high": slope + reach,
+        "p": p,
+        "finding": f"{verdict}: {size}",
+    }
+
+
+def _device(cards: pd.DataFrame, devices: np.ndarray, seed: int) -> dict[str, Any]:
+    """The share of the differences between people that their device explains, tested by shuffling devices."""
+    present = np.isin(np.arange(len(devices)), cards["person"]) & (devices != "") & (devices != "unknown")
+    kinds, counts = np.unique(devices[present], return_counts=True)
+    kinds, counts = kinds[counts >= FEWEST_ON_DEVICE], counts[counts >= FEWEST_ON_DEVICE]
+    row = {"effect": "device", "participants": int(counts.sum())}
+    if len(kinds) < 2:
+        return row | {
+            "finding": f"A test of devices needs two kinds, each used by {FEWEST_ON_DEVICE} people."
+        }
+    kept = np.flatnonzero(present & np.isin(devices, kinds))
+    cards = cards[cards["person"].isin(kept)]
+    residuals = np.zeros((len(kept), cards["stimulus"].max() + 1))
+    usual = cards.groupby("stimulus")["place"].transform("mean")
+    residuals[np.searchsorted(kept, cards["person"]), cards["stimulus"]] = cards["place"] - usual
+    total = (residuals**2).sum()
+    if total < 1e-9:
+        return row | {"finding": "Everyone gave the same rankings, whatever their device."}
+    if residuals.shape[1] > len(kept):  # The same sums of squares from fewer columns.
+        residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
+
+    def explained(labels: np.ndarray) -> np.ndarray:
+        sums = [(((labels == kind) @ residuals) ** 2).sum(axis=1) for kind in range(len(kinds))]
+        return (np.array(sums) / counts[:, None]).sum(axis=0) / total
+
+    labels, rng, width = (
+        np.searchsorted(kinds, devices[kept]),
+        np.random.default_rng(seed),
+        _CELLS // len(kept),
+    )
+    share, hits = explained(labels[None])[0], 0
+    for first in range(0, PERMUTATIONS, width):
+        copies = np.broadcast_to(labels, (min(width, PERMUTATIONS - first), len(labels)))
+        hits += (explained(rng.permuted(copies, axis=1)) >= share - 1e-12).sum()
+    p = (1 + hits) / (1 + PERMUTATIONS)
+    verdict = (
+        "Rankings differed with the kind of device"
+        if p < ALPHA
+        else "No effect of the kind of device was found"
+    )
+    used = ", ".join(f"{count} {kind}" for kind, count in zip(kinds, counts, strict=True))
+    return row | {"estimate": share, "p": p, "finding": f"{verdict} ({used}; {_p(p)})."}
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

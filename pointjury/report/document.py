@@ -1,0 +1,182 @@
+"""A report as sections of sentences, tables and figures, and the files that it becomes."""
+
+import base64
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import pandas as pd
+
+from pointjury.report import cells
+from pointjury.report.folder import replace_report
+from pointjury.report.latex import latex_table
+from pointjury.report.style import SIMULATED, draw_figure
+from pointjury.tables import csv_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ROWS_ON_PAGE = 400  # More would slow the page down. The CSV and the LaTeX hold them all.
+
+
+@dataclass
+class Section:
+    title: str
+    folded: bool = False
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+
+    def paragraph(self, text: str) -> None:
+        self.blocks.append({"kind": "paragraph", "text": text})
+
+    def bullets(self, sentences: Iterable[str | tuple[str, str]], *, warning: bool = False) -> None:
+        """A pair is a lead-in, which is set in bold, and its text."""
+        if items := [("", item) if isinstance(item, str) else item for item in sentences]:
+            self.blocks.append({"kind": "bullets", "sentences": items, "warning": warning})
+
+    def table(
+        self,
+        name: str,
+        caption: str,
+        frame: pd.DataFrame,
+        shown: pd.DataFrame | None = None,
+        *,
+        folded: bool = False,
+        notes: Iterable[str] = (),
+    ) -> None:
+        """`frame` is the CSV, at full precision. `shown`, if given, is what the page and LaTeX print.
+
+        `notes` has a text for each row, mostly "". They are numbered and printed below the table.
+        """
+        shown = frame if shown is None else shown
+        notes = list(notes)
+        marks = {note: str(i) for i, note in enumerate(dict.fromkeys(filter(None, notes)), 1)}
+        if marks:
+            shown = shown.assign(Note=[marks.get(note, "") for note in notes])
+        table = {"name": name, "caption": caption, "frame": frame, "shown": shown, "notes": list(marks)}
+        self.blocks.append({"kind": "table", "folded": folded, **table})
+
+    def figure(self, name: str, caption: str, draw: Callable[[], "Figure"]) -> None:
+        """`draw` is called when the report is written, with the report's style in force."""
+        self.blocks.append({"kind": "figure", "name": name, "caption": caption, "draw": draw})
+
+    def subsection(self, title: str, *, folded: bool = False) -> "Section":
+        section = Section(title, folded)
+        self.blocks.append({"kind": "section", "section": section})
+        return section
+
+
+@dataclass
+class Report:
+    """All text is plain, and is escaped for each format. Names of tables and figures become file names."""
+
+    title: str
+    subtitle: str = ""
+    simulated: bool = False
+    sections: list[Section] = field(default_factory=list)
+    data: dict[str, pd.DataFrame] = field(default_factory=dict)  # CSV files beside index.html, by stem.
+
+    def section(self, title: str) -> Section:
+        self.sections.append(Section(title))
+        return self.sections[-1]
+
+    def write(self, folder: str | PathLike[str]) -> Path:
+        """Write index.html, figures/ and tables/ in place of an earlier report, and give the page's path."""
+        replace_report(Path(folder), _Files(self).files)
+        return Path(folder) / "index.html"
+
+
+class _Files:
+    """Everything that a report becomes, by path within its folder."""
+
+    def __init__(self, report: Report) -> None:
+        self.simulated = report.simulated
+        self.files: dict[str, bytes] = {}
+        self.taken: set[str] = set()
+        self.counts = {"table": 0, "figure": 0}
+        for name, frame in report.data.items():
+            self._csv(f"{name}.csv", frame)
+        sections = [self._section(section) for section in report.sections]
+        pages = jinja2.Environment(
+            loader=jinja2.PackageLoader("pointjury", "templates/report"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        page = pages.get_template("report.html").render(report=report, sections=sections, stamp=SIMULATED)
+        self.files["index.html"] = page.encode()
+
+    def _section(self, section: Section) -> dict[str, Any]:
+        anchor = self._unique("", section.title)
+        makers: dict[str, Callable[..., dict[str, Any]]] = {
+            "table": self._table,
+            "figure": self._figure,
+            "section": self._section,
+        }
+        blocks = []
+        for block in section.blocks:
+            details = {key: value for key, value in block.items() if key != "kind"}
+            blocks.append({"kind": block["kind"], **makers.get(block["kind"], dict)(**details)})
+        return {"title": section.title, "anchor": anchor, "folded": section.folded, "blocks": blocks}
+
+    def _table(
+        self,
+        name: str,
+        caption: str,
+        frame: pd.DataFrame,
+        shown: pd.DataFrame,
+        notes: list[str],
+        folded: bool,
+    ) -> dict[str, Any]:
+        stem = self._unique("tables/", name)
+        header = [str(title) for title in shown.columns]
+        rows = [[cells.cell(value) for value in row] for row in shown.itertuples(index=False, name=None)]
+        numeric = [cells.is_numeric({row[i] for row in rows}) for i in range(len(header))]
+        stamped = f"{SIMULATED}. {caption}" if self.simulated else caption
+        self._csv(f"{stem}.csv", frame)
+        self.files[f"{stem}.tex"] = latex_table(
+            Path(stem).name, stamped, header, rows, numeric, notes
+        ).encode()
+        return {
+            **self._captioned("table", stem, caption),
+            "header": header,
+            "rows": rows[:_ROWS_ON_PAGE],
+            "total": len(rows),
+            "numeric": numeric,
+            "notes": notes,
+            "folded": folded,
+        }
+
+    def _figure(self, name: str, caption: str, draw: Callable[[], "Figure"]) -> dict[str, Any]:
+        stem = self._unique("figures/", name)
+        drawn = draw_figure(draw, simulated=self.simulated)
+        self.files[f"{stem}.pdf"] = drawn.pdf
+        return {
+            **self._captioned("figure", stem, caption),
+            "svg": base64.b64encode(drawn.svg).decode(),
+            "inches": drawn.inches,
+            "glyphs_missing": drawn.glyphs_missing,
+        }
+
+    def _captioned(self, kind: str, stem: str, caption: str) -> dict[str, Any]:
+        self.counts[kind] += 1
+        return {"number": self.counts[kind], "stem": stem, "caption": caption}
+
+    def _csv(self, path: str, frame: pd.DataFrame) -> None:
+        self.files[path] = csv_text(frame.assign(simulated=True) if self.simulated else frame).encode()
+
+    def _unique(self, folder: str, name: str) -> str:
+        """A name that is safe in a URL, in \\includegraphics and on every file system."""
+        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        stem = unique = folder + (re.sub(r"[^a-z0-9]+", "-", plain)[:70].strip("-") or "unnamed")
+        copy = 1
+        while unique in self.taken:
+            copy += 1
+            unique = f"{stem}-{copy}"
+        self.taken.add(unique)
+        return unique

@@ -1,0 +1,99 @@
+"""Marks that several figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.markers import CARETDOWNBASE, CARETLEFTBASE, CARETRIGHTBASE, CARETUPBASE
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from pointjury.report.style import GREY
+
+LOG_WORTH = "Score (log-worth)"
+
+
+def score_limits(*columns: ArrayLike) -> tuple[float, float]:
+    """Axis limits that hold every finite value, with room for the arrow of a bound."""
+    values = np.concatenate([np.asarray(column, float) for column in columns])
+    finite = values[np.isfinite(values)]
+    low, high = finite.min(initial=-0.5), finite.max(initial=0.5)
+    below, above = (0.2 if end in values else 0.08 for end in (-np.inf, np.inf))
+    return low - below * (high - low), high + above * (high - low)
+
+
+def strokes(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+    """A line for each row of `x` and `y`, drawn as one path, which is far quicker than one each."""
+    xs, ys = (np.pad(np.asarray(v, float), ((0, 0), (0, 1)), constant_values=np.nan).ravel() for v in (x, y))
+    axes.plot(xs, ys, solid_capstyle="butt", **style)
+
+
+def intervals(
+    axes: Axes,
+    at: ArrayLike,
+    low: ArrayLike,
+    high: ArrayLike,
+    limits: tuple[float, float],
+    *,
+    upright: bool = False,
+    **style: Any,
+) -> None:
+    """Interval bars. An open end, as a unanimous ranking leaves it, runs to an arrow at the edge."""
+    at = np.asarray(at, float)
+    ends = np.column_stack([low, high]).astype(float)
+    inset = 0.04 * (limits[1] - limits[0])
+    drawn = ends.clip(limits[0] + inset, limits[1] - inset)
+    flip = slice(None, None, -1 if upright else 1)
+    strokes(axes, *[drawn, np.column_stack([at, at])][flip], **style)
+    for side, head in enumerate((CARETDOWNBASE, CARETUPBASE) if upright else (CARETLEFTBASE, CARETRIGHTBASE)):
+        if (beyond := np.abs(ends[:, side] - drawn[:, side]) > 0).any():
+            bases = [drawn[beyond, side], at[beyond]][flip]
+            axes.plot(*bases, ls="none", marker=head, ms=3 + 1.5 * style["linewidth"], color=style["color"])
+
+
+def by_condition(axes: Axes, rows: pd.DataFrame, x: str, y: str, styles: dict[str, dict[str, Any]]) -> None:
+    size = 4.5 if len(rows) <= 100 else 2.5
+    conditions, xs, ys = (rows[name].to_numpy() for name in ("condition", x, y))
+    for condition in dict.fromkeys(conditions):
+        own = conditions == condition
+        axes.plot(xs[own], ys[own], markersize=size, zorder=3, **styles[condition])
+
+
+def join_sources(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
+    """A faint line through each source's stimuli, since only those share a scale."""
+    rows = rows.sort_values(["source", x])
+    sources = rows["source"].to_numpy()
+    breaks = np.flatnonzero(sources[1:] != sources[:-1]) + 1
+    xs, ys = (np.insert(rows[name].to_numpy(float), breaks, np.nan) for name in (x, y))
+    axes.plot(xs, ys, color=GREY, linewidth=0.5, alpha=0.6 if len(breaks) < 12 else 0.2, zorder=1)
+
+
+def score_axis(
+    axes: Axes, limits: tuple[float, float], *, upright: bool = True, labelled: bool = True
+) -> None:
+    axis = axes.yaxis if upright else axes.xaxis
+    (axes.set_ylim if upright else axes.set_xlim)(limits)
+    ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*limits))
+    axis.set_ticks(ticks[(ticks >= limits[0]) & (ticks <= limits[1])])
+    axis.grid(True)
+    if labelled:
+        axis.set_label_text(LOG_WORTH)
+    else:
+        axis.set_tick_params(label1On=False)
+
+
+def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True) -> None:
+    """Rows from the top down."""
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.set_yticks(range(len(labels)) if labelled else [], labels if labelled else [])
+    axes.tick_params(axis="y", length=0, pad=4)
+
+
+def name_columns(axes: Axes, labels: Sequence[str], angle: int) -> None:
+    turned = {"rotation": angle, "ha": "right", "va": "center" if angle == 90 else "top"}
+    slant: dict[str, Any] = {**turned, "rotation_mode": "anchor"} if angle else {}
+    axes.set_xlim(-0.5, len(labels) - 0.5)
+    axes.set_xticks(range(len(labels)), labels, **slant)
+    axes.tick_params(axis="x", length=0, pad=4)

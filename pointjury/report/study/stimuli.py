@@ -1,0 +1,95 @@
+"""The report's section on what participants saw."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from PIL import Image, ImageChops
+
+from pointjury.report.cells import number, significant
+from pointjury.report.document import Section
+from pointjury.report.marks import name_columns, name_rows
+from pointjury.report.study.facts import Facts
+from pointjury.report.style import WIDTH, Margins, column_room, panels, text_width, wrap_apart
+
+_SOURCES_A_FIGURE = 8
+_PIXELS_IN_ALL = 5_000_000  # Shared between the pictures, which keeps the page to a few megabytes.
+_METRICS_A_TABLE = 7
+
+
+def add_stimuli(section: Section, facts: Facts) -> None:
+    stimuli = facts.stimuli
+    side = int(np.clip(np.sqrt(_PIXELS_IN_ALL / len(stimuli)), 48, 320))
+    pictured = stimuli[stimuli["picture"].map(Path.is_file).astype(bool)]
+    if len(pictured) < len(stimuli):
+        section.paragraph(
+            "Some pictures are missing from the study's folder. pointjury build draws them again."
+        )
+    many = stimuli["source"].nunique() > 3 * _SOURCES_A_FIGURE
+    for group, rows in pictured.groupby("group", sort=False):
+        part = section.subsection(str(group), folded=True) if many else section
+        sources = rows["source"].unique().tolist()
+        step = _SOURCES_A_FIGURE * (2 if many else 1)
+        for start in range(0, len(sources), step):
+            chosen = rows[rows["source"].isin(sources[start : start + step])]
+            caption = f"The stimuli of {facts.named(str(group))}, from the front, each row at one scale."
+            part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, chosen, side))
+    names = {"Source": stimuli["source"], "Condition": stimuli["condition"]}
+    shown = {
+        "Points": stimuli["points"].map("{:,.0f}".format),
+        "Bitrate (bpp)": stimuli["bpp"].map(significant),
+        "Point size (px)": stimuli["point_size"].map(partial(number, decimals=1)),
+        "Points out of frame": stimuli["outside"].map("{:,.0f}".format),
+    }
+    columns = ["source", "condition", "group", "codec", "points", "bpp", "point_size", "outside"]
+    section.table("stimuli", "The stimuli.", stimuli[columns], pd.DataFrame(names | shown), folded=True)
+    measured = facts.metrics
+    keys = [key for key in facts.labels if measured[key].notna().any()]
+    for start in range(0, len(keys), _METRICS_A_TABLE):
+        chunk = keys[start : start + _METRICS_A_TABLE]
+        frame = measured[["source", "condition", *chunk]]
+        printed = frame.assign(**{key: frame[key].map(partial(significant, digits=4)) for key in chunk})
+        printed.columns = ["Source", "Condition", *map(facts.axis_label, chunk)]
+        caption = f"Objective metrics, part {start // _METRICS_A_TABLE + 1}. A dash means undefined."
+        section.table("metrics", caption, frame, printed, folded=True)
+
+
+def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
+    sources, conditions = rows["source"].unique().tolist(), rows["condition"].unique().tolist()
+    gap = max(1, side // 50)
+    sheet = Image.new("RGB", (len(conditions) * (side + gap), len(sources) * (side + gap)), "white")
+    for y, (_, own) in enumerate(rows.groupby("source", sort=False)):
+        for condition, tile in zip(own["condition"], _tiles(own["picture"].tolist(), side), strict=True):
+            sheet.paste(tile, (conditions.index(condition) * (side + gap) + gap // 2, y * (side + gap)))
+    across, down = wrap_apart(conditions, 18), wrap_apart(sources, 16, 3)
+    left = text_width(down) + 0.12
+    cell = min(1.5, (WIDTH - left - 0.05) / len(conditions), 8 / len(sources))
+    angle, below = column_room(across, cell)
+    left = max(left, 0.77 * text_width(across[:1]) * (angle == 40))
+    margins = Margins(left=left, right=0.05, top=0.05, bottom=below)
+    width = max(3.0, left + 0.05 + cell * len(conditions))
+    figure, (axes,) = panels(1, 1, cell * len(sources), margins, width=width)
+    axes.imshow(sheet, interpolation="none", extent=(-0.5, len(conditions) - 0.5, len(sources) - 0.5, -0.5))
+    name_rows(axes, down)
+    name_columns(axes, across, angle)
+    axes.set_frame_on(False)
+    return figure
+
+
+def _tiles(paths: list[Path], side: int) -> list[Image.Image]:
+    """One source's pictures, cut to the square that holds all that any of them shows."""
+    pictures = []
+    for path in paths:
+        with Image.open(path) as picture:
+            pictures.append(picture.convert("RGB"))
+    size = pictures[0].width
+    ground = Image.new("RGB", pictures[0].size, pictures[0].getpixel((0, 0)))
+    covered = [box for picture in pictures if (box := ImageChops.difference(picture, ground).getbbox())]
+    boxes = np.array(covered or [(0, 0, size, size)])
+    low, high = boxes[:, :2].min(0), boxes[:, 2:].max(0)
+    reach = min(size, 1.08 * (high - low).max()) / 2
+    x, y = ((low + high) / 2).clip(reach, size - reach)
+    box = (max(0, x - reach), max(0, y - reach), min(size, x + reach), min(size, y + reach))
+    return [picture.resize((side, side), Image.Resampling.BOX, box) for picture in pictures]

@@ -1,0 +1,109 @@
+"""The report's winner matrices, and the tests of each pair."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pointjury.report.cells import number, p_value
+from pointjury.report.document import Section
+from pointjury.report.marks import name_columns, name_rows
+from pointjury.report.study.facts import Facts, where
+from pointjury.report.style import (
+    FONT,
+    INK,
+    WIDTH,
+    Margins,
+    column_room,
+    panels,
+    text_width,
+    wrap_apart,
+)
+
+_MOST_SIDE_BY_SIDE = 7
+_MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
+
+
+def add_winners(section: Section, facts: Facts) -> None:
+    section.paragraph(
+        "How often each condition was ranked above each other one, counted over a group's sources. "
+        "A tie counts half for each."
+    )
+    for group in facts.groups:
+        pairs = where(facts.outcome.group_pairs, group=group)
+        conditions, criteria = facts.conditions(group), facts.criteria(group)
+        for some in [criteria] if len(conditions) <= _MOST_SIDE_BY_SIDE else [[one] for one in criteria]:
+            section.figure(
+                "-".join(["winners", group, *some * (len(some) < len(criteria))]),
+                f"Winner matrix of {facts.named(group)}: the share of rankings in which the row's condition "
+                "beat the column's, with the number of wins in brackets. Darker is more. A star marks a "
+                "significant win on these sources (Holm-corrected p < 0.05).",
+                partial(_matrices, pairs, conditions, some),
+            )
+        once = _each_pair_once(pairs)
+        shown = _printed(once, ["criterion"]).assign(
+            **{"In general": once["general_p_corrected"].map(p_value)}
+        )
+        section.table(
+            f"pairs-{group}",
+            f"Pairwise tests for {facts.named(group)}. The difference is in log-worth. The first p-value "
+            "holds on these sources only; the second allows for variation between sources, and needs three "
+            "of them.",
+            pairs,
+            shown,
+            folded=True,
+        )
+    pairs = facts.outcome.pairs
+    caption = (
+        "Pairwise tests for each source, Holm-corrected within the source. The difference is in log-worth."
+    )
+    section.table(
+        "pairs", caption, pairs, _printed(_each_pair_once(pairs), ["criterion", "source"]), folded=True
+    )
+
+
+def _each_pair_once(pairs: pd.DataFrame) -> pd.DataFrame:
+    lead = pairs["difference"].astype(float).fillna(pairs["share"] - 0.5).fillna(0)
+    return pairs[(lead > 0) | ((lead == 0) & (pairs["winner"] < pairs["loser"]))]
+
+
+def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    names = {key.capitalize(): pairs[key] for key in keys} | {
+        "Ahead": pairs["winner"],
+        "Behind": pairs["loser"],
+    }
+    counts = {key.capitalize(): pairs[key].map("{:.0f}".format) for key in ("wins", "ties", "losses")}
+    tests = {"Difference": pairs["difference"].map(number), "Corrected p": pairs["p_corrected"].map(p_value)}
+    return pd.DataFrame(names | counts | tests)
+
+
+def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -> Figure:
+    count, labels = len(conditions), wrap_apart(conditions, 20)
+    left = text_width(labels) + 0.32
+    across = 0.25 * (len(criteria) - 1)
+    cell = min(0.6, (WIDTH - left - 0.1 - across) / len(criteria) / count)
+    tall = min(cell, 0.34 if count > 5 else 0.45)
+    angle, below = column_room(labels, cell)
+    width = left + 0.1 + len(criteria) * cell * count + across
+    figure, panel_list = panels(
+        1, len(criteria), tall * count, Margins(left=left, bottom=below + 0.18), width=width
+    )
+    place = {name: index for index, name in enumerate(conditions)}
+    for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=True)):
+        shares = np.full((count, count), np.nan)
+        for pair in where(pairs, criterion=criterion).dropna(subset="share").to_dict("records"):
+            y, x = place[pair["winner"]], place[pair["loser"]]
+            shares[y, x] = pair["share"]
+            if count <= _MOST_NUMBERED:
+                text = f"{pair['share']:.0%}{'*' if pair['significant'] else ''}\n({pair['wins']:.0f})"
+                axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=INK)
+        # Only the lighter shades are used, so that one ink can be read on all of them.
+        edges = np.arange(count + 1) - 0.5
+        axes.pcolor(edges, edges, shares, cmap="Blues", vmin=-0.08, vmax=1.7, edgecolors="white", linewidth=1)
+        axes.set_title(criterion.capitalize())
+        name_rows(axes, labels, labelled=index == 0)
+        name_columns(axes, labels, angle)
+        axes.set(xlabel="Loser", ylabel="Winner" * (index == 0))
+        axes.set_frame_on(False)
+    return figure

@@ -1,0 +1,212 @@
+"""How figures look: sized for a journal page, and readable in greyscale and by colour-blind readers."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+
+from pointjury.report.fonts import font_families
+
+WIDTH = 7.0  # Inches across both columns of a journal page.
+FONT = 7.5
+LINE = 0.135  # Inches for a line of text.
+INK, GREY, FAINT = "#1a1a1a", "#777777", "#e4e4e4"
+SIMULATED = "SIMULATED answers, not from people"
+
+# Okabe and Ito's colours. No series differs by colour alone: each has its own marker, fill and dashes.
+_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#444444"]
+_MARKERS = "os^DvPX<>p*h"
+_DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+_STYLE: dict[Any, Any] = {
+    "font.size": FONT,
+    "axes.titlesize": FONT + 0.5,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.titlepad": 5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.limits": (-4, 5),
+    "axes.formatter.useoffset": False,
+    **{
+        f"{axis}tick.major.{key}": n
+        for axis in "xy"
+        for key, n in [("size", 2.5), ("width", 0.6), ("pad", 2)]
+    },
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 4.5,
+    "lines.markeredgewidth": 0.8,
+    "legend.frameon": False,
+    "text.parse_math": False,  # A dollar sign in a name stays one.
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pointjury",
+}
+_DRAWING = threading.Lock()  # Matplotlib's settings are shared by all threads.
+
+
+class Drawn(NamedTuple):
+    svg: bytes
+    pdf: bytes
+    inches: tuple[float, float]
+    glyphs_missing: bool  # The PDF's fonts lack a letter of some name.
+
+
+def draw_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Drawn:
+    """Call `draw` in the report's style. The same figure always gives the same bytes."""
+    fonts = {"font.family": font_families(), "font.sans-serif": ["DejaVu Sans", "Verdana"]}
+    with (
+        _DRAWING,
+        mpl.style.context(["default", _STYLE | fonts]),
+        warnings.catch_warnings(record=True) as met,
+    ):
+        warnings.filterwarnings("always", "Glyph")
+        figure = draw()
+        if simulated:
+            _stamp(figure)
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        figure.set_layout_engine("none")  # The first pass has placed everything.
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Subject": SIMULATED * simulated})
+    width, height = figure.get_size_inches()
+    missing = any(str(warning.message).startswith("Glyph") for warning in met)
+    return Drawn(svg.getvalue(), pdf.getvalue(), (float(width), float(height)), missing)
+
+
+def series_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Keywords for `Axes.plot`, for each name. Make them once, so that a name looks the same everywhere."""
+    styles = {}
+    for i, name in enumerate(dict.fromkeys(names)):
+        colour = _COLOURS[i % len(_COLOURS)]
+        styles[name] = {
+            "color": colour,
+            "marker": _MARKERS[i % len(_MARKERS)],
+            "markerfacecolor": "white" if (i + i // len(_MARKERS)) % 2 else colour,
+            "linestyle": _DASHES[i % len(_DASHES)],
+        }
+    return styles
+
+
+def wrap(name: str, letters: int = 24, lines: int = 2) -> str:
+    """A name that fits beside a plot. A very long one loses its middle, since names differ at their ends."""
+    name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
+    room = letters * lines
+    if len(name) > room:
+        name = f"{name[: room // 2 - 1]}…{name[-(room - room // 2) :]}"
+    parts = [""]
+    for word in re.split(r"(?<=[ _/…-])", name):
+        if parts[-1] and len(parts[-1] + word.rstrip()) > letters:
+            parts.append("")
+        parts[-1] += word
+    if len(parts) > lines or max(map(len, parts)) > letters + 1:
+        parts = [name[start : start + letters] for start in range(0, len(name), letters)]
+    return "\n".join(part.strip() for part in parts)
+
+
+def wrap_apart(names: Iterable[str], letters: int = 24, lines: int = 2) -> list[str]:
+    """`wrap` each name, on as many more lines as it takes for different names to stay different."""
+    names = list(names)
+    for more in range(lines, lines + 8):
+        labels = [wrap(name, letters, more) for name in names]
+        if len(set(labels)) == len(set(names)):
+            break
+    return labels
+
+
+def text_width(labels: Iterable[str]) -> float:
+    """Inches taken by the widest line."""
+    font = FontProperties(size=FONT)
+    lines = [line for label in labels for line in label.splitlines()]
+    return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
+
+
+def column_room(labels: Sequence[str], spacing: float) -> tuple[int, float]:
+    """The angle at which labels fit `spacing` inches apart, and the inches that they need below an axis."""
+    width, height = text_width(labels), LINE * max(label.count("\n") + 1 for label in labels)
+    angle = 0 if width < spacing - 0.06 else 40 if height < 0.55 * spacing else 90
+    return angle, 0.12 + float(width * np.sin(np.radians(angle)) + height * np.cos(np.radians(angle)))
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Inches around and between panels."""
+
+    left: float = 0.55
+    bottom: float = 0.42
+    top: float = 0.24
+    right: float = 0.1
+    across: float = 0.25
+    between: float = 0.62
+
+
+def panels(
+    rows: int,
+    columns: int,
+    height: float,
+    margins: Margins | None = None,
+    *,
+    width: float = WIDTH,
+    legend: dict[str, dict[str, Any]] | None = None,
+) -> tuple[Figure, list[Axes]]:
+    """Panels `height` inches high, row by row, over a legend of `series_styles`.
+
+    Margins are given, not found: Matplotlib's layout engines would double the time that a report takes.
+    """
+    m = margins or Margins()
+    labels = wrap_apart(legend or {}, 30)
+    across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.42))))
+    lines = max((label.count("\n") + 1 for label in labels), default=0)
+    below = -(-len(labels) // across) * (lines * LINE + 0.03) + 0.06 * bool(labels)
+    total = below + m.bottom + rows * height + (rows - 1) * m.between + m.top
+    inner = (width - m.left - m.right - (columns - 1) * m.across) / columns
+    figure = Figure((width, total))
+    axes = []
+    for row, column in np.ndindex(rows, columns):
+        x, y = m.left + column * (inner + m.across), total - m.top - height - row * (height + m.between)
+        axes.append(figure.add_axes((x / width, y / total, inner / width, height / total)))
+    if legend:
+        handles = [Line2D([], [], **style) for style in legend.values()]
+        spacing = {"handletextpad": 0.4, "columnspacing": 1.2, "borderaxespad": 0.1}
+        figure.legend(handles, labels, loc="lower center", ncols=across, **spacing)
+    return figure, axes
+
+
+def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 7) -> None:
+    """A logarithmic x axis with at `most` so many plain numbers. Matplotlib's own labels need mathtext."""
+    low, high = 0.9 * float(np.min(values)), 1.1 * float(np.max(values))
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for steps in ([1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]):
+        ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
+        if len(ticks) <= most:
+            break
+    ticks = ticks[:: -(-len(ticks) // most)] if ticks else [low, high]
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.minorticks_off()
+
+
+def _stamp(figure: Figure) -> None:
+    """Say on a strip above the figure that its answers are simulated."""
+    width, height = figure.get_size_inches()
+    scale = height / (height + 0.24)
+    figure.set_size_inches(width, height / scale)
+    for axes in figure.axes:
+        x, y, w, h = axes.get_position(original=True).bounds
+        axes.set_position((x, y * scale, w, h * scale))
+    box = {"facecolor": "#fff3d6", "edgecolor": "#8a4b00", "linewidth": 0.6, "pad": 2.5}
+    figure.text(0.5, (1 + scale) / 2, SIMULATED, ha="center", va="center", color="#5c3200", bbox=box)

@@ -1,0 +1,105 @@
+"""The answers as tables. Everything comes from answers.db, so nothing here needs the build."""
+
+import json
+from itertools import chain
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from pointjury.study.answers.database import snapshot
+from pointjury.study.answers.protocol import Protocol, read_protocols
+from pointjury.study.answers.schema import OBSERVATIONS, Database, participant_name
+from pointjury.study.folder import StudyFolder
+from pointjury.study.methods.kinds import KINDS
+
+PARTICIPANT_TYPES = {
+    "finished": "bool",
+    "minutes": "float",
+    "joined_at": "float",
+    "device": "str",
+    "panel_id": "str",
+} | dict.fromkeys(("answered", "questions", "seat", "protocol"), "int")
+
+
+def read_answers(folder: str | PathLike[str], *, simulated: bool = False) -> pd.DataFrame:
+    """A row a card, in the order asked and shown. docs/answers.md describes the columns."""
+    with snapshot(StudyFolder(folder)) as db:
+        return _answers(db, simulated)
+
+
+def read_participants(folder: str | PathLike[str], *, simulated: bool = False) -> pd.DataFrame:
+    """A row for everyone who consented, with or without answers. docs/answers.md describes the columns."""
+    with snapshot(StudyFolder(folder)) as db:
+        return _participants(db, simulated)
+
+
+def read_answers_and_participants(
+    folder: str | PathLike[str], *, simulated: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables as they were at one moment, so that they agree while the study is served."""
+    with snapshot(StudyFolder(folder)) as db:
+        return _answers(db, simulated), _participants(db, simulated)
+
+
+def read_answered_protocols(folder: str | PathLike[str], *, simulated: bool = False) -> list[Protocol]:
+    """The engine, consent text, settings and stimulus hashes that answers were given under, oldest first."""
+    with snapshot(StudyFolder(folder)) as db:
+        return list(read_protocols(db, f"simulated = {simulated:d} AND answered > 0").values())
+
+
+def _answers(db: Database, simulated: bool) -> pd.DataFrame:
+    pages = pd.read_sql_query(
+        "SELECT participant, criterion, source, number AS question, repeat, kind, conditions, response, "
+        f"answered_at, input, {', '.join(OBSERVATIONS)} FROM participants "
+        "JOIN answers ON id = answers.participant JOIN questions USING (participant, number) "
+        "WHERE simulated = ? ORDER BY abs(id), number",
+        db.conn,
+        params=[simulated],
+        dtype={"question": int, "repeat": bool}
+        | dict.fromkeys(("answered_at", *OBSERVATIONS), float)
+        | dict.fromkeys(("criterion", "source", "kind", "input"), "str"),
+    )
+    pages["participant"] = _names(pages["participant"])
+    pages["answered_at"] = _times(pages["answered_at"])
+    conditions, responses = (_parsed(pages.pop(column)) for column in ("conditions", "response"))
+    sizes = np.array([len(shown) for shown in conditions], dtype=int)
+    cards = pages.take(np.repeat(np.arange(len(pages)), sizes)).reset_index(drop=True)
+    cards["condition"] = pd.Series(list(chain.from_iterable(conditions)), dtype=str)
+    cards["shown_position"] = np.arange(len(cards)) - np.repeat(np.cumsum(sizes) - sizes, sizes) + 1
+    values = pd.Series(np.fromiter(chain.from_iterable(responses), int))
+    for name, kind in KINDS.items():
+        cards[kind.column] = values.where(cards["kind"] == name)
+    first = ["participant", "criterion", "source", "condition", "rank", "shown_position", "seconds"]
+    return cards[first + [column for column in cards if column not in first]]
+
+
+def _participants(db: Database, simulated: bool) -> pd.DataFrame:
+    people = pd.read_sql_query(
+        "SELECT id AS participant, answered = total AS finished, device, "
+        "CASE WHEN answered THEN (active_at - joined_at) / 60 END AS minutes, panel_id, answered, "
+        "total AS questions, seat, protocol, joined_at, about FROM participants "
+        "WHERE simulated = ? ORDER BY abs(id)",
+        db.conn,
+        params=[simulated],
+    ).astype(PARTICIPANT_TYPES)
+    people["participant"] = _names(people["participant"])
+    people["joined_at"] = _times(people["joined_at"])
+    told = _parsed(people.pop("about"))
+    protocols = read_protocols(db, f"simulated = {simulated:d}").values()
+    for key in dict.fromkeys(key for protocol in protocols for key in protocol.demographics):
+        people[f"about_{key}"] = pd.Series([about.get(key) for about in told], dtype="str")
+    return people
+
+
+def _parsed(column: pd.Series) -> list:
+    """One call to the parser is several times quicker than one a row."""
+    return json.loads(f"[{','.join(column.tolist())}]")
+
+
+def _names(numbers: pd.Series) -> pd.Series:
+    return numbers.map({number: participant_name(number) for number in set(numbers)}).astype(str)
+
+
+def _times(seconds: pd.Series) -> pd.Series:
+    return pd.to_datetime(seconds.astype(int), unit="s", utc=True)

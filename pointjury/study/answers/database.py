@@ -1,0 +1,85 @@
+"""Opening answers.db, and transactions on it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pointjury.errors import PointjuryError
+from pointjury.study.answers.schema import Database, migrations
+from pointjury.study.folder import StudyFolder, find_study
+
+BUSY_SECONDS = 10
+
+
+def connect(path: Path) -> Database:
+    """Open or create the file and bring it to the current format. A commit is on disk when it returns."""
+    with explained(path):
+        if not path.exists():
+            path.touch(mode=0o600)  # It holds panel ids and the study's secrets.
+        connection = sqlite3.connect(path, timeout=BUSY_SECONDS, check_same_thread=False)
+        try:
+            return _prepared(Database(connection, execute_plugins=False), path)
+        except BaseException:
+            connection.close()
+            raise
+
+
+def _prepared(db: Database, path: Path) -> Database:
+    # EXTRA is FULL, and also syncs the folder when a rollback journal is deleted. macOS needs fullfsync.
+    for pragma in ("synchronous = EXTRA", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
+        db.execute(f"PRAGMA {pragma}")
+    if db.table_names() and not migrations.applied(db):
+        raise PointjuryError(f"{path} is another program's database. Move it out of the study's folder.")
+    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+    if any(migration.name not in known for migration in migrations.applied(db)):
+        raise PointjuryError(f"{path} was written by a newer pointjury. Upgrade pointjury to open it.")
+    if migrations.pending(db):
+        with writing(db):
+            migrations.apply(db)
+    return db
+
+
+@contextmanager
+def writing(db: Database) -> Iterator[None]:
+    """A transaction that takes the write lock first. A deferred one that reads first cannot wait for it."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.commit()
+    finally:
+        db.rollback()
+
+
+@contextmanager
+def opened(folder: StudyFolder) -> Iterator[Database]:
+    with connect(folder.answers) as db, explained(folder.answers):
+        yield db
+
+
+@contextmanager
+def snapshot(folder: StudyFolder) -> Iterator[Database]:
+    """The answers as they are at one moment, however many arrive meanwhile. Empty if there is no file."""
+    if not folder.answers.exists():
+        find_study(folder)  # A mistyped path must not read as a study without answers.
+        with Database(memory=True, execute_plugins=False) as db:
+            migrations.apply(db)
+            yield db
+        return
+    with opened(folder) as db:
+        db.begin()
+        yield db
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise PointjuryError(
+            f"{path}: {error}. Check the free space, the permissions, and that no other program has it open."
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise PointjuryError(
+            f"{path} is damaged or is not an answers file ({error}). Keep a copy, then restore a backup."
+        ) from None

@@ -1,0 +1,207 @@
+"""A study's answers in files for other tools, for a panel's payments and for publication."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from pointjury.analysis.formats import preflib
+from pointjury.analysis.formats.pairs import pair_table
+from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
+from pointjury.errors import PointjuryError
+from pointjury.files import safe_name, shell_word
+from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
+from pointjury.study.answers.backup import ARCHIVE, BACKUPS
+from pointjury.study.answers.export_formats import EXPORTS
+from pointjury.study.answers.schema import OBSERVATIONS
+from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.config.study_toml import read_config
+from pointjury.study.folder import StudyFolder, find_study
+from pointjury.tables import csv_text, name_key, read_table, write_bytes
+
+# An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size
+# of a screen would let a panel's own records be matched to ours.
+_PUBLIC_ANSWERS = [
+    *["participant", "criterion", "source", "condition", "rank", "shown_position", "question", "repeat"],
+    *[name for name in OBSERVATIONS if not name.startswith(("viewport", "pixel", "card"))],
+]
+_PUBLIC_PARTICIPANTS = ["participant", "finished", "device", "minutes", "answered", "questions"]
+_SQLITE = b"SQLite format 3\0"
+
+
+@dataclass(frozen=True)
+class _Answers:
+    study: StudyFolder
+    cards: pd.DataFrame
+    people: pd.DataFrame
+    simulated: bool
+
+    def csv(self, frame: pd.DataFrame) -> bytes:
+        return csv_text(frame.assign(simulated=True) if self.simulated else frame).encode()
+
+
+def export_answers(
+    folder: str | PathLike[str], out: str | PathLike[str], *, format: str = "csv", simulated: bool = False
+) -> Path:
+    """Write the answers to `out`, in one of the formats that docs/data-formats.md describes."""
+    study, path, kind = find_study(folder), Path(out).expanduser(), format.lower()
+    if kind not in EXPORTS:
+        raise PointjuryError(f"--format cannot be '{format}'. Choose from: {', '.join(EXPORTS)}.")
+    _refuse_own_files(study, path)
+    answers = _Answers(study, *read_answers_and_participants(study, simulated=simulated), simulated)
+    if answers.people.empty or (answers.cards.empty and kind != "participants"):
+        raise no_answers(study, simulated)
+    if kind == "preflib" and path.suffix.lower() not in (".zip", *preflib.SUFFIXES):
+        _write_preflib_folder(path, _preflib_files(answers))
+    elif path.is_dir():
+        raise PointjuryError(f"{path} is a folder. Name a file, such as {path / 'answers.csv'}.")
+    else:
+        write_bytes(path, _WRITERS[kind](answers, path))
+    return path
+
+
+def no_answers(study: StudyFolder, simulated: bool) -> PointjuryError:
+    if simulated:
+        return PointjuryError(
+            f"{study.root} has no simulated answers. "
+            f"Run: pointjury simulate {shell_word(study.root)} --participants 47"
+        )
+    return PointjuryError(
+        f"{study.root} has no real answers yet. Collect them with `pointjury serve`, or rehearse with "
+        "`pointjury simulate` and then add --simulated here."
+    )
+
+
+def _refuse_own_files(study: StudyFolder, path: Path) -> None:
+    """Compare files, not spellings, since links and letter case give one file many names."""
+    target = path.resolve()
+    own = [study.config, study.stimuli, study.serve_lock, *_inputs(study)]
+    own += [Path(f"{study.answers}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
+    own += [study.build, study.report, study.root / ARCHIVE, study.root / BACKUPS]
+    spellings = {str(item.resolve()).casefold() for item in own}
+    if any(str(place).casefold() in spellings for place in (target, *target.parents)) or (
+        target.exists() and any(item.exists() and item.samefile(target) for item in own)
+    ):
+        raise PointjuryError(
+            f"{path} is part of the study itself. Export to another name, such as answers.csv."
+        )
+    if target.is_file():
+        with target.open("rb") as stream:
+            if stream.read(len(_SQLITE)) == _SQLITE:
+                raise PointjuryError(f"{path} is a database, perhaps of answers. Export to another name.")
+
+
+def _inputs(study: StudyFolder) -> list[Path]:
+    """The files that study.toml and stimuli.csv name. A fault in either must not hold the answers hostage."""
+    paths: list[Path] = []
+    with suppress(PointjuryError):
+        if (extra := read_config(study).analysis.extra_metrics) and "\0" not in extra:
+            paths.append(study.extra_metrics(extra))
+    with suppress(PointjuryError):
+        table = read_table(study.stimuli, expect=("source", "condition", "path"))
+        typed = [cell for name in ("path", "bitstream") if table.has(name) for cell in table.text(name)]
+        paths += [study.root / name.replace("\\", "/") for name in typed if name and "\0" not in name]
+    return paths
+
+
+def _rank_table(answers: _Answers, _: Path) -> bytes:
+    keys = ["participant", "criterion", "source"]
+    cards = first_answers(answers.cards)
+    wide = cards.pivot(index=keys, columns="condition", values="rank").fillna(0).astype(int)
+    if clash := [name for name in wide if name_key(str(name)) in (*keys, "simulated", "rank")]:
+        raise PointjuryError(f"A condition is called '{clash[0]}', as is a column. Use --format csv.")
+    return answers.csv(wide.reset_index())
+
+
+def _preflib_files(answers: _Answers) -> dict[str, bytes]:
+    written: dict[str, bytes] = {}
+    for rankings in rankings_by_question(answers.cards):
+        stem = "simulated-" * answers.simulated + safe_name(rankings.name.replace("/", "-", 1))
+        name = f"{stem}.{preflib.preflib_type(rankings)}"
+        written[name] = preflib.preflib_text(rankings, name, simulated=answers.simulated).encode()
+    return written
+
+
+def _preflib(answers: _Answers, path: Path) -> bytes:
+    """A zip with a file for each question, or one file in which each question has items of its own."""
+    if path.suffix.lower() == ".zip":
+        return _zipped(_preflib_files(answers))
+    cards = first_answers(answers.cards)
+    questions = cards["criterion"] + "/" + cards["source"]
+    if questions.nunique() > 1:
+        cards = cards.assign(condition=questions + "/" + cards["condition"])
+    rankings = rankings_from_answers(cards, path.stem if questions.nunique() > 1 else questions.iloc[0])
+    return preflib.preflib_text(rankings, path.name, simulated=answers.simulated).encode()
+
+
+def _write_preflib_folder(folder: Path, written: dict[str, bytes]) -> None:
+    """Files of an earlier export go, or `fit` would read them along with these."""
+    if folder.is_file():
+        raise PointjuryError(f"{folder} is a file. For PrefLib, name a folder, a .zip or a .toi file.")
+    for old in folder.glob("*.[st]o[ci]"):
+        if f"# DESCRIPTION: {preflib.MAKER}".encode() in old.read_bytes():
+            old.unlink()
+    for name, content in written.items():
+        write_bytes(folder / name, content)
+
+
+def _archive(answers: _Answers, _: Path) -> bytes:
+    config = read_config(answers.study)
+    protocols = read_answered_protocols(answers.study, simulated=answers.simulated)
+    # Free text can name a person.
+    asked = [(key, question) for protocol in protocols for key, question in protocol.demographics.items()]
+    chosen = [f"about_{key}" for key in dict(asked) if all(q["options"] for k, q in asked if k == key)]
+    people = answers.people.loc[answers.people["answered"] > 0, _PUBLIC_PARTICIPANTS + chosen]
+    record = {
+        "title": config.title,
+        "simulated": answers.simulated,
+        "analysis": config.analysis.model_dump(exclude={"extra_metrics"}),
+        "protocols": [
+            {
+                **vars(protocol),
+                "stimuli": [
+                    {"source": source, "condition": condition, "digest": digest}
+                    for (source, condition), (_, digest) in protocol.stimuli.items()
+                ],
+            }
+            for protocol in protocols
+        ],
+    }
+    guide = files("pointjury").joinpath("templates/report/archive.txt").read_text("utf-8")
+    title = f"{'SIMULATED answers, not from people: ' * answers.simulated}{config.title}"
+    contents = {
+        "README.txt": f"{title}\n\n{guide}".encode(),
+        "answers.csv": answers.csv(answers.cards[_PUBLIC_ANSWERS]),
+        "participants.csv": answers.csv(people),
+        "pairs.csv": answers.csv(pair_table(answers.cards)),
+        "protocol.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
+        **{f"preflib/{name}": content for name, content in _preflib_files(answers).items()},
+    }
+    if answers.study.metrics.exists():
+        contents["metrics.csv"] = csv_text(read_metrics(answers.study, config)).encode()
+    return _zipped(contents)
+
+
+def _zipped(contents: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+_WRITERS: dict[str, Callable[[_Answers, Path], bytes]] = {
+    "csv": lambda answers, _: answers.csv(answers.cards),
+    "ranks": _rank_table,
+    "pairs": lambda answers, _: answers.csv(pair_table(answers.cards)),
+    "preflib": _preflib,
+    "participants": lambda answers, _: answers.csv(answers.people),
+    "archive": _archive,
+}

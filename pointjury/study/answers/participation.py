@@ -1,0 +1,79 @@
+"""Who is where in a study, and how many answers each question has. It needs no NumPy, so a server can ask."""
+
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from os import PathLike
+from statistics import median
+
+from pointjury.study.answers.database import snapshot
+from pointjury.study.answers.schema import participant_name
+from pointjury.study.folder import StudyFolder
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    panel_id: str | None
+    device: str
+    state: str  # finished, active or left
+    answered: int
+    total: int
+    minutes: float  # From consent to the latest answer.
+    idle_minutes: float
+
+
+@dataclass(frozen=True)
+class Tally:
+    answers: int
+    median_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Turnout:
+    people: list[Person]  # The most recently active first.
+    questions: dict[tuple[str, str], Tally]  # By source and criterion, without repeated questions.
+
+    @property
+    def states(self) -> Counter[str]:
+        return Counter(person.state for person in self.people)
+
+    @property
+    def answers(self) -> int:
+        return sum(person.answered for person in self.people)
+
+    @property
+    def median_minutes(self) -> float | None:
+        return _median([person.minutes for person in self.people if person.state == "finished"])
+
+    def places(self, state: str) -> Counter[int]:
+        """How many people in a state are at each question, counted from 1."""
+        return Counter(person.answered + 1 for person in self.people if person.state == state)
+
+
+def read_turnout(folder: str | PathLike[str], idle_minutes: float, *, simulated: bool = False) -> Turnout:
+    with snapshot(StudyFolder(folder)) as db:
+        participants = db.execute(
+            "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, "
+            "(? - active_at) / 60 FROM participants WHERE simulated = ? ORDER BY active_at DESC",
+            [time.time(), simulated],
+        ).fetchall()
+        times = defaultdict(list)
+        for source, criterion, seconds in db.execute(
+            "SELECT source, criterion, seconds FROM participants JOIN answers ON id = answers.participant "
+            "JOIN questions USING (participant, number) WHERE simulated = ? AND NOT repeat",
+            [simulated],
+        ):
+            times[source, criterion].append(seconds)
+    people = []
+    for number, panel_id, device, answered, total, minutes, idle in participants:
+        state = "finished" if answered == total else "active" if idle < idle_minutes else "left"
+        people.append(
+            Person(participant_name(number), panel_id, device, state, answered, total, minutes, idle)
+        )
+    return Turnout(people, {key: Tally(len(seconds), _median(seconds)) for key, seconds in times.items()})
+
+
+def _median(values: list) -> float | None:
+    known = [value for value in values if value is not None]
+    return median(known) if known else None

@@ -1,0 +1,104 @@
+"""A protocol is what a participant takes part under: stimuli, design, wording and consent."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pointjury.files import fingerprint
+from pointjury.study.answers.schema import Database
+from pointjury.study.build.manifest import REFERENCE, Manifest
+from pointjury.study.config.study_toml import StudyConfig
+
+Stimuli = dict[tuple[str, str], tuple[str, str]]  # (source, condition): (recipe, digest)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    engine: str
+    consent: str
+    settings: dict[str, Any]  # The keys of study.toml that decide what an answer means.
+    demographics: dict[str, dict[str, Any]]  # Label and options by key.
+    stimuli: Stimuli
+
+    @property
+    def seating(self) -> str:
+        """Equal for two protocols that give each seat the same questions."""
+        return fingerprint(self.settings, sorted(self.stimuli))
+
+    def conflicts(self, later: "Protocol") -> Iterator[str]:
+        """The ways in which `later` would alter the meaning of answers given under this protocol."""
+        if later.engine != self.engine:
+            yield f"the engine was {self.engine} and would be {later.engine}"
+        for key, value in self.settings.items():
+            if later.settings.get(key, value) != value:
+                yield f"study.toml: {key} was {_as_typed(value)} and is now {_as_typed(later.settings[key])}"
+        for key, question in self.demographics.items():
+            if later.demographics.get(key, question) != question:
+                yield f"study.toml: the demographic question '{key}' was reworded under the same key"
+        for (source, condition), (_, digest) in self.stimuli.items():
+            if (source, condition) not in later.stimuli:
+                yield f"stimuli.csv: {source} under {condition} was removed or renamed"
+            elif later.stimuli[source, condition][1] != digest:
+                yield f"the pictures of {source} under {condition} would change"
+
+
+def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
+    settings: dict[str, Any] = {
+        "seed": config.seed,
+        "criteria": list(config.criteria),
+        "display": manifest.display,
+        "render.seconds": manifest.seconds,
+    }
+    settings |= {f"design.{key}": value for key, value in config.design}
+    for criterion in config.criteria:
+        for key in (f"{criterion}_question", f"{criterion}_best", f"{criterion}_worst"):
+            settings[f"text.{key}"] = getattr(config.text, key)
+    stimuli = {}
+    for source in manifest.sources:
+        stimuli[source.name, REFERENCE] = source.reference.recipe, source.reference.digest
+        stimuli |= {(source.name, s.condition): (s.recipe, s.digest) for s in source.stimuli}
+    demographics = {
+        asked.key: {"label": asked.label, "options": asked.options} for asked in config.demographics
+    }
+    return Protocol(manifest.engine, config.consent, settings, demographics, stimuli)
+
+
+def record_protocol(db: Database, protocol: Protocol) -> int:
+    """The id of the protocol, which is stored if it is new. Call it inside a write transaction."""
+    row = {
+        "seating": protocol.seating,
+        "seed": protocol.settings["seed"],
+        "engine": protocol.engine,
+        "consent": protocol.consent,
+        "settings": protocol.settings,
+        "demographics": protocol.demographics,
+    }
+    key = fingerprint(row, sorted(protocol.stimuli.items()))
+    if known := db.execute("SELECT id FROM protocols WHERE fingerprint = ?", [key]).fetchone():
+        return known[0]
+    number: Any = db.table("protocols").insert({"fingerprint": key, **row}).last_pk
+    db.table("stimuli").insert_all(
+        {"protocol": number, "source": source, "condition": condition, "recipe": recipe, "digest": digest}
+        for (source, condition), (recipe, digest) in protocol.stimuli.items()
+    )
+    return number
+
+
+def read_protocols(db: Database, participants: str = "1") -> dict[int, Protocol]:
+    """The protocols of the participants who meet an SQL condition, by id, oldest first."""
+    protocols = {}
+    for number, engine, consent, settings, demographics in db.execute(
+        "SELECT id, engine, consent, settings, demographics FROM protocols "
+        f"WHERE id IN (SELECT protocol FROM participants WHERE {participants}) ORDER BY id"
+    ).fetchall():
+        rows = db.execute(
+            "SELECT source, condition, recipe, digest FROM stimuli WHERE protocol = ?", [number]
+        )
+        stimuli = {(source, condition): (recipe, digest) for source, condition, recipe, digest in rows}
+        protocols[number] = Protocol(engine, consent, json.loads(settings), json.loads(demographics), stimuli)
+    return protocols
+
+
+def _as_typed(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,241 @@
+"""The server's side of answers.db: who has joined, what they are asked, and what they answered."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
+from pointjury.study.answers.schema import INPUTS, OBSERVATIONS, Database
+from pointjury.study.answers.shared_database import SharedDatabase
+from pointjury.study.build.manifest import Manifest
+from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.design.planner import Planner, Question
+from pointjury.study.folder import StudyFolder
+from pointjury.study.methods.kinds import KINDS, Refusal
+
+INSERT_ANSWER = (
+    f"INSERT INTO answers (participant, number, response, answered_at, input, {', '.join(OBSERVATIONS)}) "
+    f"VALUES (?, ?, ?, ?, ?{', ?' * len(OBSERVATIONS)})"
+)
+LARGEST_OBSERVATION = 1e9
+# A seat stays taken by someone who finished or is under way. One who left frees it for the next person.
+SEATED = "simulated = 0 AND (answered = total OR active_at > ?)"
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Someone who has consented."""
+
+    token: str  # Their secret, which the cookie carries.
+    about: Mapping[str, str]
+    panel_id: str | None = None
+    device: str = "unknown"
+
+
+class Participant(NamedTuple):
+    id: int
+    token: str
+    panel_id: str | None
+    protocol: int
+    answered: int
+    total: int
+
+    @property
+    def tag(self) -> str:
+        """Begins their question ids, so that an answer left in a browser cannot count for anyone else."""
+        return f"{self.token[:8]}{self.id:x}"
+
+
+def question_id(tag: str, number: int) -> str:
+    return f"{tag}-{number}"
+
+
+def question_number(tag: str, name: object, reached: int) -> int:
+    """Which of a participant's first `reached` questions has this id."""
+    for number in range(reached, 0, -1):
+        if question_id(tag, number) == name:
+            return number
+    raise Refusal("wrong_question", "That is not this participant's question. Ask for it again.")
+
+
+def card_ids(question: str, cards: int) -> list[str]:
+    return [f"{question}-{position}" for position in range(1, cards + 1)]
+
+
+def read_response(question: Question, name: str, body: Mapping[str, Any], config: StudyConfig) -> list[int]:
+    """The number that a posted answer gives each card of the question called `name`, in the order shown."""
+    return KINDS[question.kind].read(body, card_ids(name, len(question.conditions)), config.design)
+
+
+def add_participant(
+    db: Database, arrival: Arrival, plan: Sequence[Question], *, protocol: int, seat: int, simulated: bool
+) -> int:
+    """Simulated participants all join at time 0, so that a seed fixes every column."""
+    key, now = (-seat - 1, 0.0) if simulated else (None, time.time())
+    person = [arrival.token, arrival.panel_id, arrival.device, json.dumps(arrival.about, ensure_ascii=False)]
+    number: Any = db.execute(
+        "INSERT INTO participants (id, simulated, protocol, seat, token, panel_id, device, about, total, "
+        "answered, joined_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+        [key, simulated, protocol, seat, *person, len(plan), now, now],
+    ).lastrowid
+    db.conn.executemany(
+        "INSERT INTO questions (participant, number, kind, criterion, source, conditions, repeat) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [
+            (
+                number,
+                place,
+                q.kind,
+                q.criterion,
+                q.source,
+                json.dumps(q.conditions, ensure_ascii=False),
+                q.repeat,
+            )
+            for place, q in enumerate(plan, 1)
+        ],
+    )
+    return number
+
+
+def add_answer(
+    db: Database, participant: int, number: int, response: list[int], observed: Mapping[str, Any], at: float
+) -> None:
+    observations = [_plausible(observed.get(name)) for name in OBSERVATIONS]
+    moved_by = observed["input"] if observed.get("input") in INPUTS else None
+    db.execute(INSERT_ANSWER, [participant, number, json.dumps(response), at, moved_by, *observations])
+    db.execute("UPDATE participants SET answered = ?, active_at = ? WHERE id = ?", [number, at, participant])
+
+
+def _plausible(value: Any) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < LARGEST_OBSERVATION else None
+
+
+class AnswerStore:
+    """Real participants of a served study. Threads may share it. Failures to store raise PointjuryError."""
+
+    def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
+        self.config = config
+        self.planner = Planner(config, manifest)
+        protocol = current_protocol(config, manifest)
+        self._seating = protocol.seating
+        self._file = SharedDatabase(folder.answers)
+        self._protocol = self._file.write(lambda db: record_protocol(db, protocol))
+        with self._file.reading() as db:
+            self.cookie_key, self.dashboard_secret = db.execute(
+                "SELECT cookie_key, dashboard_secret FROM study"
+            ).fetchone()
+            earlier = read_protocols(db, "simulated = 0")
+        # The study is locked by answers, so only people without any can have joined under one of these.
+        self._outdated = {key for key, held in earlier.items() if any(held.conflicts(protocol))}
+
+    def find(self, *, token: str | None = None, panel_id: str | None = None) -> Participant | None:
+        with self._file.reading() as db:
+            return self._find(db, "panel_id", panel_id) if panel_id else self._find(db, "token", token)
+
+    def vacancy(self) -> str:
+        """What a newcomer would meet: `new`, `closed` or `full`."""
+        with self._file.reading() as db:
+            return self._vacancy(db)
+
+    def join(self, arrival: Arrival) -> Participant:
+        """Seat a newcomer, or return the participant who already has this panel id or token."""
+        return self._file.write(lambda db: self._join(db, arrival))
+
+    def upcoming(self, token: str | None) -> tuple[Participant, list[Question]]:
+        """The participant's current question and the one after it, as far as they exist."""
+        with self._file.reading() as db:
+            participant = self._joined(db, token)
+            return participant, _questions(db, participant, participant.answered + 1, 2)
+
+    def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
+        """Return only once the answer is on disk. The same answer may be sent any number of times."""
+        self._file.write(lambda db: self._answer(db, token, body))
+
+    def has_simulated(self) -> bool:
+        with self._file.reading() as db:
+            return bool(db.execute("SELECT 1 FROM participants WHERE simulated = 1 LIMIT 1").fetchall())
+
+    def set_closed(self, closed: bool) -> None:
+        self._file.write(lambda db: db.execute("UPDATE study SET closed = ?", [closed]).rowcount)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _join(self, db: Database, arrival: Arrival) -> Participant:
+        if known := self._find(db, "panel_id", arrival.panel_id) or self._find(db, "token", arrival.token):
+            return known
+        if (state := self._vacancy(db)) != "new":
+            raise Refusal(state, f"This study is {state}.")
+        seat = self._free_seat(db)
+        db.execute(
+            "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
+            [arrival.token, arrival.panel_id],
+        )
+        plan = self.planner.questions(seat)
+        number = add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
+        return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
+
+    def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> None:
+        participant = self._joined(db, token)
+        name: Any = body.get("question")
+        number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
+        response = read_response(_questions(db, participant, number, 1)[0], name, body, self.config)
+        if number > participant.answered:
+            add_answer(db, participant.id, number, response, body, time.time())
+            return
+        (stored,) = db.execute(
+            "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
+        ).fetchone()
+        if json.loads(stored) != response:
+            raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+
+    def _find(self, db: Database, column: str, value: str | None) -> Participant | None:
+        columns = "id, token, panel_id, protocol, answered, total"
+        row = db.execute(f"SELECT {columns} FROM participants WHERE {column} = ?", [value]).fetchone()
+        participant = Participant(*row) if row else None
+        return None if participant and participant.protocol in self._outdated else participant
+
+    def _joined(self, db: Database, token: str | None) -> Participant:
+        if participant := self._find(db, "token", token):
+            return participant
+        raise Refusal("not_joined", "Join first, and send the cookie back.")
+
+    def _vacancy(self, db: Database) -> str:
+        recruiting = self.config.recruiting
+        if recruiting.closed or db.execute("SELECT closed FROM study").fetchone()[0]:
+            return "closed"
+        if recruiting.max_participants:
+            (taken,) = db.execute(
+                f"SELECT count(*) FROM participants WHERE {SEATED}", [self._left_before()]
+            ).fetchone()
+            if taken >= recruiting.max_participants:
+                return "full"
+        return "new"
+
+    def _free_seat(self, db: Database) -> int:
+        # As one row, since every row fetched hands the interpreter to another thread.
+        (seats,) = db.execute(
+            "SELECT json_group_array(seat) FROM participants "
+            f"WHERE {SEATED} AND protocol IN (SELECT id FROM protocols WHERE seating = ?)",
+            [self._left_before(), self._seating],
+        ).fetchone()
+        taken = set(json.loads(seats))
+        return next(seat for seat in count() if seat not in taken)
+
+    def _left_before(self) -> float:
+        return time.time() - 60 * self.config.recruiting.idle_minutes
+
+
+def _questions(db: Database, participant: Participant, first: int, limit: int) -> list[Question]:
+    rows = db.execute(
+        "SELECT criterion, source, conditions, repeat, kind FROM questions "
+        "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
+        [participant.id, first, limit],
+    )
+    return [
+        Question(criterion, source, tuple(json.loads(conditions)), bool(repeat), kind)
+        for criterion, source, conditions, repeat, kind in rows
+    ]

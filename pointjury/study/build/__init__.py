@@ -1,0 +1,1 @@
+"""From the clouds to the pictures and metrics of a study."""

@@ -1,0 +1,131 @@
+"""What a build starts from: where each listed file lies, and a fingerprint of each stimulus."""
+
+import secrets
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from pointjury.errors import PointjuryError
+from pointjury.files import file_digest, fingerprint, replacing, shell_word
+from pointjury.study.build.manifest import Manifest, read_manifest
+from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
+from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.folder import StudyFolder
+
+
+class KnownFile(BaseModel):
+    stat: tuple[int, int, int]  # Size, and the times of the last write and the last change of any kind.
+    digest: str
+
+
+class Memory(BaseModel):
+    """build/inputs.json."""
+
+    home: str  # Where the study lay when its relative paths last led to the clouds.
+    salt: str = Field(default_factory=lambda: secrets.token_hex(16))  # Makes media names unguessable.
+    engine: str | None = None  # Of the first build.
+    files: dict[str, KnownFile] = {}
+
+
+class Inputs:
+    """Hashes a file only when it has changed, so that a build with nothing to do reads no cloud.
+
+    With `absent_ok`, a file that is gone counts as unchanged: a server needs the media, not the clouds.
+    """
+
+    def __init__(self, folder: StudyFolder, *, absent_ok: bool = False) -> None:
+        self.folder, self.absent_ok = folder, absent_ok
+        self.path = folder.build / "inputs.json"
+        try:
+            self.memory = Memory.model_validate_json(self.path.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            self.memory = Memory(home=str(folder.root))
+        self._checked: dict[str, KnownFile] = {}
+        self._moved_alone = False
+
+    def locate(self, typed: str) -> Path:
+        here = (self.folder.root / Path(typed).expanduser()).resolve()
+        if here.is_file():
+            return here
+        left_behind = (Path(self.memory.home) / typed).resolve()
+        if typed.startswith("..") and left_behind.is_file():
+            self._moved_alone = True
+            return left_behind
+        raise PointjuryError(
+            f"{self.folder.stimuli} lists '{typed}', but {here} is not a file. "
+            "Correct the path, which starts at the study's folder."
+        )
+
+    def known(self, typed: str) -> KnownFile:
+        if typed not in self._checked:
+            self._checked[typed] = self._check(typed, self.memory.files.get(typed))
+        return self._checked[typed]
+
+    def _check(self, typed: str, before: KnownFile | None) -> KnownFile:
+        try:
+            path = self.locate(typed)
+        except PointjuryError:
+            if before and self.absent_ok:
+                return before
+            raise
+        status = path.stat()
+        stat = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return before if before and before.stat == stat else KnownFile(stat=stat, digest=file_digest(path))
+
+    def content(self, source: Source, stimulus: Stimulus) -> list[object]:
+        """What both the pictures and the metrics of a stimulus depend on."""
+        return [
+            *(self.known(item.path).digest for item in (source.reference, stimulus)),
+            source.up,
+            source.colour,
+        ]
+
+    def recipe(self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str) -> str:
+        """Changes exactly when the stimulus's pictures would."""
+        return fingerprint(self.content(source, stimulus), picture_settings(config, engine))
+
+    def whole(self, sources: list[Source], config: StudyConfig, engine: str) -> str:
+        """Changes exactly when the manifest or the metrics would."""
+        return fingerprint(
+            [
+                (
+                    (
+                        source.name,
+                        source.group,
+                        source.peak,
+                        stimulus.condition,
+                        stimulus.codec,
+                        stimulus.bpp,
+                    ),
+                    stimulus.bitstream and self.known(stimulus.bitstream).digest,
+                    self.recipe(source, stimulus, config, engine),
+                )
+                for source in sources
+                for stimulus in source.clouds
+            ]
+        )
+
+    def save(self) -> None:
+        self.memory.files |= self._checked
+        if self._checked and not self._moved_alone:
+            self.memory.home = str(self.folder.root)
+        with replacing(self.path) as partial:
+            partial.write_text(self.memory.model_dump_json(), encoding="utf-8")
+
+
+def picture_settings(config: StudyConfig, engine: str) -> list[object]:
+    # Named one by one: a setting added later must not change the recipes that answers were given under.
+    render = config.render
+    return [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
+
+
+def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
+    """The manifest, provided that the build still matches the study's files."""
+    manifest = read_manifest(folder)
+    engine = manifest.engine if config.render.engine == "auto" else config.render.engine
+    if Inputs(folder, absent_ok=True).whole(read_stimuli(folder.stimuli), config, engine) != manifest.inputs:
+        raise PointjuryError(
+            "stimuli.csv, a file that it lists or a picture setting has changed since the last build. "
+            f"Run: pointjury build {shell_word(folder.root)}"
+        )
+    return manifest

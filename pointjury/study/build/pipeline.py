@@ -1,0 +1,216 @@
+"""Building a study: deciding what has changed, having it made, and writing the manifest."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pointjury import __version__
+from pointjury.errors import PointjuryError
+from pointjury.files import fingerprint, replacing, shell_word
+from pointjury.metrics.registry import declared_metrics
+from pointjury.study.answers import lock
+from pointjury.study.build.checks import inspect_source
+from pointjury.study.build.inputs import Inputs, picture_settings
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, Box, BuiltSource, Manifest, still_frames
+from pointjury.study.build.metric_table import bitrates, write_metrics
+from pointjury.study.build.records import Job, Measured, Records, Rendered
+from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
+from pointjury.study.config.study_toml import StudyConfig, read_config
+from pointjury.study.design.planner import expected_session
+from pointjury.study.folder import StudyFolder, find_study
+
+CROP_MARGIN = 0.02  # Of a frame's side.
+# The "paths" of the practice clouds are their voxel sizes.
+PRACTICE_SOURCE = Source(
+    PRACTICE, Stimulus(REFERENCE, REFERENCE, "1"), (Stimulus("coarse", "", "3"), Stimulus("blocky", "", "7"))
+)
+
+
+@dataclass(frozen=True)
+class Build:
+    manifest: Manifest = field(repr=False)  # Pages long in a notebook.
+    engine_reason: str
+    redone: int  # Stimuli and references that were rendered or measured anew.
+    questions: int  # This and the next two are for one participant.
+    download_bytes: int
+    minutes: float
+
+    def summary(self) -> str:
+        manifest = self.manifest
+        clouds = sum(1 + len(source.stimuli) for source in manifest.sources)
+        lines = [
+            f"Built {self.redone} of {clouds} clouds; the other {clouds - self.redone} were up to date."
+            if self.redone < clouds
+            else f"Built {clouds} clouds.",
+            f"Engine: {manifest.engine} ({self.engine_reason}).",
+            f"A participant downloads {self.download_bytes / 1e6:.1f} MB and answers {self.questions} "
+            f"questions in about {max(self.minutes, 1):.0f} minutes.",
+        ]
+        if manifest.findings:
+            lines += ["", "What could spoil the study:", *(f"- {text}" for text in manifest.findings), ""]
+        return "\n".join(lines)
+
+
+def build_study(folder: str | PathLike[str]) -> Build:
+    """Render and measure what has changed since the last build. Safe to interrupt."""
+    study = find_study(folder)
+    config, sources = read_config(study), read_stimuli(study.stimuli)
+    with _only_build(study):
+        inputs = Inputs(study)
+        engine, reason = _engine(study, config, inputs.memory.engine)
+        whole = inputs.whole(sources, config, engine)
+        jobs = [job for job in _plan(sources, inputs, config, engine) if job.render or job.measure]
+        served = lock.is_served(study)
+        if served and any(job.render for job in jobs):
+            raise PointjuryError(f"{study.root} is being served. Stop the server before its pictures change.")
+        inputs.save()
+        if jobs:
+            from pointjury.study.build.jobs import run_jobs
+
+            run_jobs(jobs, inputs, config, engine)
+        rendered = {source.name: _rendered(study, source) for source in (*sources, PRACTICE_SOURCE)}
+        rates = {s.name: bitrates(s, rendered[s.name][REFERENCE].stimulus.points, inputs) for s in sources}
+        manifest = _manifest(sources, rendered, rates, config, engine, whole)
+        lock.refuse_changes(study, config, manifest)
+        write_metrics(study, config, sources, rates)
+        with replacing(study.manifest) as partial:
+            partial.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        inputs.memory.engine = engine
+        inputs.save()
+        if not served:
+            _sweep(study, [record for records in rendered.values() for record in records.values()])
+    redone = sum(job.source.name != PRACTICE for job in jobs)
+    return Build(manifest, reason, redone, *expected_session(config, manifest))
+
+
+@contextmanager
+def _only_build(study: StudyFolder) -> Iterator[None]:
+    study.build.mkdir(exist_ok=True)
+    try:
+        with FileLock(study.build / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise PointjuryError(f"{study.root} is being built already. Wait for that build to end.") from None
+
+
+def _engine(study: StudyFolder, config: StudyConfig, first: str | None) -> tuple[str, str]:
+    if config.render.engine != "auto":
+        return config.render.engine, "study.toml asks for it"
+    if kept := lock.seen_engine(study) or first:
+        return kept, "a study keeps the engine of its first build"
+    from pointjury.render.engines import choose_engine
+
+    choice = choose_engine("auto")
+    return choice.name, choice.reason
+
+
+def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> Iterator[Job]:
+    study = inputs.folder
+    seen = lock.seen_stimuli(study)
+    metric_keys = [metric.key for metric in declared_metrics()]
+    for source in (*sources, PRACTICE_SOURCE):
+        for stimulus in source.clouds:
+            names = source.name, stimulus.condition
+            if source is PRACTICE_SOURCE:
+                recipe, key = fingerprint(stimulus.path, picture_settings(config, engine)), ""
+            else:
+                recipe = inputs.recipe(source, stimulus, config, engine)
+                key = fingerprint(inputs.content(source, stimulus), source.peak, metric_keys, __version__)
+            if names in seen and seen[names][0] != recipe:
+                raise PointjuryError(
+                    f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
+                    "reference or a picture setting has changed since. Undo the change, or set their answers "
+                    f"aside with: pointjury archive {shell_word(study.root)}"
+                )
+            rendered = Records(study, Rendered).read(*names)
+            # A later release may draw differently: redo all of a study, unless people have seen it.
+            fresh = (
+                rendered and rendered.stimulus.recipe == recipe and (seen or rendered.release == __version__)
+            )
+            render = not (rendered and fresh and _is_whole(study, rendered))
+            measured = Records(study, Measured).read(*names)
+            measure = (
+                bool(key) and stimulus is not source.reference and not (measured and measured.key == key)
+            )
+            yield Job(source, stimulus, recipe, key, render, measure)
+
+
+def _is_whole(study: StudyFolder, rendered: Rendered) -> bool:
+    pictures = study.root / rendered.stimulus.pictures
+    wanted = [
+        *rendered.files(study),
+        *(pictures / name for name in ("rotation.gif", "front.png", "sheet.png")),
+    ]
+    return all(map(Path.is_file, wanted)) and wanted[0].stat().st_size == rendered.stimulus.media.size_bytes
+
+
+def _rendered(study: StudyFolder, source: Source) -> dict[str, Rendered]:
+    records = Records(study, Rendered)
+    return {stimulus.condition: records.need(source.name, stimulus.condition) for stimulus in source.clouds}
+
+
+def _manifest(
+    sources: list[Source],
+    rendered: dict[str, dict[str, Rendered]],
+    rates: dict[str, dict[str, float]],
+    config: StudyConfig,
+    engine: str,
+    whole: str,
+) -> Manifest:
+    settings = config.render
+    practice = _built_source(PRACTICE_SOURCE, rendered[PRACTICE], settings.size)
+    practice.stimuli.insert(0, practice.reference.model_copy(update={"condition": "fine"}))
+    return Manifest(
+        inputs=whole,
+        engine=engine,
+        display=config.display,
+        size=settings.size,
+        frames=6 if config.display == "views" else settings.frames,
+        seconds=settings.seconds,
+        still_frames=still_frames(config.display, settings.frames),
+        sources=[_built_source(source, rendered[source.name], settings.size) for source in sources],
+        practice=practice,
+        findings=[text for s in sources for text in inspect_source(s.name, rendered[s.name], rates[s.name])],
+    )
+
+
+def _built_source(source: Source, rendered: dict[str, Rendered], size: int) -> BuiltSource:
+    reference = rendered[REFERENCE]
+    assert reference.hidden is not None
+    return BuiltSource(
+        name=source.name,
+        group=source.group,
+        reference=reference.stimulus,
+        hidden_reference=reference.hidden,
+        stimuli=[
+            rendered[s.condition].stimulus.model_copy(update={"codec": s.codec}) for s in source.stimuli
+        ],
+        crop=_crop([record.stimulus.box for record in rendered.values() if record.stimulus.box], size),
+        still_size=reference.still_size,
+    )
+
+
+def _crop(boxes: list[Box], size: int) -> Box:
+    boxes, margin = boxes or [(0, 0, size, size)], round(CROP_MARGIN * size)
+    left, top = (max(min(box[axis] for box in boxes) - margin, 0) for axis in (0, 1))
+    right, bottom = (min(max(box[axis] + box[axis + 2] for box in boxes) + margin, size) for axis in (0, 1))
+    return left, top, right - left, bottom - top
+
+
+def _sweep(study: StudyFolder, records: list[Rendered]) -> None:
+    """Delete media and pictures that belong to no stimulus any more."""
+    for path in set(study.media.iterdir()).difference(*(record.files(study) for record in records)):
+        path.unlink()
+    # By identity, since a file system may ignore letter case.
+    kept = {(study.root / record.stimulus.pictures).stat().st_ino for record in records}
+    for path in list(study.pictures.glob("*/*/")):
+        if path.stat().st_ino not in kept:
+            shutil.rmtree(path)
+    for path in study.pictures.glob("*/"):
+        if not any(path.iterdir()):
+            path.rmdir()

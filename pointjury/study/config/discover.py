@@ -1,0 +1,209 @@
+"""Finding a study's clouds: in a folder a condition, in an arena's results, or in PCC Arena's experiments."""
+
+import math
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pointjury import limits
+from pointjury.clouds.read import CLOUD_SUFFIXES
+from pointjury.errors import PointjuryError
+from pointjury.files import read_text
+from pointjury.metrics.bitstreams import COMPRESSED, SIDE_FILES, find_bitstreams
+from pointjury.study.build.manifest import REFERENCE
+from pointjury.tables import read_table
+
+NEAR_RATE = 0.05
+
+
+@dataclass(frozen=True)
+class Found:
+    """One decoded cloud, and what is known of it."""
+
+    source: str
+    condition: str
+    path: Path
+    reference: Path
+    group: str = ""
+    codec: str = ""
+    bitstream: Path | None = None
+    bpp: float | None = None
+    target_bpp: float | None = None
+    peak: float | None = None
+    colour: str = ""
+    up: str = ""
+
+
+def discover(folder: Path, references: Path | None = None) -> tuple[list[Found], list[str]]:
+    """The decoded clouds under `folder`, and notes on what was left out."""
+    if not folder.is_dir():
+        raise PointjuryError(f"{folder} is not a folder. Name the one that holds a folder a condition.")
+    conditions = [
+        path for path in sorted(folder.iterdir()) if path.is_dir() and not path.name.startswith(".")
+    ]
+    named = next((path for path in conditions if path.name.casefold() == REFERENCE), None)
+    results = folder / "results.csv"
+    notes: list[str] = []
+    if results.is_file() and (named is None or read_table(results).has("decoded", "status", "target_bpp")):
+        found = list(_arena_results(results, notes))
+    elif any(folder.glob("*/*/*/evl")):
+        found = list(_pcc_arena(folder, references, notes))
+    elif references := references or named:
+        others = [path for path in conditions if path.resolve() != references.resolve() and path != named]
+        found = list(_condition_folders(references, others, notes))
+    else:
+        raise PointjuryError(
+            f"{folder} has no folder 'reference'. Lay the clouds out as reference/<source>.ply and "
+            "<condition>/<source>.ply, or name the references' folder with --references."
+        )
+    if not found:
+        raise PointjuryError(
+            f"{folder} holds no decoded cloud. Each needs its reference's name: <condition>/<source>.ply."
+        )
+    return found, notes
+
+
+def at_rate(found: list[Found], bpp: float) -> list[Found]:
+    """For each source and codec, the one cloud that was aimed at `bpp`, or else came nearest."""
+    candidates: defaultdict[tuple[str, str], list[Found]] = defaultdict(list)
+    for item in found:
+        if not item.codec:
+            raise PointjuryError(
+                "--bpp chooses among an arena's rates, and this folder has none. Leave it out."
+            )
+        if item.bpp:
+            candidates[item.source, item.codec].append(item)
+    nearest = [
+        min(items, key=lambda item: (item.target_bpp != bpp, abs((item.bpp or 0) - bpp)))
+        for items in candidates.values()
+    ]
+    return [replace(item, condition=item.codec) for item in nearest]
+
+
+def missed_rates(found: list[Found], bpp: float | None) -> Iterator[str]:
+    for item in found:
+        wanted = bpp or item.target_bpp
+        if wanted and item.bpp and abs(item.bpp / wanted - 1) > NEAR_RATE:
+            yield f"{item.condition} has {item.source} at {item.bpp:.3g} bpp, not {wanted:g}."
+
+
+def sample_sources(found: list[Found], count: int, seed: int) -> list[Found]:
+    """A seeded draw of `count` sources a group. Those on which no codec failed are drawn first."""
+    groups: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for item in found:
+        groups[item.group][item.source] += 1
+    chosen = set()
+    for group, conditions in groups.items():
+        names = sorted(conditions)
+        random.Random(f"{seed} {group}").shuffle(names)
+        chosen.update(sorted(names, key=conditions.__getitem__, reverse=True)[:count])
+    return [item for item in found if item.source in chosen]
+
+
+def _condition_folders(references: Path, conditions: list[Path], notes: list[str]) -> Iterator[Found]:
+    originals = {key: cloud for key, files in _by_stem(references).items() if (cloud := _cloud_among(files))}
+    if not originals:
+        raise PointjuryError(f"{references} holds no point cloud. Put the reference clouds there.")
+    stems = [path.stem.casefold() for path in originals.values()]
+    used = set()
+    for condition in conditions:
+        files = _by_stem(condition)
+        clouds = {key: cloud for key, alike in files.items() if (cloud := _cloud_among(alike))}
+        notes += [
+            f"Left out {path}: no reference has its name." for k, path in clouds.items() if k not in originals
+        ]
+        for key, reference in originals.items():
+            if key not in clouds:
+                if clouds:
+                    notes.append(f"{condition.name} has no cloud of {reference.stem}.")
+                continue
+            relative = reference.relative_to(references).with_suffix("")
+            name = relative.name if stems.count(relative.name.casefold()) == 1 else relative.as_posix()
+            group = "/".join(relative.parts[:-1])
+            # A codec given loot.ply may write loot.ply.bin.
+            beside = files[key] + files.get(key + clouds[key].suffix.casefold(), [])
+            bitstream = _only(find_bitstreams(clouds[key], beside), "bitstream")
+            used.add(key)
+            yield Found(name, condition.name, clouds[key], reference, group, bitstream=bitstream)
+    notes += [
+        f"Left out {path}: it has no decoded cloud." for key, path in originals.items() if key not in used
+    ]
+
+
+def _by_stem(folder: Path) -> dict[str, list[Path]]:
+    files = defaultdict(list)
+    for path in sorted(folder.rglob("*")):
+        relative = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith(".") for part in relative.parts):
+            files[relative.with_suffix("").as_posix().casefold()].append(path)
+    return dict(files)
+
+
+def _cloud_among(files: list[Path]) -> Path | None:
+    clouds = [path for path in files if path.suffix.lower() in set(CLOUD_SUFFIXES) - SIDE_FILES]
+    return _only([path for path in clouds if path.suffix.lower() not in COMPRESSED] or clouds, "cloud")
+
+
+def _only(paths: list[Path], role: str) -> Path | None:
+    if len(paths) > 1:
+        names = " and ".join(path.name for path in paths)
+        raise PointjuryError(
+            f"{paths[0].parent}: {names} could each be the {role}. "
+            "Keep one there, or write stimuli.csv yourself."
+        )
+    return paths[0] if paths else None
+
+
+def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
+    table = read_table(path, expect=("source", "codec"))
+    done = table.keep(row for row, status in enumerate(table.text("status")) if status == "ok")
+    if failed := len(table) - len(done):
+        notes.append(f"Left out {failed} failed jobs of {path}.")
+    text = {name: done.text(name) for name in done.header}
+    numbers = {name: done.numbers(name) for name in ("bpp", "target_bpp", "peak")}
+    for row in range(len(done)):
+        bpp, target, peak = (None if math.isnan(values[row]) else values[row] for values in numbers.values())
+        source, condition, group, codec = (
+            text[name][row] for name in ("source", "condition", "group", "codec")
+        )
+        decoded, reference = (path.parent / text[name][row] for name in ("decoded", "reference"))
+        colour = "off" if text["colour"][row] == "off" else ""
+        up = "" if text["up"][row] == "y" else text["up"][row]
+        yield Found(source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour, up)
+
+
+def _pcc_arena(folder: Path, references: Path | None, notes: list[str]) -> Iterator[Found]:
+    """<codec>/<data set>/<rate>/{evl,dec}/<cloud>, where only each log knows the reference and the rate."""
+    for logs in sorted(folder.glob("*/*/*/evl")):
+        codec, dataset, rate = logs.relative_to(folder).parts[:3]
+        for log in sorted(logs.rglob("*.log")):
+            cloud = log.relative_to(logs).with_suffix(".ply")
+            # GeoCNN v1 appends its suffixes.
+            names = [logs.parent / "dec" / f"{cloud}{tail}" for tail in ("", ".bin.ply")]
+            decoded = next((path for path in names if path.is_file()), None)
+            text = read_text(log, limits.SETTINGS_BYTES)
+            stated = re.search(r"^Reference Point Cloud: *(.+?)\s*$", text, re.MULTILINE)
+            bpp = re.search(r"^bpp .*?: *(\d+(?:\.\d+)?(?:e-?\d+)?)\s*$", text, re.MULTILINE)
+            if decoded is None or stated is None:
+                notes.append(f"Left out {log}: its job did not finish.")
+                continue
+            places = [references / dataset / cloud, references / cloud] if references else [Path(stated[1])]
+            reference = next((path for path in places if path.is_file()), None)
+            if reference is None:
+                raise PointjuryError(
+                    f"{log}: its reference is not at {places[-1]}. "
+                    "Name the data set's folder with --references."
+                )
+            source = f"{dataset}/{cloud.with_suffix('').as_posix()}"
+            yield Found(
+                source,
+                f"{codec} {rate}",
+                decoded,
+                reference,
+                dataset,
+                codec,
+                bpp=float(bpp[1]) if bpp else None,
+            )

@@ -1,0 +1,91 @@
+"""Starting a study."""
+
+import os
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from pointjury.errors import PointjuryError
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.config.discover import Found, at_rate, discover, missed_rates, sample_sources
+from pointjury.study.config.stimuli import UP_AXES, write_stimuli
+from pointjury.study.config.template import commented_config
+from pointjury.study.folder import StudyFolder
+
+
+@dataclass(frozen=True)
+class NewStudy:
+    folder: StudyFolder
+    sources: list[str]
+    conditions: list[str]
+    notes: list[str]  # On files that were left out, and rates that were missed.
+
+
+def init_study(
+    folder: str | PathLike[str],
+    *,
+    clouds: str | PathLike[str] | None = None,
+    references: str | PathLike[str] | None = None,
+    bpp: float | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    up: str | None = None,
+) -> NewStudy:
+    """Write study.toml and stimuli.csv, never over existing ones.
+
+    `clouds` holds a folder a condition, an arena's results or PCC Arena's experiments. Of an arena's rates,
+    `bpp` keeps the nearest for each codec. `sample` draws that many sources a group. `up` is the
+    clouds' upright axis, if not y.
+    """
+    study = StudyFolder(folder)
+    for path in (study.config, study.stimuli, study.answers):
+        if path.exists():
+            raise PointjuryError(f"{path} exists already. Edit that study, or start one in another folder.")
+    if clouds is None and (references or bpp or sample):
+        raise PointjuryError("There are no clouds to choose from. Name their folder with --from.")
+    if up and up.casefold() not in UP_AXES:
+        raise PointjuryError(f"'{up}' is not an axis. Write one of: {', '.join(UP_AXES)}.")
+    found: list[Found] = []
+    notes: list[str] = []
+    if clouds is not None:
+        found, notes = discover(
+            Path(clouds).expanduser(), Path(references).expanduser() if references else None
+        )
+    if bpp:
+        found = at_rate(found, bpp)
+    if sample:
+        found = sample_sources(found, sample, seed)
+    study.root.mkdir(parents=True, exist_ok=True)
+    write_stimuli(study.stimuli, _rows(found, study.root, up))
+    study.config.write_text(commented_config(), encoding="utf-8")
+    Inputs(study).save()
+    sources, conditions = {item.source for item in found}, {item.condition for item in found}
+    return NewStudy(study, sorted(sources), sorted(conditions), [*notes, *missed_rates(found, bpp)])
+
+
+def _rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, object]]:
+    rows: dict[tuple[str, str], dict[str, object]] = {}
+    for item in sorted(found, key=lambda item: (item.group, item.source, item.condition)):
+        shared: dict[str, object] = {
+            "source": item.source,
+            "group": item.group,
+            "peak": item.peak,
+            "colour": item.colour,
+        }
+        reference = {"condition": REFERENCE, "path": _relative(item.reference, root), "up": up or item.up}
+        rows.setdefault((item.source, REFERENCE), shared | reference)
+        rows[item.source, item.condition] = shared | {
+            "condition": item.condition,
+            "path": _relative(item.path, root),
+            "codec": item.codec,
+            "bitstream": item.bitstream and _relative(item.bitstream, root),
+            "bpp": item.bpp,
+        }
+    return list(rows.values())
+
+
+def _relative(path: Path, root: Path) -> str:
+    path = path.parent.resolve() / path.name
+    # Windows has no relative path to another drive.
+    return (Path(os.path.relpath(path, root)) if path.drive == root.drive else path).as_posix()

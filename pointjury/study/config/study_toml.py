@@ -1,0 +1,209 @@
+"""study.toml. Each key is declared here once; the commented file that `init` writes follows from it."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from pointjury import limits
+from pointjury.settings import Settings, read_settings
+from pointjury.study.build.manifest import Display
+from pointjury.study.config.texts import Texts
+from pointjury.study.folder import StudyFolder
+
+
+def _lower(word: object) -> object:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+def _label(value: object) -> object:
+    """Trimmed as a participant's choice is, or an option with a stray space could never be chosen."""
+    return str(value).strip() if type(value) in (int, str) else value
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if url and (parts.scheme not in ("http", "https") or not parts.netloc):
+        raise ValueError(f"'{url}' is not a web address. Paste all of it, from https:// on")
+    return url.strip()
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"'{name}' is listed twice. Remove one")
+
+
+Criterion = Literal["quality", "similarity"]
+AnyCase = BeforeValidator(_lower)
+Label = Annotated[str, BeforeValidator(_label)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+CONSENT = """\
+You will look at pictures of 3D objects and put them in order.
+
+We store your rankings, how long they took, the size of your screen and what you choose to tell us about \
+yourself. If a panel sent you here, we also store your panel id. We do not store your name or IP address. \
+A cookie keeps your place.
+
+Taking part is voluntary, and you can stop at any time. The answers are used for research and may be \
+published in a form that does not identify you."""
+
+
+class Render(Settings):
+    """How the pictures are made."""
+
+    engine: Annotated[Literal["auto", "open3d", "cpu"], AnyCase] = Field(
+        default="auto", description="A study keeps its first engine."
+    )
+    size: int = Field(default=512, ge=32, le=limits.PICTURE_SIDE, description="Side of a frame in pixels.")
+    frames: int = Field(default=100, ge=1, le=limits.TURN_FRAMES, description="Frames in one turn.")
+    seconds: float = Field(default=8.0, gt=0, le=limits.TURN_SECONDS, description="Seconds for one turn.")
+    point_size: float = Field(
+        default=0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing."
+    )
+
+
+class Analysis(Settings):
+    """How answers become scores."""
+
+    prior: float = Field(
+        default=0.5, ge=0, description="Pseudo-comparisons that keep a unanimous winner finite."
+    )
+    bootstrap: int = Field(
+        default=2000, ge=0, le=limits.RESAMPLES, description="Resamples of the participants."
+    )
+    exclude_flagged: bool = Field(
+        default=False, description="Leave flagged participants out of the headline."
+    )
+    exclude_unfinished: bool = Field(
+        default=False, description="Leave unfinished participants out of the headline."
+    )
+    extra_metrics: str = Field(
+        default="", description="A CSV with source, condition and your own metric columns."
+    )
+    lower_is_better: list[str] = Field(
+        default=[], description="Those of your own columns where lower is better."
+    )
+
+
+class Design(Settings):
+    """Who sees what, and in which order. Real answers lock this table."""
+
+    max_cards: int = Field(default=7, ge=2, le=26, description="Cards on a page. 2 compares pairs.")
+    max_sources: int = Field(
+        default=0, ge=0, description="Sources for each participant. 0 gives everyone all."
+    )
+    ties: bool = Field(default=True, description="Cards that look the same may share a rank.")
+    counterbalance: bool = Field(
+        default=False, description="Every second participant takes the parts in reverse."
+    )
+    hidden_reference: bool = Field(
+        default=False, description="The reference is also one of the cards, unmarked."
+    )
+    repeats: int = Field(default=0, ge=0, description="Questions asked again at the end of each part.")
+
+
+class Page(Settings):
+    """What the participant's page demands."""
+
+    min_view_seconds: float = Field(
+        default=3.0, ge=0, le=600, description="Cards are shown this long at least."
+    )
+    min_card_size: int = Field(default=140, ge=48, le=2048, description="No card is smaller, in CSS pixels.")
+    min_screen_width: int = Field(
+        default=0, ge=0, description="Narrower windows cannot take part, in CSS pixels."
+    )
+    min_screen_height: int = Field(
+        default=0, ge=0, description="Lower windows cannot take part, in CSS pixels."
+    )
+    practice: bool = Field(default=True, description="Begin with a practice question, which is not stored.")
+
+
+class Recruiting(Settings):
+    """How people arrive and leave. The defaults are an open link."""
+
+    id_parameter: str = Field(
+        default="PROLIFIC_PID", min_length=1, description="The panel id's name in the link."
+    )
+    require_id: bool = Field(default=False, description="Turn away people whose link has no panel id.")
+    completion_url: WebAddress = Field(default="", description="Shown once the server holds every answer.")
+    completion_code: Label = Field(default="", description="Shown as text at the same moment.")
+    declined_url: WebAddress = Field(default="", description="Where people go who do not consent.")
+    lab: bool = Field(default=False, description="Offer to start the next person on the same browser.")
+    max_participants: int = Field(default=0, ge=0, description="Finished or under way. 0 sets no cap.")
+    closed: bool = Field(default=False, description="Nobody new can join. People under way can finish.")
+    idle_minutes: float = Field(
+        default=20.0, gt=0, description="Without an answer this long, a person has left."
+    )
+
+
+class Demographic(Settings):
+    """One question about the participant."""
+
+    key: str = Field(description="Names the column about_<key> in exports.")
+    label: str = Field(min_length=1, description="The question as participants read it.")
+    options: list[Label] = Field(default=[], description="The choices. Without any, the answer is free text.")
+    required: bool = Field(default=False, description="Nobody can join without answering.")
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if not self.key.isidentifier():
+            raise ValueError(f"the key '{self.key}' cannot name a column. Use letters, digits and _")
+        _refuse_repeats(self.options)
+        return self
+
+
+DEMOGRAPHICS = [
+    Demographic(key=key, label=label, options=options)
+    for key, label, options in (
+        ("age", "How old are you?", ["18-24", "25-34", "35-44", "45-54", "55-64", "65 or older"]),
+        ("gender", "What is your gender?", ["Woman", "Man", "Another gender"]),
+        ("eyesight", "Is your eyesight normal, with glasses if you wear them?", ["Yes", "No", "Not sure"]),
+        ("colour_vision", "Is your colour vision normal?", ["Yes", "No", "Not sure"]),
+        ("expertise", "How much have you worked with 3D graphics?", ["Not at all", "A little", "A lot"]),
+    )
+]
+
+
+class StudyConfig(Settings):
+    version: Literal[1] = Field(default=1, description="The format of this file.")
+    title: str = Field(
+        default="Point cloud quality study", description="Shown to participants and on the report."
+    )
+    consent: str = Field(
+        default=CONSENT, min_length=1, description="What people agree to. Stored with each of them."
+    )
+    criteria: list[Annotated[Criterion, AnyCase]] = Field(
+        default=["quality", "similarity"], min_length=1, description="The parts. Quality comes first."
+    )
+    display: Annotated[Display, AnyCase] = Field(default="rotation", description="What a card shows.")
+    seed: int = Field(
+        default=1, ge=0, lt=2**63, description="Decides question order, card positions and resampling."
+    )
+    demographics: list[Demographic] = Field(
+        default=DEMOGRAPHICS, description="Asked after consent. [] asks nothing."
+    )
+    design: Design = Design()
+    page: Page = Page()
+    recruiting: Recruiting = Recruiting()
+    render: Render = Render()
+    analysis: Analysis = Analysis()
+    text: Texts = Texts()
+
+    @field_validator("criteria")
+    @classmethod
+    def _quality_first(cls, criteria: list[Criterion]) -> list[Criterion]:
+        """Once a reference has been seen, quality can no longer be judged without it."""
+        _refuse_repeats(list(criteria))
+        return sorted(criteria, key=lambda criterion: criterion != "quality")
+
+    @field_validator("demographics")
+    @classmethod
+    def _distinct_keys(cls, questions: list[Demographic]) -> list[Demographic]:
+        _refuse_repeats([question.key for question in questions])
+        return questions
+
+
+def read_config(folder: StudyFolder) -> StudyConfig:
+    return read_settings(folder.config, StudyConfig)

@@ -1,0 +1,71 @@
+"""The half of a report's methods that says what participants saw and did."""
+
+from importlib.metadata import version
+
+from pointjury.report.cells import counted, listed
+from pointjury.study.answers.protocol import Protocol
+from pointjury.study.build.manifest import Manifest
+from pointjury.study.config.study_toml import StudyConfig
+
+_ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
+_CRITERIA = {
+    "quality": "by quality, without the reference",
+    "similarity": "by similarity to the reference, which was shown beside them",
+}
+
+
+def describe_procedure(
+    manifest: Manifest, protocol: Protocol, config: StudyConfig, *, simulated: bool
+) -> str:
+    """The design is that of `protocol`, stored with the answers, since study.toml may have moved on."""
+    return " ".join([*_pictures(manifest, config), *_task(manifest, protocol, simulated)])
+
+
+def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
+    stimuli = [stimulus for source in manifest.sources for stimulus in source.stimuli]
+    conditions = list(dict.fromkeys(stimulus.condition for stimulus in stimuli))
+    coloured = {stimulus.coloured for stimulus in stimuli}
+    sizes = sorted({stimulus.point_size for stimulus in stimuli})
+    turn = f"{manifest.frames} frames in {manifest.seconds:g} s"
+    shown = {
+        "rotation": f"a full turn of lossless frames ({turn}), with all cards at the same angle",
+        "views": "six lossless views along the axes",
+        "gif": f"a full turn as a GIF ({turn})",
+    }
+    return [
+        f"The study had {len(stimuli)} stimuli: {counted(len(manifest.sources), 'source')} under "
+        f"{counted(len(conditions), 'condition')} ({listed(conditions)}).",
+        f"They were drawn by pointjury {version('pointjury')} with "
+        f"{_ENGINES.get(manifest.engine, manifest.engine)} at {manifest.size} × {manifest.size} pixels on "
+        "mid grey, through one orthographic camera a source, fitted to its reference.",
+        *["Coloured clouds were unlit."] * (True in coloured),
+        *["Clouds without colour were shaded from their own geometry."] * (False in coloured),
+        f"Points were {sizes[0]:g} pixels wide."
+        if config.render.point_size and len(sizes) == 1
+        else f"Each cloud's point size followed from its spacing ({sizes[0]:.1f} to {sizes[-1]:.1f} pixels).",
+        f"Each card showed {shown[manifest.display]}.",
+    ]
+
+
+def _task(manifest: Manifest, protocol: Protocol, simulated: bool) -> list[str]:
+    design = {key.removeprefix("design."): value for key, value in protocol.settings.items()}
+    parts = [_CRITERIA.get(criterion, f"by {criterion}") for criterion in design["criteria"]]
+    cards = max(len(source.stimuli) for source in manifest.sources) + design["hidden_reference"]
+    who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
+    sentences = [
+        f"{who} ranked the stimuli of one source a page {', and then '.join(parts)}.",
+        f"The cards were in a shuffled order, and ties were {'' if design['ties'] else 'not '}allowed.",
+    ]
+    if design["counterbalance"] and len(parts) > 1:
+        sentences.append("Every second participant took the parts in reverse order.")
+    if design["hidden_reference"]:
+        sentences.append("The reference was also among the cards, unmarked.")
+    if cards > design["max_cards"]:
+        sentences.append(f"A page held at most {design['max_cards']} of a source's stimuli.")
+    if 0 < design["max_sources"] < len(manifest.sources):
+        sentences.append(f"Each participant saw {counted(design['max_sources'], 'source')}.")
+    if design["repeats"]:
+        sentences.append(
+            f"Each part ended by repeating {counted(design['repeats'], 'question')}, for screening only."
+        )
+    return sentences
