@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.clouds.tree import CHILD, END, MAX_DEPTH, START, Tree
 
 
@@ -13,7 +13,7 @@ def diameter(tree: Tree) -> float:
     return math.sqrt(_widest_pair(tree, np.empty(len(tree.nodes)), stack))
 
 
-@Kernel
+@kernel
 def _widest_pair(tree: Tree, radii: np.ndarray, stack: np.ndarray) -> float:
     points, nodes, boxes = tree.points, tree.nodes, tree.boxes
     one, other, best = np.int64(0), np.int64(0), 0.0
@@ -60,7 +60,7 @@ def _widest_pair(tree: Tree, radii: np.ndarray, stack: np.ndarray) -> float:
     return best
 
 
-@Kernel
+@kernel
 def _bound(
     low: tuple, high: tuple, radius: float, box: np.ndarray, box_radius: float, centre: tuple
 ) -> float:
@@ -80,12 +80,12 @@ def _bound(
     return min(corners, 2 * radius + 2 * box_radius - mirrored)
 
 
-@Kernel
+@kernel
 def _point(rows: np.ndarray, row: int, column: int = 0) -> tuple:
     return np.float64(rows[row, column]), np.float64(rows[row, column + 1]), np.float64(rows[row, column + 2])
 
 
-@Kernel
+@kernel
 def _squared(a: tuple, b: tuple) -> float:
     x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
     return x * x + y * y + z * z

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.clouds.tree import as_coordinates
 
 
@@ -31,7 +31,7 @@ def group_duplicates(points: NDArray[np.floating]) -> tuple[NDArray[np.uint32], 
     return firsts[:count], groups
 
 
-@Kernel
+@kernel
 def _group(bits: np.ndarray, slots: np.ndarray, firsts: np.ndarray, groups: np.ndarray) -> int:
     """An open-addressed hash table, whose slots hold a point's index plus one."""
     mask, count = len(slots) - 1, 0
@@ -56,7 +56,7 @@ def _group(bits: np.ndarray, slots: np.ndarray, firsts: np.ndarray, groups: np.n
     return count
 
 
-@Kernel
+@kernel
 def _mean_colours(colours: np.ndarray, groups: np.ndarray, sums: np.ndarray, means: np.ndarray) -> None:
     for i in range(len(groups)):
         for channel in range(3):

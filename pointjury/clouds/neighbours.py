@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel, in_chunks
+from pointjury.clouds.kernels import in_chunks, kernel
 from pointjury.clouds.tree import (
     CHILD,
     END,
@@ -64,11 +64,22 @@ def nearest_neighbours(
     tree = points if isinstance(points, Tree) else build_tree(points)
     queries, k = as_coordinates(queries), min(int(k), len(tree.points))
     squared, members = np.empty((len(queries), k)), np.empty((len(queries), k), np.uint32)
-    in_chunks(
-        lambda part: _nearest(tree, queries[part], start_search(k), squared[part], members[part]),
-        len(queries),
-    )
+
+    def find(part: slice) -> None:
+        squared[part], members[part] = nearest_rows(tree, queries[part], k)
+
+    in_chunks(find, len(queries))
     return np.sqrt(squared, out=squared), tree.order[members].astype(np.intp)
+
+
+def nearest_rows(
+    tree: Tree, queries: NDArray[np.floating], k: int
+) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+    """The same on one core, for a chunk of queries: squared distances, and rows of the tree's `points`."""
+    shape = len(queries), min(k, len(tree.points))
+    squared, members = np.empty(shape), np.empty(shape, np.uint32)
+    _nearest(tree, queries, start_search(k), squared, members)
+    return squared, members
 
 
 def nearest_ties(tree: Tree, queries: NDArray[np.floating]) -> Ties:
@@ -86,7 +97,7 @@ def nearest_ties(tree: Tree, queries: NDArray[np.floating]) -> Ties:
     return Ties(squared, exact, np.cumsum(starts, out=starts), members)
 
 
-@Kernel
+@kernel
 def _nearest(
     tree: Tree, queries: np.ndarray, state: Search, squared: np.ndarray, members: np.ndarray
 ) -> None:
@@ -95,7 +106,7 @@ def _nearest(
             squared[i, j], members[i, j] = state.squared[j], state.members[j]
 
 
-@Kernel
+@kernel
 def _ties(tree: Tree, queries: np.ndarray, state: Search, found: Ties) -> int:
     """Fill `found`, but with the size of each set in place of its start."""
     total = 0
@@ -117,7 +128,7 @@ def _ties(tree: Tree, queries: np.ndarray, state: Search, found: Ties) -> int:
     return total
 
 
-@Kernel
+@kernel
 def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -> int:
     """Find the `k` nearest points, and return how many were kept.
 
@@ -151,7 +162,7 @@ def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -
         reached = nodes[reached, PARENT]
 
 
-@Kernel
+@kernel
 def _locate(tree: Tree, point: tuple, node: int) -> int:
     while node and not _owns(tree.cells[node], point):
         node = tree.nodes[node, PARENT]
@@ -161,7 +172,7 @@ def _locate(tree: Tree, point: tuple, node: int) -> int:
     return node
 
 
-@Kernel
+@kernel
 def _scan(
     points: np.ndarray,
     leaf: np.ndarray,
@@ -203,13 +214,13 @@ def _scan(
     return count, bound
 
 
-@Kernel
+@kernel
 def _squared(x: float, y: float, z: float) -> float:
     a, b, c = np.float64(x), np.float64(y), np.float64(z)
     return a * a + b * b + c * c
 
 
-@Kernel
+@kernel
 def _gap(box: np.ndarray, point: tuple) -> float:
     """The squared distance to a box."""
     x, y, z = point
@@ -220,7 +231,7 @@ def _gap(box: np.ndarray, point: tuple) -> float:
     )
 
 
-@Kernel
+@kernel
 def _clearance(cell: np.ndarray, point: tuple) -> float:
     """The squared distance from a point in a cell to its nearest face."""
     x, y, z = point
@@ -230,18 +241,18 @@ def _clearance(cell: np.ndarray, point: tuple) -> float:
     return nearest * nearest
 
 
-@Kernel
+@kernel
 def _owns(cell: np.ndarray, point: tuple) -> bool:
     x, y, z = point
     return (cell[0] <= x) & (x < cell[3]) & (cell[1] <= y) & (y < cell[4]) & (cell[2] <= z) & (z < cell[5])
 
 
 # One instruction each, where min() and max() spend several on NaN.
-@Kernel
+@kernel
 def _smaller(a: float, b: float) -> float:
     return a if a < b else b
 
 
-@Kernel
+@kernel
 def _larger(a: float, b: float) -> float:
     return a if a > b else b

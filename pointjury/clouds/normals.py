@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.duplicates import group_duplicates
-from pointjury.clouds.kernels import Kernel, in_chunks
-from pointjury.clouds.neighbours import Search, search, start_search
+from pointjury.clouds.kernels import in_chunks, kernel
+from pointjury.clouds.neighbours import nearest_rows
 from pointjury.clouds.tree import Tree, build_tree
 
 NEIGHBOURS = 16
@@ -27,17 +27,23 @@ def tree_normals(tree: Tree, k: int = NEIGHBOURS) -> NDArray[np.float32]:
     if k < 3:
         raise ValueError("a plane needs k of at least 3")
     normals = np.empty(tree.points.shape, np.float32)
-    in_chunks(lambda part: _fit_planes(tree, tree.points[part], start_search(k), normals[part]), len(normals))
+
+    def fit(part: slice) -> None:
+        _fit_planes(
+            tree.points, tree.points[part], nearest_rows(tree, tree.points[part], k)[1], normals[part]
+        )
+
+    in_chunks(fit, len(normals))
     return normals
 
 
-@Kernel
-def _fit_planes(tree: Tree, queries: np.ndarray, state: Search, normals: np.ndarray) -> None:
+@kernel
+def _fit_planes(points: np.ndarray, queries: np.ndarray, members: np.ndarray, normals: np.ndarray) -> None:
+    count = members.shape[1]
     for i in range(len(queries)):
-        count = search(tree, queries[i], len(state.members), np.inf, state)
         sx = sy = sz = xx = xy = xz = yy = yz = zz = 0.0
         for j in range(count):
-            other = tree.points[state.members[j]]
+            other = points[members[i, j]]
             x = np.float64(other[0]) - queries[i, 0]
             y = np.float64(other[1]) - queries[i, 1]
             z = np.float64(other[2]) - queries[i, 2]
@@ -48,7 +54,7 @@ def _fit_planes(tree: Tree, queries: np.ndarray, state: Search, normals: np.ndar
         normals[i, 0], normals[i, 1], normals[i, 2] = _flattest_direction(xx, xy, xz, yy, yz, zz)
 
 
-@Kernel
+@kernel
 def _flattest_direction(xx: float, xy: float, xz: float, yy: float, yz: float, zz: float) -> tuple:
     """The unit eigenvector of a covariance matrix's smallest eigenvalue."""
     trace = xx + yy + zz
@@ -74,17 +80,17 @@ def _flattest_direction(xx: float, xy: float, xz: float, yy: float, yz: float, z
     return (normal[0] / length, normal[1] / length, normal[2] / length) if length else (0.0, 0.0, 1.0)
 
 
-@Kernel
+@kernel
 def _cross(a: tuple, b: tuple) -> tuple:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@Kernel
+@kernel
 def _length(a: tuple) -> float:
     return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
 
 
-@Kernel
+@kernel
 def _longest(a: tuple, b: tuple, c: tuple) -> tuple:
     longer = a if _length(a) >= _length(b) else b
     return longer if _length(longer) >= _length(c) else c

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 
 LEAF_SIZE = 24
 # Every level halves one side of a box, and a float64 can be halved about 2,100 times.
@@ -43,7 +43,7 @@ def build_tree(points: NDArray[np.floating]) -> Tree:
     return Tree(points, order, nodes[:used].copy(), boxes[:used].copy(), cells[:used].copy())
 
 
-@Kernel
+@kernel
 def _grow(tree: Tree, stack: np.ndarray) -> int:
     points, order, nodes, boxes, cells = tree
     nodes[0, START], nodes[0, END], nodes[0, PARENT] = 0, len(points), 0
@@ -76,7 +76,7 @@ def _grow(tree: Tree, stack: np.ndarray) -> int:
     return used
 
 
-@Kernel
+@kernel
 def _fit_box(points: np.ndarray, start: int, end: int, box: np.ndarray) -> int:
     """Fill `box`, and return its longest axis."""
     x0 = x1 = points[start, 0]
@@ -92,7 +92,7 @@ def _fit_box(points: np.ndarray, start: int, end: int, box: np.ndarray) -> int:
     return 1 if y1 - y0 >= z1 - z0 else 2
 
 
-@Kernel
+@kernel
 def _partition(points: np.ndarray, order: np.ndarray, start: int, end: int, axis: int, split: float) -> int:
     """Move the points below `split` to the front. Always swapping is quicker than a branch."""
     middle = np.uint32(start)
@@ -105,7 +105,7 @@ def _partition(points: np.ndarray, order: np.ndarray, start: int, end: int, axis
     return int(middle)
 
 
-@Kernel
+@kernel
 def _sort_leaf(points: np.ndarray, order: np.ndarray, start: int, end: int) -> None:
     for i in range(start + 1, end):
         x, y, z, index = points[i, 0], points[i, 1], points[i, 2], order[i]

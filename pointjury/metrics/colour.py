@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.clouds.neighbours import Ties
 
 # Full-range BT.709, in pc_error's four digits. The offsets of U and V cancel in a difference.
@@ -24,7 +24,7 @@ def luma_histogram(colours: NDArray[np.uint8]) -> NDArray[np.float64]:
     return counts / len(colours)
 
 
-@Kernel
+@kernel
 def _sum_errors(
     colours: np.ndarray, others: np.ndarray, ties: Ties, weights: np.ndarray, totals: np.ndarray
 ) -> None:
@@ -43,7 +43,7 @@ def _sum_errors(
             totals[channel] += error * error
 
 
-@Kernel
+@kernel
 def _count_levels(colours: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
     for i in range(len(colours)):
         luma = weights[0] * colours[i, 0] + weights[1] * colours[i, 1] + weights[2] * colours[i, 2]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.clouds.neighbours import Ties
 from pointjury.clouds.normals import tree_normals
 from pointjury.metrics.surface import Surface
@@ -64,7 +64,7 @@ def _summary(there: NDArray[np.float64], back: NDArray[np.float64]) -> Distances
     return Distances(float(there.mean()), float(back.mean()), float(max(there.max(), back.max())))
 
 
-@Kernel
+@kernel
 def _transfer(normals: Normals, forward: Ties, backward: Ties, sums: np.ndarray, counts: np.ndarray) -> None:
     """Give each decoded point the mean normal of the reference points that are nearest to it.
 
@@ -88,7 +88,7 @@ def _transfer(normals: Normals, forward: Ties, backward: Ties, sums: np.ndarray,
             sums[j, axis] /= counts[j]
 
 
-@Kernel
+@kernel
 def _add(normal: np.ndarray, estimated: int, total: np.ndarray) -> None:
     """An estimated normal is turned to agree with the sum so far, so that opposite signs cannot cancel."""
     sign = 1
@@ -101,7 +101,7 @@ def _add(normal: np.ndarray, estimated: int, total: np.ndarray) -> None:
         total[axis] += normal[axis] if sign > 0 else -normal[axis]
 
 
-@Kernel
+@kernel
 def _project(
     queries: np.ndarray, points: np.ndarray, normals: np.ndarray, ties: Ties, errors: np.ndarray
 ) -> None:

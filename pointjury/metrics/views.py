@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.metrics.colour import YUV
 from pointjury.render.splats import BACKGROUND
 
@@ -30,7 +30,7 @@ def view_errors(reference: NDArray[np.uint8], decoded: NDArray[np.uint8]) -> tup
     return (squared / (3 * pixels), similarity / pixels) if pixels else (math.nan, math.nan)
 
 
-@Kernel
+@kernel
 def _add_errors(
     first: np.ndarray,
     second: np.ndarray,
@@ -59,7 +59,7 @@ def _add_errors(
             totals[2] += _similarity(sums, x, window)
 
 
-@Kernel
+@kernel
 def _sum_columns(lumas: np.ndarray, y: int, window: np.ndarray, sums: np.ndarray) -> None:
     """The window's vertical half, around row `y`, of both lumas, their squares and their product."""
     for moment in range(5):
@@ -76,7 +76,7 @@ def _sum_columns(lumas: np.ndarray, y: int, window: np.ndarray, sums: np.ndarray
             sums[4, x] += weight * (a * b)
 
 
-@Kernel
+@kernel
 def _similarity(sums: np.ndarray, x: int, window: np.ndarray) -> float:
     a = b = aa = bb = ab = 0.0
     for step in range(len(window)):
@@ -91,17 +91,17 @@ def _similarity(sums: np.ndarray, x: int, window: np.ndarray) -> float:
     return (2 * a * b + C1) * (2 * (ab - a * b) + C2) / ((a * a + b * b + C1) * (variances + C2))
 
 
-@Kernel
+@kernel
 def _mirrored(index: int, size: int) -> int:
     index = -1 - index if index < 0 else 2 * size - 1 - index if index >= size else index
     return min(max(index, 0), size - 1)
 
 
-@Kernel
+@kernel
 def _luma(pixel: np.ndarray, weights: np.ndarray) -> float:
     return weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2]
 
 
-@Kernel
+@kernel
 def _is_background(pixel: np.ndarray) -> bool:
     return pixel[0] == BACKGROUND and pixel[1] == BACKGROUND and pixel[2] == BACKGROUND

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import CORES, Kernel
+from pointjury.clouds.kernels import CORES, kernel
 from pointjury.render.splats import PACKED_BACKGROUND, Splats
 
 BLOCK = 1024  # Points projected at a time, so that projection vectorises and stays in the cache.
@@ -69,19 +69,19 @@ class CpuEngine:
             list(pool.map(draw_share, range(threads)))
 
 
-@Kernel
+@kernel
 def _ordered(bits: np.int32) -> np.int32:
     """Turn a float's bits into an integer of the same order, or back."""
     return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
-@Kernel
+@kernel
 def _cell(place: np.float32, last: np.float32) -> np.int32:
     place = place if place > np.float32(0) else np.float32(0)
     return np.int32(place if place < last else last)
 
 
-@Kernel
+@kernel
 def _scatter(positions: np.ndarray, colours: np.ndarray, rotation: np.ndarray, canvas: _Canvas) -> None:
     """Put each point at the top left of the one, two or four whole-pixel squares that make up its own."""
     size, whole, cells, block = canvas.size, canvas.whole, canvas.cells, canvas.line
@@ -121,7 +121,7 @@ def _scatter(positions: np.ndarray, colours: np.ndarray, rotation: np.ndarray, c
     canvas.box[2], canvas.box[3] = left, min(right + whole + 1, side)
 
 
-@Kernel
+@kernel
 def _widen(canvas: _Canvas) -> None:
     """Spread each key over `whole` cells to the right and below, doubling the spread in each pass."""
     keys, copy, spread = canvas.keys, canvas.line, 1
@@ -141,7 +141,7 @@ def _widen(canvas: _Canvas) -> None:
         spread += step
 
 
-@Kernel
+@kernel
 def _take_colours(canvas: _Canvas, picture: np.ndarray) -> None:
     for y in range(canvas.size):
         row, pixels = canvas.keys[y + canvas.whole, canvas.whole :], picture[y]
@@ -151,7 +151,7 @@ def _take_colours(canvas: _Canvas, picture: np.ndarray) -> None:
     _clear(canvas)
 
 
-@Kernel
+@kernel
 def _take_depths(canvas: _Canvas, bits: np.ndarray) -> None:
     for y in range(canvas.size):
         row, pixels = canvas.keys[y + canvas.whole, canvas.whole :], bits[y]
@@ -160,7 +160,7 @@ def _take_depths(canvas: _Canvas, bits: np.ndarray) -> None:
     _clear(canvas)
 
 
-@Kernel
+@kernel
 def _clear(canvas: _Canvas) -> None:
     for y in range(canvas.box[0], canvas.box[1]):
         row = canvas.keys[y, canvas.box[2] : canvas.box[3]]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.files import replacing
 from pointjury.render.splats import BACKGROUND, PACKED_BACKGROUND
 
@@ -59,7 +59,7 @@ def _palette(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.concatenate([np.full((1, 3), BACKGROUND, np.uint8), colours])
 
 
-@Kernel
+@kernel
 def _few_colours(channels: np.ndarray, seen: np.ndarray, found: np.ndarray) -> int:
     """Fill `found` with distinct colours other than the background, and return how many there are."""
     count = 0
@@ -75,7 +75,7 @@ def _few_colours(channels: np.ndarray, seen: np.ndarray, found: np.ndarray) -> i
     return count
 
 
-@Kernel
+@kernel
 def _find_indices(channels: np.ndarray, palette: np.ndarray, known: np.ndarray, indices: np.ndarray) -> None:
     """Each pixel's nearest palette entry. Only the background takes entry 0, so no hole is added."""
     for i in range(len(indices)):

@@ -6,7 +6,7 @@ Normals in a file are never used: a reference has them and a decoded cloud does 
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.render.splats import BACKGROUND
 
 LIGHT = (-0.30, -0.42, 0.856)  # Right, down, towards the viewer: over the viewer's left shoulder.
@@ -39,7 +39,7 @@ def shade(depths: NDArray[np.float32], point_size: float, picture: NDArray[np.ui
     _light(z, rim, cliff, slopes, picture[rows[0] :].reshape(-1, 3 * len(depths)), int(columns[0]))
 
 
-@Kernel
+@kernel
 def _find_slopes(z: np.ndarray, rim: int, cliff: float, slopes: np.ndarray) -> None:
     """Four values a pixel: the sum of its two steps across, how many count, and the same downwards."""
     zero = np.float32(0)
@@ -55,7 +55,7 @@ def _find_slopes(z: np.ndarray, rim: int, cliff: float, slopes: np.ndarray) -> N
             out[4 * x + 3] = np.float32(abs(c) < limit) + np.float32(abs(d) < limit)
 
 
-@Kernel
+@kernel
 def _blur_down(values: np.ndarray, out: np.ndarray, radius: float, zeros: np.ndarray) -> None:
     """Sum over `radius` rows each way, the last in part, at a cost that does not grow with the radius."""
     height, width = values.shape
@@ -69,7 +69,7 @@ def _blur_down(values: np.ndarray, out: np.ndarray, radius: float, zeros: np.nda
             total[x] += ahead[x] - leaving[x]
 
 
-@Kernel
+@kernel
 def _blur_across(values: np.ndarray, out: np.ndarray, radius: float, sums: np.ndarray) -> None:
     """The same along rows of four values a pixel, as differences of running sums."""
     height, width = values.shape
@@ -88,7 +88,7 @@ def _blur_across(values: np.ndarray, out: np.ndarray, radius: float, sums: np.nd
             blurred[x] = rest * (inner_end[x] - inner_start[x]) + part * (outer_end[x] - sums[x])
 
 
-@Kernel
+@kernel
 def _light(z: np.ndarray, rim: int, cliff: float, slopes: np.ndarray, picture: np.ndarray, left: int) -> None:
     lx, ly, lz = np.float32(LIGHT[0]), np.float32(LIGHT[1]), np.float32(LIGHT[2])
     steps, zero, one = np.float32((LIGHTEST - DARKEST) / GREY_STEP), np.float32(0), np.float32(1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 
 BACKGROUND = 128
 PACKED_BACKGROUND = BACKGROUND * 0x010101
@@ -39,7 +39,7 @@ def make_splats(placed: NDArray[np.float32], colours: NDArray[np.uint8] | None) 
     )
 
 
-@Kernel
+@kernel
 def _mix(bits: np.uint64) -> np.uint64:
     """SplitMix64's finaliser."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -47,7 +47,7 @@ def _mix(bits: np.uint64) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@Kernel
+@kernel
 def _describe(placed: np.ndarray, colours: np.ndarray, keys: np.ndarray, records: np.ndarray) -> None:
     """A key is a band of height, so that drawing stays in the cache, above a hash of the position."""
     for i in range(len(keys)):
@@ -62,7 +62,7 @@ def _describe(placed: np.ndarray, colours: np.ndarray, keys: np.ndarray, records
             records[i, 3] |= colours[i, 0] | colours[i, 1] << 8 | colours[i, 2] << 16
 
 
-@Kernel
+@kernel
 def _one_a_key(keys: np.ndarray, records: np.ndarray, order: np.ndarray, kept: np.ndarray) -> int:
     count, last = 0, np.uint64(0)
     for i in order:

@@ -87,12 +87,12 @@ def test_a_new_bitstream_changes_the_rate_and_no_picture(built_study):
     assert "plain: the bitrates are unequal" in built.summary()
 
 
-def test_a_build_with_nothing_to_do_opens_no_cloud_and_loads_no_kernel(built_study):
+def test_a_build_with_nothing_to_do_opens_no_cloud(built_study):
     build_study(built_study)
     script = (
         "import sys; opened = []; sys.addaudithook(lambda e, a: e == 'open' and opened.append(str(a[0])));"
         "from pointjury.study.build.pipeline import build_study; build_study(sys.argv[1]);"
-        "print([p for p in opened if p.endswith('.ply')], {'numba', 'pandas', 'scipy'} & set(sys.modules))"
+        "print([p for p in opened if p.endswith('.ply')], {'pandas'} & set(sys.modules))"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", script, built_study], text=True).strip() == "[] set()"

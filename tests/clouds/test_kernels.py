@@ -1,46 +1,44 @@
+import importlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
-import numpy as np
 import pytest
+from numba.extending import is_jitted
 
-from pointjury.clouds.duplicates import _group
+import pointjury
 
+PACKAGE = Path(pointjury.__file__).parent
 PROGRAM = """
-import sys
-import numpy as np
-from pointjury.clouds.kernels import Kernel
-from other import scale
+from pointjury.clouds.kernels import kernel
 
-@Kernel
-def total(values, start) -> float:
-    for value in values:
-        start += scale(value)
-    return start
+@kernel
+def double(x):
+    return 2 * x
 
-print(total(np.arange(4.0), 0.5), "numba" in sys.modules)
+print(double(21))
 """
-OTHER = "from pointjury.clouds.kernels import Kernel\n@Kernel\ndef scale(x):\n    return {} * x\n"
 
 
-def test_machine_code_is_reused_until_it_is_stale_or_damaged(tmp_path):
-    def run():
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
-        return subprocess.check_output([sys.executable, tmp_path / "program.py"], env=environment).split()
+def test_no_kernel_calls_one_of_another_file_whose_changes_numba_would_miss():
+    paths = [path for path in PACKAGE.rglob("*.py") if "@kernel" in path.read_text(encoding="utf-8")]
+    assert paths
+    for path in paths:
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+        module = vars(importlib.import_module(name))
+        for caller in (value for value in module.values() if is_jitted(value) and value.__module__ == name):
+            called = [module.get(word) for word in caller.py_func.__code__.co_names]
+            assert {other.__module__ for other in called if is_jitted(other)} <= {name}, caller
 
+
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME names the user's cache on Linux")
+@pytest.mark.parametrize("has_home", [True, False])
+def test_kernels_run_from_an_install_that_cannot_be_written(tmp_path, has_home):
     (tmp_path / "program.py").write_text(PROGRAM)
-    (tmp_path / "other.py").write_text(OTHER.format(2))
-    assert run() == [b"12.5", b"True"]
-    assert run() == [b"12.5", b"False"]
-    (stored,) = (tmp_path / "kernels").iterdir()
-    stored.write_bytes(stored.read_bytes()[:-40])
-    assert run() == [b"12.5", b"True"]
-    (tmp_path / "other.py").write_text(OTHER.format(3))
-    assert run() == [b"18.5", b"True"]
-
-
-def test_a_strided_array_is_refused_rather_than_misread():
-    slots = np.zeros(16, np.uint32)
-    with pytest.raises(TypeError, match="contiguous"):
-        _group(np.zeros((4, 6), np.uint32)[:, ::2], slots, slots, slots)
+    (tmp_path / "__pycache__").touch()  # A file in the folder's place stops even root.
+    home = tmp_path / ("home" if has_home else "__pycache__")
+    environment = {**os.environ, "XDG_CACHE_HOME": str(home), "PYTHONPATH": str(PACKAGE.parent)}
+    environment.pop("NUMBA_CACHE_DIR", None)
+    assert subprocess.check_output([sys.executable, tmp_path / "program.py"], env=environment) == b"42\n"
+    assert bool(list(tmp_path.rglob("*.nbc"))) == has_home

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.formats.fields import COPY_AGAIN, Malformed
-from pointjury.clouds.kernels import Kernel
+from pointjury.clouds.kernels import kernel
 from pointjury.clouds.precision import needs_float64
 
 SPACE, TAB, NEWLINE, PLUS, MINUS, POINT, ZERO, NINE, LETTER_E = b" \t\n+-.09e"
@@ -89,7 +89,7 @@ def _parse_quickly(text: bytes, width: int) -> NDArray[np.float64] | None:
     return table[:rows]
 
 
-@Kernel
+@kernel
 def _parse_words(text: np.ndarray, powers: np.ndarray, table: np.ndarray, unusual: np.ndarray) -> int:
     """Fill `table` and return its rows, or -1. A word left for Python goes in `unusual`: cell, start, end."""
     i = row = column = left = 0
@@ -115,7 +115,7 @@ def _parse_words(text: np.ndarray, powers: np.ndarray, table: np.ndarray, unusua
     return row
 
 
-@Kernel
+@kernel
 def _read_decimal(text: np.ndarray, i: int, powers: np.ndarray) -> tuple[float, int]:
     """A number and its end, or NaN unless one operation on two exact floats rounds it correctly."""
     negative = text[i] == MINUS
@@ -139,12 +139,12 @@ def _read_decimal(text: np.ndarray, i: int, powers: np.ndarray) -> tuple[float, 
     return -value if negative else value, i
 
 
-@Kernel
+@kernel
 def _is_gap(byte: int) -> bool:
     return byte == SPACE or TAB <= byte <= NEWLINE
 
 
-@Kernel
+@kernel
 def _read_digits(text: np.ndarray, i: int, value: float) -> tuple[float, int]:
     while i < len(text) and ZERO <= text[i] <= NINE:
         value = value * 10 + (text[i] - ZERO)
