@@ -13,7 +13,7 @@ import jinja2
 import pandas as pd
 
 from pointjury.report import cells
-from pointjury.report.folder import replace_report
+from pointjury.report.folder import PAGE, replace_report, report_folder
 from pointjury.report.latex import latex_table
 from pointjury.report.style import SIMULATED, draw_figure
 from pointjury.tables import csv_text
@@ -86,8 +86,10 @@ class Report:
 
     def write(self, folder: str | PathLike[str]) -> Path:
         """Write index.html, figures/ and tables/ in place of an earlier report, and give the page's path."""
-        replace_report(Path(folder), _Files(self).files)
-        return Path(folder) / "index.html"
+        files = _Files(self).files
+        place = report_folder(Path(folder), simulated=self.simulated)
+        replace_report(place, files)
+        return place / PAGE
 
 
 class _Files:
@@ -109,7 +111,7 @@ class _Files:
             lstrip_blocks=True,
         )
         page = pages.get_template("report.html").render(report=report, sections=sections, stamp=SIMULATED)
-        self.files["index.html"] = page.encode()
+        self.files[PAGE] = page.encode()
 
     def _section(self, section: Section) -> dict[str, Any]:
         anchor = self._unique("", section.title)

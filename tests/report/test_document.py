@@ -111,6 +111,24 @@ def test_a_report_that_fails_leaves_the_old_one_whole(tmp_path):
     assert "<h1>Old</h1>" in page.read_text("utf-8")
 
 
+def test_a_file_that_cannot_be_replaced_leaves_the_old_report_whole(tmp_path):
+    frame = pd.DataFrame({"a": [1]})
+    Report("Old", data={"scores": frame}).write(tmp_path)
+    (tmp_path / "rates.csv").mkdir()
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*") if path.is_file()}
+    with pytest.raises(OSError, match=r"rates\.csv"):
+        Report("New", data={"scores": frame + 1, "rates": frame}).write(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*") if path.is_file()} == before
+
+
+def test_a_simulated_report_never_replaces_a_real_one(tmp_path):
+    for _ in range(2):
+        assert Report("Rehearsal", simulated=True).write(tmp_path) == tmp_path / "index.html"
+    real = Report("Real").write(tmp_path)
+    assert Report("Rehearsal", simulated=True).write(tmp_path) == tmp_path / "simulated/index.html"
+    assert "<h1>Real</h1>" in real.read_text("utf-8")
+
+
 def test_series_differ_without_colour():
     styles = series_styles(map(str, range(24))).values()
     assert len({(style["marker"], style["markerfacecolor"] == "white") for style in styles}) == 24

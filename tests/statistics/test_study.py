@@ -44,7 +44,9 @@ def test_the_truth_is_found_and_the_reference_neither_wins_nor_correlates(usual)
     outcome = usual[1].headline
     assert outcome.scores.groupby("source").size().tolist() == [16, 16, 8, 8]
     assert (outcome.scores["rankings"] == 30).all()  # Repeats do not count.
-    assert (outcome.scores.loc[outcome.scores["score"] == 1, "condition"] == "reference").all()
+    assert (outcome.scores.loc[outcome.scores["score"] > 1, "condition"] == "reference").all()
+    ends = outcome.points.groupby(["criterion", "source"])["score"].agg(["min", "max"])
+    assert ends.to_numpy().tolist() == [[0, pytest.approx(1)]] * 8
     assert "reference" not in {*outcome.fits["leader"], *outcome.points["condition"]}
     perfect = outcome.correlations.query("metric == 'm0'")
     assert perfect["n"].tolist() == [20, 20]
@@ -52,6 +54,15 @@ def test_the_truth_is_found_and_the_reference_neither_wins_nor_correlates(usual)
     assert perfect["ceiling"].to_numpy() == pytest.approx(perfect["pearson_within"], abs=0.06)
     assert (perfect["pairs_different"] + perfect["pairs_similar"]).tolist() == [48, 48]
     assert (perfect["auc_better"] > 0.98).all()
+
+
+def test_the_lead_of_a_hidden_reference_does_not_spoil_a_perfect_metric():
+    leads = {"near": 0.2, "far": 4.0}
+    rows = [(source, f"codec{i}", float(i)) for source in leads for i in range(3)]
+    rows += [(source, "reference", 2 + lead) for source, lead in leads.items()]
+    truth = pd.DataFrame(rows, columns=["source", "condition", "log_worth"]).assign(criterion="quality")
+    outcome = analyse(*study_tables(truth, 400, np.random.default_rng(0), metrics=1)).headline
+    assert outcome.correlations["pearson"].item() > 0.99
 
 
 def test_a_general_claim_is_never_stronger_and_needs_three_sources(usual):

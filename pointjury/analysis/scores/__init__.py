@@ -101,10 +101,14 @@ def score_rankings(
     return scales
 
 
-def stretch(log_worth: NDArray) -> NDArray:
-    """From 0 for the worst to 1 for the best. NaN if they are all equal."""
-    span = np.ptp(log_worth)
-    return (log_worth - log_worth.min()) / (span if span > 1e-6 else np.nan)
+def _min_max(fit: Fit) -> NDArray:
+    """Log-worths from 0 for the worst condition to 1 for the best. NaN if they are all equal.
+
+    A hidden reference sets neither end, or its lead would squeeze each source's conditions differently.
+    """
+    rivals = fit.log_worth[np.array(fit.rankings.items) != REFERENCE]
+    span = np.ptp(rivals)
+    return (fit.log_worth - rivals.min()) / (span if span > 1e-6 else np.nan)
 
 
 def off_diagonal(matrix: NDArray) -> NDArray:
@@ -124,7 +128,7 @@ def _score(rankings: Rankings, prior: float, bootstrap: int, seed: int) -> Scale
     scale.item_columns |= {
         "log_worth": fit.log_worth,
         "worth": special.softmax(fit.log_worth),
-        "score": stretch(fit.log_worth),
+        "score": _min_max(fit),
         "low": low,
         "high": high,
     }
@@ -162,7 +166,7 @@ def _explain(scale: Scale, fit: Fit) -> None:
     if scale.participants < 2:
         notes.append("With one participant there are no errors, intervals or tests.")
     if np.isnan(columns["score"]).all():
-        notes.append("All log-worths are equal, so they cannot be stretched to a score.")
+        notes.append("No two conditions differ in log-worth, so there is no score from 0 to 1.")
     if fit.tiers.any():
         notes.append(
             f"Nobody reversed part of the order, so those gaps depend on the prior of {fit.prior:g}."
