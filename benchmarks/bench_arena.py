@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import POINTJURY, Result, need_program, run_process, unpack_real_study
-from pointjury.arena.draco import Draco, DracoOptions
+from pointjury.arena.codec.draco import Draco, DracoOptions
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 
 from pointjury import __version__
-from pointjury.arena.registry import codec_states
+from pointjury.arena.codec.registry import codec_states
 from pointjury.clouds.kernels import CORES
 from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import declared_metrics

@@ -1,101 +1,26 @@
-"""Bjøntegaard differences between rate-distortion curves, with piecewise cubic (PCHIP) interpolation.
+"""BD-rate and BD-PSNR of a codec against an anchor, from their rate points."""
 
-Quality must be higher where it is better. Only the range that both curves cover is compared, and lossless
-points are left out. Arguments are one curve, or a curve a row padded with NaN: SciPy's interpolator takes
-one curve a call, which is too slow for a data set.
-"""
+from numpy.typing import ArrayLike
 
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-Floats = NDArray[np.float64]
-
-
-class Difference(NamedTuple):
-    """A mean difference over the range `low` to `high`: numbers, or arrays for rows. NaN without overlap."""
-
-    value: Any
-    low: Any
-    high: Any
+from pointjury.analysis.bjontegaard import Difference, quality_difference, rate_difference
 
 
 def bd_rate(
     anchor_bpp: ArrayLike, anchor_quality: ArrayLike, bpp: ArrayLike, quality: ArrayLike
 ) -> Difference:
-    """The percentage of rate spent beyond the anchor's for the same quality, over a range of quality.
+    """The percentage of rate spent beyond the anchor's for the same quality. Negative is a saving.
 
-    Rate must be a function of quality here, so a point that a cheaper one beats is left out.
+    Each argument is one curve (points,), or one curve per row (curves, points) padded with NaN. Quality is
+    higher where it is better. The result's `low` and `high` are the range of quality that the curves share.
     """
-    gap, low, high = _mean_gap(
-        *(_rising(_curves(*c)[::-1]) for c in ((anchor_bpp, anchor_quality), (bpp, quality)))
-    )
-    return _shaped(bpp, 100 * np.expm1(gap), low, high)
+    return rate_difference(anchor_bpp, anchor_quality, bpp, quality)
 
 
 def bd_quality(
     anchor_bpp: ArrayLike, anchor_quality: ArrayLike, bpp: ArrayLike, quality: ArrayLike
 ) -> Difference:
-    """The quality gained over the anchor at the same rate (BD-PSNR, for a PSNR), over a range of rates."""
-    gap, low, high = _mean_gap(_curves(anchor_bpp, anchor_quality), _curves(bpp, quality))
-    return _shaped(bpp, gap, np.exp(low), np.exp(high))
+    """The quality gained over the anchor at the same rate, in the quality's unit: BD-PSNR, for a PSNR.
 
-
-def _shaped(like: ArrayLike, *arrays: Floats) -> Difference:
-    return Difference(*(float(array[0]) if np.ndim(like) == 1 else array for array in arrays))
-
-
-def _curves(bpp: ArrayLike, quality: ArrayLike) -> Floats:
-    """Log rate and quality (2, curves, points), in order of rate and the best at each rate, then NaN."""
-    rates, qualities = (np.atleast_2d(np.asarray(values, float)) for values in (bpp, quality))
-    curves = np.pad([np.log(rates), qualities], [(0, 0), (0, 0), (0, 3)], constant_values=np.nan)
-    curves[:, ~np.isfinite(curves).all(axis=0)] = np.nan
-    return _rising(np.take_along_axis(curves, np.lexsort((-curves[1], curves[0]))[None], axis=2))
-
-
-def _rising(curves: Floats) -> Floats:
-    """The curves (x and y) without each point whose x does not pass every earlier one."""
-    kept = curves.copy()
-    kept[:, :, 1:][:, curves[0, :, 1:] <= np.fmax.accumulate(curves[0], axis=1)[:, :-1]] = np.nan
-    return np.take_along_axis(kept, np.argsort(kept[0])[None], axis=2)
-
-
-def _mean_gap(anchor: Floats, other: Floats) -> tuple[Floats, Floats, Floats]:
-    """The mean height of each curve (x and y) above its anchor, and the range of x that they share."""
-    low = np.maximum(anchor[0, :, 0], other[0, :, 0])
-    high = np.minimum(np.fmax.reduce(anchor[0], axis=1), np.fmax.reduce(other[0], axis=1))
-    low, high = np.where(high > low, [low, high], np.nan)
-    return (_area(other, low, high) - _area(anchor, low, high)) / (high - low), low, high
-
-
-def _area(curves: Floats, low: Floats, high: Floats) -> Floats:
-    x, y = curves
-    width, rise = np.diff(x), np.diff(y)
-    slopes = _slopes(width, rise / width)
-    left, right = slopes[:, :-1] * width, slopes[:, 1:] * width
-    square, cube = 3 * rise - 2 * left - right, left + right - 2 * rise
-
-    def up_to(end: Floats) -> Floats:
-        t = np.clip((end[:, None] - x[:, :-1]) / width, 0, 1)
-        return np.nansum(width * t * (y[:, :-1] + t * (left / 2 + t * (square / 3 + t * cube / 4))), axis=1)
-
-    return up_to(high) - up_to(low)
-
-
-def _slopes(width: Floats, chord: Floats) -> Floats:
-    """PCHIP's slopes: a weighted harmonic mean inside, zero at a turn, from three points at the ends."""
-    slopes = np.full((len(width), width.shape[1] + 1), np.nan)
-    before, after = chord[:, :-1], chord[:, 1:]
-    first, second = 2 * width[:, 1:] + width[:, :-1], width[:, 1:] + 2 * width[:, :-1]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        slopes[:, 1:-1] = np.where(
-            before * after > 0, (first + second) / (first / before + second / after), 0
-        )
-    rows, pieces = np.arange(len(width)), np.isfinite(width).sum(axis=1)
-    for point, outer, inner in ((0, 0, 1), (pieces, pieces - 1, pieces - 2)):
-        near, far, own = width[rows, outer], width[rows, inner], chord[rows, outer]
-        slope = ((2 * near + far) * own - near * chord[rows, inner]) / (near + far)
-        held = np.clip(slope, np.minimum(0, 3 * own), np.maximum(0, 3 * own))
-        slopes[rows, point] = np.where(pieces > 1, held, own)
-    return slopes
+    The arguments are those of `bd_rate`. The result's `low` and `high` are the range of rates, in bpp.
+    """
+    return quality_difference(anchor_bpp, anchor_quality, bpp, quality)

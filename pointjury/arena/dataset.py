@@ -33,7 +33,9 @@ def make_dataset(
 ) -> pd.DataFrame:
     """Write a PLY file for each mesh, at the same place below `out`, and return what dataset.csv holds.
 
-    A cloud depends only on the seed, its mesh and the mesh's name, not on what else is in the folder.
+    Each cloud has `points` distinct points, and its longest side spans 0 to 2**bits - 1. `workers` is the
+    number of meshes sampled at a time. A cloud depends only on the seed, its mesh and the mesh's name,
+    not on what else is in the folder.
     """
     meshes, out = Path(meshes), Path(out)
     if not 1 <= points <= limits.SAMPLED_POINTS:

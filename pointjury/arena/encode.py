@@ -6,14 +6,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pointjury.arena.aim import Aim
-from pointjury.arena.bitstream import WRAPPED
 from pointjury.arena.codec import Parameter
-from pointjury.arena.coding import Memo, beside, code_cloud, decode_bitstream, open_sandbox
+from pointjury.arena.codec.aim import Aim
+from pointjury.arena.codec.bitstream import WRAPPED
+from pointjury.arena.codec.coding import Memo, beside, code_cloud, decode_bitstream, open_sandbox
+from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.registry import open_codec
+from pointjury.arena.codec.sandbox import CodecError, Hosts
 from pointjury.arena.config import ENCODES, TOLERANCE, ArenaConfig, CodecEntry
-from pointjury.arena.driver import Driver
-from pointjury.arena.registry import open_codec
-from pointjury.arena.sandbox import CodecError, Hosts
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply

@@ -97,9 +97,8 @@ def encode(
     choices: dict[str, Any] = {"options": _parse(option), "config": config, "tolerance": tolerance}
     result = encode_cloud(cloud, codec, out, bpp=bpp, parameter=parameter, colour=colour, **choices)
     if result["on_target"] is False:
-        hint = " Colour takes part of the rate: see --no-colour." * (
-            result["colour"] == "on" and result["miss"] > 0
-        )
+        colour_in_the_way = result["colour"] == "on" and result["miss"] > 0
+        hint = " Colour takes part of the rate: see --no-colour." if colour_in_the_way else ""
         note(f"Missed {bpp:g} bpp by {result['miss']:+.1%}: the nearest was {result['bpp']:.4g} bpp.{hint}")
     if json:
         print_json(result)

@@ -9,7 +9,7 @@ import numpy as np
 import trimesh
 from numpy.typing import NDArray
 
-from pointjury.arena.draco import Draco, DracoOptions
+from pointjury.arena.codec.draco import Draco, DracoOptions
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.meshes import to_grid
 from pointjury.demo.distortions import DISTORTIONS, keep

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from pointjury.arena.bitstream import Frame, header, unwrap
 from pointjury.arena.codec import Rate
-from pointjury.arena.draco import Draco, DracoOptions
+from pointjury.arena.codec.bitstream import Transform, header, unwrap
+from pointjury.arena.codec.draco import Draco, DracoOptions
 from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
@@ -130,11 +130,11 @@ def test_a_damaged_header_is_refused_or_read_whole(content):
     assert content.endswith(payload) and len(payload) < len(content)
 
 
-@pytest.mark.parametrize("frame", [None, Frame(0.5, -2, 3, 0.25), Frame(4123456.789, 0, 0, 1)])
+@pytest.mark.parametrize("transform", [None, Transform(0.5, -2, 3, 0.25), Transform(4123456.789, 0, 0, 1)])
 @pytest.mark.parametrize(("parameter", "read"), [("b", "b"), (0.1234, "0.1234")])
-def test_headers_round_trip(frame, parameter, read):
+def test_headers_round_trip(transform, parameter, read):
     rate = Rate(steps=["a", "b"])
-    assert unwrap(header(frame, parameter, rate) + b"\0rest", rate) == (frame, read, b"\0rest")
+    assert unwrap(header(transform, parameter, rate) + b"\0rest", rate) == (transform, read, b"\0rest")
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,9 @@ import pytest
 from typer.testing import CliRunner
 
 from pointjury.arena.codec import Rate
+from pointjury.arena.codec.registry import BUILT_IN, known_codecs
 from pointjury.arena.config import ArenaConfig, CodecEntry
 from pointjury.arena.encode import encode_cloud
-from pointjury.arena.registry import BUILT_IN, known_codecs
 from pointjury.cli import app
 from pointjury.clouds.read import read_cloud
 from tests.arena.arenas import ball, save, wait_for

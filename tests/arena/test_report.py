@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pointjury.arena.collapse import MISSING, STRAY, collapse_pictures, find_collapses
-from pointjury.arena.comparison import Curves, finished_clouds, mean_curves, means_over_same_clouds
 from pointjury.arena.report import report_arena
+from pointjury.arena.report.collapse import MISSING, STRAY, collapse_pictures, find_collapses
+from pointjury.arena.report.means import Curves, finished_clouds, mean_curves, means_over_same_clouds
 from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError

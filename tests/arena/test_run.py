@@ -62,8 +62,8 @@ def test_only_what_changed_is_redone(tmp_path, monkeypatch):
 
     assert rerun() == (4, 4, 4)
     with monkeypatch.context() as patch:
-        patch.setattr("pointjury.arena.plan.file_digest", None)
-        patch.setattr("pointjury.arena.job.read_cloud", None)
+        patch.setattr("pointjury.arena.run.plan.file_digest", None)
+        patch.setattr("pointjury.arena.run.job.read_cloud", None)
         assert rerun() == (0, 0, 4)
     os.utime(folder / "clouds/c400.ply", (1, 1))
     assert rerun() == (0, 0, 4)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pointjury.arena.codec import Rate
-from pointjury.arena.search import search_rate
+from pointjury.arena.codec.search import search_rate
 
 
 def search(rate, curve, target, encodes=8):

@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
+from pointjury.arena.codec.registry import known_codecs, open_codec
 from pointjury.arena.config import CodecEntry
 from pointjury.arena.encode import encode_cloud
-from pointjury.arena.registry import known_codecs, open_codec
 from pointjury.arena.run import run_arena
 from pointjury.arena.sources import find_sources
 from pointjury.errors import PointjuryError

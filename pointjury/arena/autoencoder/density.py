@@ -11,7 +11,7 @@ from torch.nn.functional import softplus
 
 WIDTHS = (1, 3, 3, 3, 1)
 FIRST_SPREAD = 2.0
-REACH = 255  # Tables cover the latents from -REACH to REACH, at most.
+LARGEST_LATENT = 255  # Tables cover the latents from -LARGEST_LATENT to LARGEST_LATENT, at most.
 TOTAL = 1 << 16  # A value rarer than one in this many, at either end of a table, is left out of it.
 
 
@@ -39,13 +39,13 @@ class FactorisedDensity(nn.Module):
     @torch.no_grad()
     def integer_tables(self) -> dict[str, NDArray[np.int32]]:
         """The tables that `Model` describes."""
-        values = torch.arange(-REACH, REACH + 1.0, device=self.biases[0].device)
+        values = torch.arange(-LARGEST_LATENT, LARGEST_LATENT + 1.0, device=self.biases[0].device)
         chances = self(values[:, None].expand(-1, len(self.biases[0]))).T.cpu().numpy()
         spans = [np.flatnonzero(row >= min(1 / TOTAL, row.max()))[[0, -1]] for row in chances]
         counts = np.zeros((len(spans), max(last - first for first, last in spans) + 1), np.int32)
         for row, chance, (first, last) in zip(counts, chances, spans, strict=True):
             row[: last - first + 1] = np.maximum(np.rint(chance[first : last + 1] * TOTAL), 1)
-        lowest = np.array([first - REACH for first, _ in spans], np.int32)
+        lowest = np.array([first - LARGEST_LATENT for first, _ in spans], np.int32)
         return {"tables.counts": counts, "tables.lowest": lowest}
 
     def _logits(self, values: Tensor) -> Tensor:

@@ -26,11 +26,11 @@ class Placement:
     @classmethod
     def of(cls, points: NDArray[np.floating]) -> Self:
         low, high = points.min(axis=0).astype(float), points.max(axis=0).astype(float)
-        reach = max(np.abs(low).max(), np.abs(high).max())
-        if reach > 1e37:
-            raise PointjuryError(f"A coordinate of {reach:.3g} is too large to code. Scale the cloud down.")
+        largest = max(np.abs(low).max(), np.abs(high).max())
+        if largest > 1e37:
+            raise PointjuryError(f"A coordinate of {largest:.3g} is too large to code. Scale the cloud down.")
         # A single point has no side, but still needs a scale in which to give its position.
-        side = max((high - low).max(), reach * 2**-40, 2**-100)
+        side = max((high - low).max(), largest * 2**-40, 2**-100)
         size = round(math.log2(side) * STEPS_AN_OCTAVE)
         step = 2 ** (size / STEPS_AN_OCTAVE) / STEPS_A_SIDE
         return cls(size, tuple(round(middle / step) for middle in (low + high) / 2))

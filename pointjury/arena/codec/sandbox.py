@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from pointjury.arena import host
+from pointjury.arena.codec import host
 from pointjury.errors import PointjuryError
 
 
@@ -31,7 +31,7 @@ class Usage(NamedTuple):
 
 
 class Host:
-    """One process that runs `pointjury.arena.host`, with a scratch folder that goes when it does."""
+    """One process that runs `pointjury.arena.codec.host`, with a scratch folder that goes when it does."""
 
     def __init__(self, env: dict[str, str], folder: Path | None) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="pointjury-"))

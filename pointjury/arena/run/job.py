@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from pointjury.arena.aim import Aim
-from pointjury.arena.coding import Memo, beside, code_cloud
-from pointjury.arena.driver import Driver, file_stamp
-from pointjury.arena.sandbox import Hosts
+from pointjury.arena.codec.aim import Aim
+from pointjury.arena.codec.coding import Memo, beside, code_cloud
+from pointjury.arena.codec.driver import Driver, file_stamp
+from pointjury.arena.codec.sandbox import Hosts
 from pointjury.arena.sources import Source
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pointjury.arena import figures
-from pointjury.arena.comparison import (
+from pointjury.arena.report import figures
+from pointjury.arena.report.figures import Measure, Styles
+from pointjury.arena.report.means import (
     Curves,
     finished_clouds,
     finite_rows,
@@ -16,7 +17,6 @@ from pointjury.arena.comparison import (
     means_over_same_clouds,
     same_clouds,
 )
-from pointjury.arena.figures import Measure, Styles
 from pointjury.metrics.registry import Metric, declared_metrics
 from pointjury.report import cells
 from pointjury.report.document import Report, Section
@@ -31,7 +31,7 @@ HEADLINE = ("d1_psnr", "d2_psnr", "cd_psnr", "y_psnr", "view_psnr", "view_ssim")
 MOST_GROUPS_DRAWN = 12
 
 
-class Contest:
+class Comparison:
     """Clouds that are all coloured, or all not: rates with and without colour do not belong in one mean."""
 
     def __init__(self, done: pd.DataFrame, styles: Styles, label: str, bpp: float, tolerance: float) -> None:

@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from pointjury.arena.cluster import run_on_cluster
 from pointjury.arena.config import ArenaConfig
-from pointjury.arena.local import run_locally
-from pointjury.arena.plan import list_conditions, placing, plan_jobs
+from pointjury.arena.run.cluster import run_on_cluster
+from pointjury.arena.run.local import run_locally
+from pointjury.arena.run.plan import list_conditions, placing, plan_jobs
+from pointjury.arena.run.store import open_store
 from pointjury.arena.sources import find_sources
-from pointjury.arena.store import open_store
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
 from pointjury.progress import progress_bar
@@ -35,8 +35,9 @@ def run_arena(
 ) -> pd.DataFrame:
     """Do the jobs that are new, changed or failed, and return a row for every job.
 
-    The frame's `attrs` hold `output` (the folder), `ran` and `kept` (counts of jobs) and `colourless`
-    (the codecs for whose sake colour was left out).
+    `config` is the settings file. Jobs run here, `workers` at a time, or on the Dask cluster at the address
+    `scheduler`. The frame's `attrs` hold `output` (the folder), `ran` and `kept` (counts of jobs) and
+    `colourless` (the codecs for whose sake colour was left out).
     """
     if workers is not None and (scheduler or workers < 1):
         raise PointjuryError("--workers is a number of local jobs, from 1. Leave it out with --scheduler.")

@@ -6,15 +6,15 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pointjury.arena.codec import Codec
-from pointjury.arena.command import PRESETS, CommandDriver
+from pointjury.arena.codec.command import PRESETS, CommandDriver
+from pointjury.arena.codec.driver import Driver, PythonDriver
 from pointjury.arena.config import CodecEntry
-from pointjury.arena.driver import Driver, PythonDriver
 from pointjury.errors import PointjuryError
 from pointjury.settings import read_settings
 
 ENTRY_POINTS = "pointjury.codecs"
 BUILT_IN = {
-    "draco": "pointjury.arena.draco:Draco",
+    "draco": "pointjury.arena.codec.draco:Draco",
     "autoencoder": "pointjury.arena.autoencoder.codec:Autoencoder",
 }
 _COMMAND_KEYS = list(CodecEntry.model_fields)[list(CodecEntry.model_fields).index("encode") :]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from pointjury.arena.collapse import RULES, collapse_pictures, find_collapses
-from pointjury.arena.comparison import rate_control
-from pointjury.arena.figures import picture_figure
-from pointjury.arena.report_quality import Contest
+from pointjury.arena.report.collapse import RULES, collapse_pictures, find_collapses
+from pointjury.arena.report.figures import picture_figure
+from pointjury.arena.report.means import rate_control
+from pointjury.arena.report.quality import Comparison
 from pointjury.arena.run import read_arena, read_results
 from pointjury.errors import PointjuryError
 from pointjury.report import cells
@@ -27,7 +27,11 @@ def report_arena(
     group: str | None = None,
     out: str | Path | None = None,
 ) -> Path:
-    """Write the report of the latest run to `out` (by default OUTPUT/report), and return its page."""
+    """Write the report of the latest run to `out` (by default OUTPUT/report), and return its page.
+
+    `bpp` is the rate at which codecs are compared, by default the middle target. `anchor` is the codec that
+    BD-rates are relative to. `group` keeps one group of clouds.
+    """
     settings, _, output = read_arena(config)
     jobs = read_results(config)
     if group is not None:
@@ -53,10 +57,10 @@ def report_arena(
     summary, findings, warnings = report.section("Findings"), [], []
     for colour, part in done.groupby("colour"):
         label = "" if len(part) == len(done) else "with colour" if colour == "on" else "without colour"
-        contest = Contest(part, series_styles(codecs), label, bpp, settings.tolerance)
-        contest.write(report, anchor)
-        findings += contest.findings
-        warnings += contest.warnings
+        comparison = Comparison(part, series_styles(codecs), label, bpp, settings.tolerance)
+        comparison.write(report, anchor)
+        findings += comparison.findings
+        warnings += comparison.warnings
     if done.target_bpp.notna().any():
         findings.append(_rate_control(report.section("Rate control"), done, settings.tolerance))
     collapsed = find_collapses(done)

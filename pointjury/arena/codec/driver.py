@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from pointjury.arena.codec import Codec, Parameter, Rate
+from pointjury.arena.codec.sandbox import CodecError, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
-from pointjury.arena.sandbox import CodecError, Sandbox, Usage
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint
@@ -72,7 +72,7 @@ class Driver(ABC):
             least, most = sorted((rate.low, rate.high))
             if number is not None and least <= number <= most and not (rate.integer and number % 1):
                 return int(number) if number.is_integer() else number
-            allowed = f"a {'whole ' * rate.integer}number from {least:g} to {most:g}"
+            allowed = f"a {'whole ' if rate.integer else ''}number from {least:g} to {most:g}"
         raise PointjuryError(f"{typed} is not a rate parameter of {self.name}. Give {allowed}.")
 
     def version(self) -> str:

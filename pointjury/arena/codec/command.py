@@ -16,15 +16,15 @@ from typing import Any
 import numpy as np
 
 from pointjury.arena.codec import Parameter
+from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.sandbox import CodecError, Host, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
-from pointjury.arena.driver import Driver
-from pointjury.arena.sandbox import CodecError, Host, Sandbox, Usage
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 
-PRESETS = Path(__file__).parent / "presets"
+PRESETS = Path(__file__).parents[1] / "presets"
 ENCODER_ONLY = {"input", "bits", "resolution"}
 LENGTH = struct.Struct("<I")
 
@@ -107,7 +107,8 @@ class CommandDriver(Driver):
         return host.call("run_command", arguments, sandbox.log, self.entry.time_limit)[1]
 
     def _encode_template(self, *, colour: bool) -> list[str]:
-        return self.entry.encode + self.entry.extra_arguments + self.entry.colour_arguments * colour
+        entry = self.entry
+        return entry.encode + entry.extra_arguments + (entry.colour_arguments if colour else [])
 
     def _parameters(self) -> list[Parameter]:
         return self.rate.steps or [self.known_parameter(self.rate.low or 0)]

@@ -93,7 +93,7 @@ def _sampling(*, own: bool) -> Iterator[list[int]]:
     def sample() -> None:
         while not finished.wait(SAMPLE_SECONDS):
             with contextlib.suppress(psutil.Error):
-                members = host.children(recursive=True) + [host] * own
+                members = host.children(recursive=True) + ([host] if own else [])
                 peaks[0] = max(peaks[0], sum(member.memory_info().rss for member in members))
 
     threading.Thread(target=sample, daemon=True).start()

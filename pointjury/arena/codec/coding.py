@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pointjury.arena.aim import Aim, Held, meet_aim
-from pointjury.arena.bitstream import WRAPPED, fit_cloud, header, restore_cloud, unwrap
 from pointjury.arena.codec import Parameter
-from pointjury.arena.driver import Driver
-from pointjury.arena.gpus import reserved_gpu
-from pointjury.arena.sandbox import CodecError, Hosts, Sandbox, Usage
+from pointjury.arena.codec.aim import Aim, ColourSettings, meet_aim
+from pointjury.arena.codec.bitstream import WRAPPED, fit_cloud, header, restore_cloud, unwrap
+from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.gpus import reserved_gpu
+from pointjury.arena.codec.sandbox import CodecError, Hosts, Sandbox, Usage
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.files import replacing
@@ -44,8 +44,8 @@ def code_cloud(
     so that a job's result does not depend on which jobs ran before it.
     """
     shape = (driver.grid, driver.entry.grid_bits)
-    fitted, frame = memo.get(shape, lambda: fit_cloud(cloud, grid=shape[0], grid_bits=shape[1]))
-    wrapped = frame is not None or driver.decoder_needs_parameter
+    fitted, transform = memo.get(shape, lambda: fit_cloud(cloud, grid=shape[0], grid_bits=shape[1]))
+    wrapped = transform is not None or driver.decoder_needs_parameter
     paths = {
         "bitstream": beside(stem, WRAPPED if wrapped else driver.suffix),
         "decoded": beside(stem, ".ply"),
@@ -55,17 +55,17 @@ def code_cloud(
 
     with open_sandbox(driver, hosts, beside(stem, ".log")) as sandbox:
 
-        def encode(parameter: Parameter, held: Held) -> tuple[bytes, Usage]:
+        def encode(parameter: Parameter, held: ColourSettings) -> tuple[bytes, Usage]:
             with _blaming("encoder", driver, sandbox):
                 payload, usage = driver.with_options(dict(held)).encode(fitted, parameter, sandbox)
                 if not payload:
                     raise CodecError("wrote an empty bitstream")
             told = parameter if driver.decoder_needs_parameter else None
-            return header(frame, told, driver.rate) + payload, usage
+            return header(transform, told, driver.rate) + payload, usage
 
-        tried: dict[tuple[Parameter, Held], tuple[bytes, Usage]] = {}
+        tried: dict[tuple[Parameter, ColourSettings], tuple[bytes, Usage]] = {}
 
-        def bpp_at(parameter: Parameter, held: Held) -> float:
+        def bpp_at(parameter: Parameter, held: ColourSettings) -> float:
             tried[parameter, held] = memo.get((driver.name, parameter, held), lambda: encode(parameter, held))
             return 8 * len(tried[parameter, held][0]) / len(cloud)
 
@@ -103,7 +103,7 @@ def code_cloud(
 def decode_bitstream(
     bitstream: bytes, wrapped: bool, driver: Driver, sandbox: Sandbox
 ) -> tuple[Cloud, Usage]:
-    frame, told, payload = unwrap(bitstream, driver.rate) if wrapped else (None, None, bitstream)
+    transform, told, payload = unwrap(bitstream, driver.rate) if wrapped else (None, None, bitstream)
     if driver.decoder_needs_parameter and told is None:
         raise ValueError("no rate parameter")
     with _blaming("decoder", driver, sandbox):
@@ -117,7 +117,7 @@ def decode_bitstream(
             raise CodecError("gave points that are not finite")
         if colours is not None and (colours.shape != points.shape or colours.dtype != np.uint8):
             raise CodecError("gave colours that are not three bytes a point")
-    return restore_cloud(Cloud(points, colours), frame), usage
+    return restore_cloud(Cloud(points, colours), transform), usage
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
-from pointjury.arena.job import Job, Row, Worker
+from pointjury.arena.run.job import Job, Row, Worker
 from pointjury.clouds.kernels import CORES
 
 

@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from pointjury import __version__
-from pointjury.arena.aim import Aim
 from pointjury.arena.codec import Parameter
+from pointjury.arena.codec.aim import Aim
+from pointjury.arena.codec.driver import Driver, digest_of, file_stamp
+from pointjury.arena.codec.registry import open_codec
 from pointjury.arena.config import ArenaConfig
-from pointjury.arena.driver import Driver, digest_of, file_stamp
-from pointjury.arena.job import Condition, Job, Measuring
-from pointjury.arena.registry import open_codec
+from pointjury.arena.run.job import Condition, Job, Measuring
+from pointjury.arena.run.store import Record, Store
 from pointjury.arena.sources import Source
-from pointjury.arena.store import Record, Store
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, safe_name
 from pointjury.metrics.registry import declared_metrics

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pointjury.arena.codec import Parameter, Rate
+from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.search import search_rate
 from pointjury.arena.config import ENCODES, TOLERANCE
-from pointjury.arena.driver import Driver
-from pointjury.arena.search import search_rate
 
-Held = tuple[tuple[str, float], ...]  # Colour settings, by name.
+ColourSettings = tuple[tuple[str, float], ...]  # Colour settings, by name.
 
 ROUGH = 0.12  # The tolerance while colour settings still move.
 FINE_ENCODES = 3
@@ -25,35 +25,35 @@ class Aim:
 
 
 def meet_aim(
-    driver: Driver, aim: Aim, bpp_at: Callable[[Parameter, Held], float], *, coloured: bool
-) -> tuple[Parameter, Held]:
+    driver: Driver, aim: Aim, bpp_at: Callable[[Parameter, ColourSettings], float], *, coloured: bool
+) -> tuple[Parameter, ColourSettings]:
     """The rate parameter and the colour settings that come nearest to the aim.
 
     Colour settings follow the parameter in whole steps, and one step can jump over the target. So they
     follow it only until the rate is roughly right, and are then held while the parameter does the rest.
     """
 
-    def following(parameter: Parameter) -> Held:
+    def following(parameter: Parameter) -> ColourSettings:
         return tuple(driver.colour_options(parameter).items()) if coloured else ()
 
     if aim.bpp is None:
         assert aim.parameter is not None
         return aim.parameter, following(aim.parameter)
     target, rate = aim.bpp, driver.rate
-    tried: dict[tuple[Parameter, Held], float] = {}
+    tried: dict[tuple[Parameter, ColourSettings], float] = {}
 
     def search(
         within: Rate,
-        setting: Callable[[Parameter], tuple[Parameter, Held]],
+        setting: Callable[[Parameter], tuple[Parameter, ColourSettings]],
         goal: float,
         tolerance: float,
         spare: int,
-    ) -> tuple[Parameter, Held]:
+    ) -> tuple[Parameter, ColourSettings]:
         def measure(value: Parameter) -> float:
             return tried.setdefault(setting(value), bpp_at(*setting(value)))
 
         # A later stage starts from a known encode, which is free.
-        left = max(1, aim.encodes - spare - len(tried) + bool(tried))
+        left = max(1, aim.encodes - spare - max(0, len(tried) - 1))
         return setting(search_rate(within, measure, goal, tolerance=tolerance, encodes=left))
 
     if rate.low is None or rate.high is None or rate.integer or not following(rate.low):

@@ -15,14 +15,14 @@ STATISTICS = ["mean", "low", "high", "clouds"]
 
 
 @dataclass(frozen=True)
-class Shared:
+class CommonClouds:
     """The clouds on which `codecs` can be compared."""
 
     codecs: list[str]
     sources: pd.Index
 
 
-def same_clouds(has: pd.DataFrame) -> Shared:
+def same_clouds(has: pd.DataFrame) -> CommonClouds:
     """Given whether each cloud (row) has a result for each codec (column), the clouds that have them all.
 
     A codec is left out if keeping it would cost the others more than half of their clouds.
@@ -31,7 +31,7 @@ def same_clouds(has: pd.DataFrame) -> Shared:
     codecs = [codec for codec in has if counts[codec]]
     while len(codecs) > 1 and 2 * has[codecs].all(axis=1).sum() < max(counts.values()):
         codecs.remove(min(reversed(codecs), key=lambda codec: counts[codec]))
-    return Shared([str(codec) for codec in codecs], has.index[has[codecs].all(axis=1) & bool(codecs)])
+    return CommonClouds([str(codec) for codec in codecs], has.index[has[codecs].all(axis=1) & bool(codecs)])
 
 
 def mean_interval(values: Floats) -> tuple[float, float, float, int]:
@@ -44,14 +44,14 @@ def mean_interval(values: Floats) -> tuple[float, float, float, int]:
     return mean, mean - half, mean + half, count
 
 
-def finished_clouds(done: pd.DataFrame, codecs: list[str]) -> Shared:
+def finished_clouds(done: pd.DataFrame, codecs: list[str]) -> CommonClouds:
     """The clouds with a result at every rate of each codec. A rate that worked on no cloud does not count."""
     rates = done.groupby("codec").condition.nunique().reindex(codecs)
     counts = done.groupby(["source", "codec"]).size().unstack().reindex(columns=codecs)
     return same_clouds(counts == rates)
 
 
-def mean_curves(done: pd.DataFrame, shared: Shared, keys: Sequence[str]) -> pd.DataFrame:
+def mean_curves(done: pd.DataFrame, shared: CommonClouds, keys: Sequence[str]) -> pd.DataFrame:
     """A row for each codec, condition and measure: the mean rate, and the measure's mean and interval."""
     chosen = done[done.source.isin(shared.sources) & done.codec.isin(shared.codecs)]
     rows = [

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from pointjury.arena.job import Job, Row, Worker
+from pointjury.arena.run.job import Job, Row, Worker
 from pointjury.errors import PointjuryError
 
 CONNECT_SECONDS = 15

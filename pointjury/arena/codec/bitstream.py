@@ -19,13 +19,13 @@ from pointjury.clouds.precision import needs_float64
 
 WRAPPED = ".pjb"
 FLOATS, DOUBLES, STEP, NUMBER = 1, 2, 4, 8
-FRAME_FORMATS = {FLOATS: struct.Struct("<4f"), DOUBLES: struct.Struct("<4d")}
+TRANSFORM_FORMATS = {FLOATS: struct.Struct("<4f"), DOUBLES: struct.Struct("<4d")}
 GRID_BITS = range(10, 17, 2)
 DISTINCT_SHARE = 0.9
 LARGEST_COORDINATE = 2**21
 
 
-class Frame(NamedTuple):
+class Transform(NamedTuple):
     """A codec's coordinates times `cell`, plus the origin, are the reference's."""
 
     x: float
@@ -34,7 +34,7 @@ class Frame(NamedTuple):
     cell: float
 
 
-def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud, Frame | None]:
+def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud, Transform | None]:
     """The cloud as its encoder gets it: float32, without normals, and on a grid if the codec wants one.
 
     Whole coordinates are never scaled. Others get `grid_bits`, or else the coarsest of GRID_BITS that
@@ -47,7 +47,7 @@ def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud
     if (whole and low.min() >= 0 and low.max() + side < LARGEST_COORDINATE) or (not grid and not wide):
         return Cloud(points.astype(np.float32, copy=False), cloud.colours), None
     if whole or not grid:
-        return Cloud((points - low).astype(np.float32), cloud.colours), Frame(low[0], low[1], low[2], 1.0)
+        return Cloud((points - low).astype(np.float32), cloud.colours), Transform(low[0], low[1], low[2], 1.0)
     if not wide:
         low = low.astype(np.float32).astype(np.float64)  # It then takes half the room in the header.
     distinct = 0 if grid_bits else len(merge_duplicates(Cloud(points)))
@@ -57,23 +57,23 @@ def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud
         fitted = merge_duplicates(Cloud(cells, cloud.colours))
         if len(fitted) >= DISTINCT_SHARE * distinct:
             break
-    return fitted, Frame(low[0], low[1], low[2], cell)
+    return fitted, Transform(low[0], low[1], low[2], cell)
 
 
-def restore_cloud(decoded: Cloud, frame: Frame | None) -> Cloud:
+def restore_cloud(decoded: Cloud, transform: Transform | None) -> Cloud:
     points = decoded.points
-    if frame is not None:
-        points = points.astype(np.float64) * frame.cell + frame[:3]
+    if transform is not None:
+        points = points.astype(np.float64) * transform.cell + transform[:3]
     wide = points.dtype != np.float32 and needs_float64(points)
     return Cloud(points.astype(np.float64 if wide else np.float32, copy=False), decoded.colours)
 
 
-def header(frame: Frame | None, parameter: Parameter | None, rate: Rate) -> bytes:
-    """Empty if the decoder needs neither."""
+def header(transform: Transform | None, parameter: Parameter | None, rate: Rate) -> bytes:
+    """The bytes that go before the codec's stream. Empty without a transform and a parameter."""
     flags, body = 0, b""
-    if frame is not None:
-        flags = FLOATS if np.array_equal(np.array(frame, np.float32), frame) else DOUBLES
-        body = FRAME_FORMATS[flags].pack(*frame)
+    if transform is not None:
+        flags = FLOATS if np.array_equal(np.array(transform, np.float32), transform) else DOUBLES
+        body = TRANSFORM_FORMATS[flags].pack(*transform)
     if parameter is not None and parameter in rate.steps[:256]:
         flags, body = flags | STEP, body + bytes([rate.steps.index(parameter)])
     elif parameter is not None:
@@ -81,16 +81,16 @@ def header(frame: Frame | None, parameter: Parameter | None, rate: Rate) -> byte
     return bytes([flags]) + body if flags else b""
 
 
-def unwrap(bitstream: bytes, rate: Rate) -> tuple[Frame | None, Parameter | None, bytes]:
-    """The frame, the parameter and the codec's own stream. A damaged header raises ValueError."""
-    frame: Frame | None = None
+def unwrap(bitstream: bytes, rate: Rate) -> tuple[Transform | None, Parameter | None, bytes]:
+    """The transform, the parameter and the codec's own stream. A damaged header raises ValueError."""
+    transform: Transform | None = None
     parameter: Parameter | None = None
     try:
         flags, rest = bitstream[0], bitstream[1:]
         if not 0 < flags < 2 * NUMBER:
             raise ValueError("unknown flags")
-        if layout := FRAME_FORMATS.get(flags & (FLOATS | DOUBLES)):
-            frame, rest = Frame(*layout.unpack_from(rest)), rest[layout.size :]
+        if layout := TRANSFORM_FORMATS.get(flags & (FLOATS | DOUBLES)):
+            transform, rest = Transform(*layout.unpack_from(rest)), rest[layout.size :]
         if flags & STEP:
             parameter, rest = rate.steps[rest[0]], rest[1:]
         elif flags & NUMBER:
@@ -98,7 +98,7 @@ def unwrap(bitstream: bytes, rate: Rate) -> tuple[Frame | None, Parameter | None
             parameter = text.decode()
     except (IndexError, struct.error) as error:
         raise ValueError(str(error)) from None
-    return frame, parameter, rest
+    return transform, parameter, rest
 
 
 def _bounds(points: NDArray[np.floating]) -> tuple[NDArray[np.float64], float]:
