@@ -1,4 +1,4 @@
-"""The peer of the answer route: one durable insert a request, on the same Granian set-up."""
+"""The peer of the answer route: one durable insert a request, on the same server."""
 
 import sqlite3
 import sys

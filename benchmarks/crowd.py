@@ -40,9 +40,9 @@ class Browser:
         head = await self.reader.readuntil(b"\r\n\r\n")
         if not head.startswith(b"HTTP/1.1 200"):
             raise ConnectionError(head.partition(b"\r\n")[0].decode())
-        if cookie := re.search(rb"set-cookie: ([^;]+)", head):
+        if cookie := re.search(rb"(?i)set-cookie: ([^;]+)", head):
             self.cookie = cookie[1].decode()
-        if length := re.search(rb"content-length: (\d+)", head):
+        if length := re.search(rb"(?i)content-length: (\d+)", head):
             return await self._read(int(length[1]), keep)
         parts = []
         while size := int(await self.reader.readline(), 16):

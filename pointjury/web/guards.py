@@ -1,5 +1,6 @@
 """What protects every route: headers, the refusal of cross-site posts, limits, and errors as JSON."""
 
+import re
 import threading
 import time
 from typing import Any
@@ -86,10 +87,17 @@ def _refuse_cross_site() -> None:
         foreign = site not in ("same-origin", "none")
     else:
         origin = headers.get("Origin")
-        hosts = (headers.get("Host"), headers.get("X-Forwarded-Host"))
-        foreign = origin is not None and origin.partition("://")[2] not in hosts
+        hosts = [headers.get("Host", ""), *headers.get("X-Forwarded-Host", "").split(",")]
+        foreign = origin is not None and _host_name(origin) not in map(_host_name, filter(None, hosts))
     if foreign:
-        raise Refusal("cross_site", "Posts from other sites are refused.")
+        raise Refusal(
+            "cross_site", "Posts from other sites are refused. A proxy must pass on the Host header."
+        )
+
+
+def _host_name(address: str) -> str:
+    """Without the scheme and the port, which proxies drop or change, and which do not keep cookies apart."""
+    return re.sub(r"^\w+://|:\d+$", "", address.strip().lower())
 
 
 def _add_headers(response: Response) -> Response:

@@ -1,33 +1,41 @@
-"""Granian, run inside this process on a socket of our own.
+"""The HTTP server: aiohttp holds the connections and sends the media, and threads run the Flask app.
 
-Granian's usual worker is a child process, which outlives a killed parent, and its own socket silently shares
-a busy port. A worker thread ends with the process, and one is enough, since SQLite has one writer anyway.
+A thread is taken only once a request has arrived whole, and is free before its reply is sent. So no slow or
+stalled client can delay another's answer. It is all one process, which leaves nothing behind when killed.
 """
 
+import asyncio
 import errno
+import io
+import logging
 import signal
 import socket
 import sys
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
+from aiohttp import web
 from flask import Flask
-from granian.constants import HTTPModes, Interfaces
-from granian.http import HTTP1Settings
-from granian.log import LogLevels
-from granian.net import SocketHolder
-from granian.server import MTServer
+from werkzeug.test import run_wsgi_app
 
+from pointjury import limits
 from pointjury.errors import PointjuryError
 from pointjury.web.questionnaire import MEDIA_SECONDS
 
-THREADS = 32  # Mostly idle: each waits for the disk or for a slow client's request body.
+THREADS = 32  # Mostly idle: each waits for the disk.
 BACKLOG = 4096
-BUFFER_BYTES = 64 * 1024  # What each slow download holds in memory, and the longest header.
-DRAIN_SECONDS = 2  # For requests under way when the server is stopped.
+HEADER_BYTES = 64 * 1024  # Browsers send the cookies of every port of a host.
+DRAIN_SECONDS = 1  # For requests under way when the server is stopped.
+POLL_SECONDS = 0.1
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Each system has some of these.
+
+# aiohttp logs each broken request with the address that sent it, and participants are promised otherwise.
+SILENT = logging.Logger("aiohttp", logging.CRITICAL)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,73 +56,97 @@ def listen(host: str, port: int) -> socket.socket:
 def run_app(
     app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None], *, threads: int = THREADS
 ) -> None:
-    """Serve until SIGINT or SIGTERM. Granian sends the files of `media` without entering Python."""
+    """Serve `app`, and the files of `media`, until Ctrl-C or another signal. Call it in the main thread."""
     _allow_many_connections()
-    server = _ThreadServer(
-        "pointjury",
-        interface=Interfaces.WSGI,
-        http=HTTPModes.http1,
-        http1_settings=HTTP1Settings(max_buffer_size=BUFFER_BYTES),
-        websockets=False,
-        blocking_threads=threads,
-        backlog=BACKLOG,
-        log_level=LogLevels.error,
-        static_path_route=["/media"],
-        static_path_mount=[media],
-        static_path_expires=MEDIA_SECONDS,
+    stop = threading.Event()
+    # The event loop gets a thread of its own, since a notebook's main thread already runs one.
+    with _stopped_by_signals(stop), ThreadPoolExecutor(1 + threads) as pool:
+        serving = pool.submit(asyncio.run, _serve(_routes(app, media, pool), listener, stop))
+        try:
+            ready()
+            while not serving.done():
+                wait([serving], POLL_SECONDS)  # Windows delivers no signal during an endless wait.
+        finally:
+            stop.set()
+        serving.result()
+
+
+async def _serve(routes: web.Application, listener: socket.socket, stop: threading.Event) -> None:
+    runner = web.AppRunner(
+        routes,
+        access_log=None,
+        logger=SILENT,
+        shutdown_timeout=DRAIN_SECONDS,
+        max_field_size=HEADER_BYTES,
+        auto_decompress=False,
     )
-    server.listener = listener
-
-    def respond(environ: Any, start_response: Any) -> Any:
-        server.active = True
-        return app(environ, start_response)
-
-    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-    before = {number: signal.getsignal(number) for name in names if (number := getattr(signal, name, None))}
-    if hangup := getattr(signal, "SIGHUP", None):
-        # Granian reloads on a hang-up. A closed terminal should stop the server, except under nohup.
-        handler = signal.SIG_IGN if before[hangup] == signal.SIG_IGN else server.signal_handler_interrupt
-        server.on_startup(lambda: signal.signal(hangup, handler))
-    server.on_startup(ready)
+    await runner.setup()
     try:
-        server.serve(target_loader=lambda: respond, wrap_loader=False)
+        await web.SockSite(runner, listener, backlog=BACKLOG).start()
+        while not stop.is_set():
+            await asyncio.sleep(POLL_SECONDS)
     finally:
-        for number, earlier in before.items():
-            signal.signal(number, earlier)
+        await runner.cleanup()
 
 
-class _ThreadServer(MTServer):
-    listener: socket.socket
-    active = False  # Set by every request.
+def _routes(app: Flask, media: Path, pool: ThreadPoolExecutor) -> web.Application:
+    async def send_media(request: web.Request) -> web.StreamResponse:
+        path = media / request.match_info["name"]
+        if not path.is_file():
+            raise web.HTTPNotFound
+        return web.FileResponse(path, headers={"Cache-Control": f"public, max-age={MEDIA_SECONDS}"})
 
-    def _check_gil(self) -> None:
-        """Granian keeps worker threads for Pythons without a GIL, since several would contend for it."""
+    async def call_flask(request: web.Request) -> web.StreamResponse:
+        try:  # One byte too many is enough for the app to refuse it.
+            body = await request.content.readexactly(limits.REQUEST_BYTES + 1)
+        except asyncio.IncompleteReadError as whole:
+            body = whole.partial
+        chunks, status, headers = await asyncio.get_running_loop().run_in_executor(
+            pool, lambda: run_wsgi_app(app, _environ(request, body), buffered=True)
+        )
+        return web.Response(body=b"".join(chunks), status=int(status[:3]), headers=headers.to_wsgi_list())
 
-    def _init_shared_socket(self) -> None:
-        self.listener.setblocking(False)
-        # Connections inherit this. Without it, a reply's body waits 40 ms for its head to be acknowledged.
-        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        descriptor = self.listener.detach()
-        details = () if sys.platform == "win32" else (False, BACKLOG)
-        self._shd = SocketHolder(descriptor, *details)  # type: ignore[call-arg, assignment]
+    routes = web.Application()
+    routes.router.add_get(r"/media/{name:\w[\w.-]*}", send_media)
+    routes.router.add_route("*", "/{path:.*}", call_flask)
+    return routes
 
-    def _spawn_workers(self, *arguments: Any) -> None:
-        """Threads inherit being daemons, which do not keep a stopped server's process alive."""
-        starter = threading.Thread(target=super()._spawn_workers, args=arguments, daemon=True)
-        starter.start()
-        starter.join()
 
-    def _stop_workers(self) -> None:
-        """Granian would wait for ever on a participant whose download has stalled."""
-        for worker in self.wrks:
-            worker.terminate()
-            worker.join(DRAIN_SECONDS)
-        # Requests of clients that have gone may still be queued, and a native thread that enters a
-        # finished interpreter aborts the process.
-        deadline, self.active = time.monotonic() + DRAIN_SECONDS, True
-        while self.active and time.monotonic() < deadline:
-            self.active = False
-            time.sleep(0.2)
+def _environ(request: web.Request, body: bytes) -> dict[str, Any]:
+    """The request as PEP 3333 describes it. The client's address is left out, so nothing can record it."""
+    headers = {
+        "HTTP_" + name.decode("latin-1").upper().replace("-", "_"): value.decode("latin-1")
+        for name, value in request.raw_headers
+    }
+    headers.pop("HTTP_TRANSFER_ENCODING", None)  # The body has been put together already.
+    return headers | {
+        "REQUEST_METHOD": request.method,
+        "PATH_INFO": unquote(request.rel_url.raw_path, "latin-1"),
+        "QUERY_STRING": request.rel_url.raw_query_string,
+        "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+        "CONTENT_LENGTH": str(len(body)),
+        "SERVER_NAME": "localhost",
+        "SERVER_PORT": "80",
+        "SERVER_PROTOCOL": "HTTP/1.1",
+        "wsgi.url_scheme": "http",
+        "wsgi.input": io.BytesIO(body),
+        "wsgi.errors": sys.stderr,
+    }
+
+
+@contextmanager
+def _stopped_by_signals(stop: threading.Event) -> Iterator[None]:
+    numbers = [getattr(signal, name) for name in STOP_SIGNALS if hasattr(signal, name)]
+    before = {number: signal.getsignal(number) for number in numbers}
+    for number, handler in before.items():
+        # A closed terminal stops the server, except under nohup.
+        if not (number.name == "SIGHUP" and handler == signal.SIG_IGN):
+            signal.signal(number, lambda *_: stop.set())
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _allow_many_connections() -> None:

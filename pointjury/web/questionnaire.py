@@ -95,7 +95,7 @@ def leave() -> Response:
 
 @questionnaire.get("/media/<path:name>")
 def media(name: str) -> Response:
-    """Under `serve`, Granian sends these itself, so that a slow download occupies no Python thread."""
+    """Under `serve`, aiohttp sends these itself, so that a slow download occupies no Python thread."""
     return send_from_directory(served().folder.media, name, max_age=MEDIA_SECONDS)
 
 

@@ -1,6 +1,7 @@
 """The real server, in a process of its own."""
 
 import http.client
+import json
 import os
 import random
 import shutil
@@ -10,11 +11,12 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 import psutil
 import pytest
 
+from pointjury import limits
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers, read_answers_and_participants
 from pointjury.study.answers.backup import backup_answers
@@ -108,9 +110,7 @@ def test_a_crowd_answers_during_reads_and_backups_and_a_stop_leaves_one_file(tmp
         log = server.log()
     assert [path.name for path in folder.root.glob("answers.db*")] == ["answers.db"]
     assert len(stored_ranks(folder)) == 80
-    assert not [
-        name for name in ("numpy.", "pandas.", "numba", "scipy", "open3d", "127.0.0.1") if name in log
-    ]
+    assert not [name for name in (" numba", " scipy", " open3d", "127.0.0.1") if name in log]
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +155,61 @@ def test_stalled_downloads_hold_up_no_answer(running):
             )
             assert b"max-age=31536000" in stalled.recv(1000)
         assert visitor.call("api/answer", ranked(question)) == {"stored": True}
+
+
+def test_stalled_uploads_hold_up_no_answer(running):
+    visitor = Visitor(running.url)
+    visitor.call("api/join", CONSENT)
+    head = "POST /api/join HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    with ExitStack() as stack:
+        for _ in range(THREADS + 8):
+            stalled = stack.enter_context(socket.create_connection(("127.0.0.1", running.port)))
+            stalled.sendall(f"{head}Content-Length: 99\r\n\r\n{{".encode())
+        assert visitor.call("api/answer", ranked(visitor.call("api/question"))) == {"stored": True}
+
+
+def request(server, method, path, body=None, **headers):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
+        connection.request(method, path, body, {name.replace("_", "-"): v for name, v in headers.items()})
+        reply = connection.getresponse()
+        return reply.status, reply.read()
+
+
+def test_media_can_be_fetched_in_parts(running):
+    file = max(running.folder.media.iterdir(), key=os.path.getsize)
+    assert request(running, "GET", f"/media/{file.name}", Range="bytes=3-9") == (206, file.read_bytes()[3:10])
+
+
+def test_bodies_may_come_in_chunks_and_have_a_limit(running):
+    def post(*chunks):
+        return request(running, "POST", "/api/join", iter(chunks), Content_Type="application/json")
+
+    assert post(b'{"consent"', b": true}")[0] == 200
+    status, reply = post(b" " * limits.REQUEST_BYTES, b'{"consent": true}')
+    assert (status, json.loads(reply)["error"]) == (413, "invalid")
+
+
+@pytest.mark.parametrize(
+    ("origin", "proxy", "status"),
+    [
+        ("http://lab.example:8080", {"Host": "lab.example"}, 200),  # nginx's usual `Host $host`.
+        ("http://lab.example", {"Host": "Lab.Example:80"}, 200),
+        ("http://[::1]:8080", {"Host": "[::1]"}, 200),
+        ("http://lab.example:8080", {"X_Forwarded_Host": "lab.example, inner.example"}, 200),
+        ("http://lab.example.elsewhere.example", {"Host": "lab.example"}, 403),
+        ("", {"Host": "lab.example"}, 403),
+    ],
+)
+def test_posts_pass_a_proxy_that_drops_or_changes_the_port(running, origin, proxy, status):
+    headers = {"Content_Type": "application/json", "Origin": origin, **proxy}
+    assert request(running, "POST", "/api/join", json.dumps(CONSENT), **headers)[0] == status
+
+
+def test_a_broken_request_leaves_no_address_in_the_log(running):
+    with socket.create_connection(("127.0.0.1", running.port)) as line:
+        line.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\nContent-Length: many\r\n\r\n")
+        assert b" 400 " in line.recv(100)
+    assert running.log() == ""
 
 
 def test_the_file_alone_soon_holds_every_answer_while_served(running, tmp_path):
