@@ -20,7 +20,7 @@ from benchmarks.crowd import Browser
 from benchmarks.harness import Result
 from pointjury.app import create_app
 from pointjury.study.answers.database import opened, writing
-from pointjury.study.answers.participation import read_turnout
+from pointjury.study.answers.participation import read_participation
 from pointjury.study.answers.store import Arrival, add_answer, add_participant, card_ids, question_id
 from pointjury.study.folder import StudyFolder
 from pointjury.web.listener import THREADS
@@ -53,7 +53,7 @@ def _answer_rates(scratch: Path) -> Iterator[Result]:
                 started = time.perf_counter() - start
                 rounds = [asyncio.run(_rates(server.port, one_thread, many_threads)) for _ in range(ROUNDS)]
                 memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
-            held = read_turnout(folder, 1).answers
+            held = read_participation(folder, 1).answers
             assert held == stored + ROUNDS * CONNECTIONS * 32, held
             ours, *peers = map(median, zip(*rounds, strict=True))
             bare = max(peers)
@@ -111,7 +111,7 @@ def _crowds(scratch: Path) -> Iterator[Result]:
     (folder.media / "large").write_bytes(bytes(20_000_000))
     with Server(folder) as server:
         seconds, waits, downloaded, errors = asyncio.run(_crowd(server.port))
-        finished = read_turnout(folder, 1).states["finished"]
+        finished = read_participation(folder, 1).states["finished"]
         yield Result(
             f"{CROWD} participants at once: the page, 4 questions, {downloaded / 1e9:.1f} GB of media",
             f"{seconds:.0f} s; an answer takes {_milliseconds(waits)}",

@@ -10,15 +10,15 @@ from pointjury import limits
 from pointjury.analysis.simulation import SECONDS_A_CARD, draw_ranks
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
-from pointjury.study.answers.database import opened, writing
-from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
-from pointjury.study.answers.schema import Database
-from pointjury.study.answers.store import Arrival, add_answer, add_participant
+from pointjury.study.answers.kept_build import keep_build
+from pointjury.study.answers.protocol import current_protocol
+from pointjury.study.answers.simulated import Session, add_simulated
+from pointjury.study.answers.store import Arrival
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.config.study_toml import StudyConfig, read_config
-from pointjury.study.design.planner import INTRODUCTION_SECONDS, Planner
+from pointjury.study.design.planner import Planner
 from pointjury.study.folder import find_study
 
 # Several metrics together, so that none of them predicts the simulated answers perfectly.
@@ -28,7 +28,6 @@ LEAST_SPREAD_DB = 0.5  # Smaller differences between stimuli are not stretched t
 TASTE = 0.4  # Deviation of one person's lasting liking for a condition, in log-worth.
 TIE_WIDTH = 0.15
 DEVICES = {"desktop": 0.7, "phone": 0.2, "tablet": 0.1}
-BATCH = 100  # People in one transaction, which a served study's answers may have to wait for.
 
 Worths = dict[tuple[str, str, str], float]
 
@@ -49,19 +48,15 @@ def simulate_answers(
     manifest = current_manifest(study, config)
     planner, protocol = Planner(config, manifest), current_protocol(config, manifest)
     worths = simulated_worths(read_metrics(study, config))
-    with opened(study) as db, progress_bar("Simulating", participants) as advance:
-        with writing(db):
-            number = record_protocol(db, protocol)
-            earlier = read_protocols(db, "simulated = 1").values()
-            if replace or any(e.seating != protocol.seating or any(e.conflicts(protocol)) for e in earlier):
-                db.execute("DELETE FROM participants WHERE simulated = 1")
-        for done in range(0, participants, BATCH):
-            with writing(db):
-                (first,) = db.execute("SELECT max(0, -coalesce(min(id), 0)) FROM participants").fetchone()
-                for seat in range(first, first + min(BATCH, participants - done)):
-                    _take_part(db, planner, worths, number, seat, np.random.default_rng([seed, seat]))
-                    advance()
-    return seat + 1
+    with progress_bar("Simulating", participants) as advance:
+
+        def take_part(seat: int) -> Session:
+            advance()
+            return _session(planner, worths, seat, np.random.default_rng([seed, seat]))
+
+        held = add_simulated(study, protocol, participants, take_part, replace=replace)
+    keep_build(study, manifest)
+    return held
 
 
 def simulated_worths(metrics: pd.DataFrame) -> Worths:
@@ -86,24 +81,22 @@ def _standardised(decibels: np.ndarray) -> np.ndarray:
     return (decibels - decibels.mean()) / max(decibels.std(), LEAST_SPREAD_DB)
 
 
-def _take_part(
-    db: Database, planner: Planner, worths: Worths, protocol: int, seat: int, rng: np.random.Generator
-) -> None:
+def _session(planner: Planner, worths: Worths, seat: int, rng: np.random.Generator) -> Session:
     plan = planner.questions(seat)
-    arrival = _arrival(planner.config, rng)
-    number = add_participant(db, arrival, plan, protocol=protocol, seat=seat, simulated=True)
+    session = Session(_arrival(planner.config, rng), plan, [], [])
     conditions = sorted({condition for question in plan for condition in question.conditions})
     liking = dict(zip(conditions, rng.normal(0, TASTE, len(conditions)), strict=True))
-    pace, clock = SECONDS_A_CARD * rng.lognormal(0, 0.25), float(INTRODUCTION_SECONDS)
-    for place, question in enumerate(plan, 1):
+    pace = SECONDS_A_CARD * rng.lognormal(0, 0.25)
+    for question in plan:
         worth = [worths[question.criterion, question.source, c] + liking[c] for c in question.conditions]
         levels = draw_ranks(worth, rng, ties=TIE_WIDTH if planner.config.design.ties else 0.0).tolist()
         ranks = [sorted(levels).index(level) + 1 for level in levels]
         seconds = round(
             max(planner.config.page.min_view_seconds, pace * len(ranks) * rng.lognormal(0, 0.3)), 1
         )
-        clock += seconds
-        add_answer(db, number, place, ranks, {"seconds": seconds}, clock)
+        session.responses.append(ranks)
+        session.seconds.append(seconds)
+    return session
 
 
 def _arrival(config: StudyConfig, rng: np.random.Generator) -> Arrival:

@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from pointjury.errors import PointjuryError
-from pointjury.study.answers.database import snapshot
+from pointjury.study.answers.participation import answers_state
 from pointjury.study.folder import StudyFolder
 
 
@@ -25,13 +25,8 @@ class Jobs:
     def scores(self, simulated: bool) -> list[dict[str, Any]]:
         """The fits of `live_scores`, made again only when the answers have changed."""
         with self._turn:
-            with snapshot(self._folder) as db:
-                state = db.execute(
-                    "SELECT total(answered), total(active_at), total(id) FROM participants "
-                    "WHERE simulated = ? AND answered > 0",
-                    [simulated],
-                ).fetchone()
-            if not state[0]:
+            state = answers_state(self._folder, simulated)
+            if state is None:
                 return []
             if simulated not in self._scores or self._scores[simulated][0] != state:
                 printed = self._run("pointjury.study.live_scores", self._folder.root, simulated=simulated)

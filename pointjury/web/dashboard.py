@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from pointjury.errors import PointjuryError
 from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.export_formats import EXPORTS
-from pointjury.study.answers.participation import read_turnout
+from pointjury.study.answers.participation import read_participation
 from pointjury.web.gallery import read_gallery
 from pointjury.web.preview import preview
 from pointjury.web.served import served
@@ -46,7 +46,7 @@ def add_slash() -> ResponseReturnValue:
 @dashboard.get("/")
 def overview() -> ResponseReturnValue:
     study = served()
-    turnout = read_turnout(study.folder, study.config.recruiting.idle_minutes, simulated=_simulated())
+    turnout = read_participation(study.folder, study.config.recruiting.idle_minutes, simulated=_simulated())
     listed = None if "everyone" in request.args else LISTED_PEOPLE
     return _page("overview", turnout=turnout, people=turnout.people[:listed], vacancy=study.store.vacancy())
 

@@ -10,7 +10,7 @@ from pointjury.analysis.rankings import rankings_by_question
 from pointjury.analysis.scores import score_rankings
 from pointjury.study.answers import read_answers
 from pointjury.study.answers.database import snapshot
-from pointjury.study.answers.participation import Tally, read_turnout
+from pointjury.study.answers.participation import AnswerCount, read_participation
 from pointjury.study.live_scores import live_scores
 from pointjury.study.simulate import simulate_answers
 from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
@@ -44,14 +44,19 @@ def test_turnout(app):
         answer(done, seconds=seconds)
     answer(left)
     leave_idle(app, left.name)
-    turnout = read_turnout(app.study.folder, 20)
+    turnout = read_participation(app.study.folder, 20)
     assert {p.name: p.state for p in turnout.people} == {
         done.name: "finished",
         left.name: "left",
         busy.name: "active",
     }
     assert (turnout.places("left"), turnout.places("active"), turnout.answers) == ({2: 1}, {1: 1}, 5)
-    assert set(turnout.questions.values()) == {Tally(1, 10), Tally(2, 20), Tally(1, 30), Tally(1, 40)}
+    assert set(turnout.questions.values()) == {
+        AnswerCount(1, 10),
+        AnswerCount(2, 20),
+        AnswerCount(1, 30),
+        AnswerCount(1, 40),
+    }
     page = words(done.get(home(app)))
     assert "Finished 1 of 3" in page and "50% drop-out" in page and "Answers 5" in page and "<i>5f3a" in page
 

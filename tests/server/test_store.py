@@ -9,12 +9,14 @@ from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers, read_answers_and_participants, read_participants
 from pointjury.study.answers.backup import archive_answers, backup_answers, erase_participant
 from pointjury.study.answers.database import opened, snapshot
+from pointjury.study.answers.exclusions import set_exclusion
+from pointjury.study.answers.kept_build import keep_build, read_kept_build
 from pointjury.study.answers.lock import seen_stimuli, sole_use
 from pointjury.study.design.planner import Question
 from pointjury.study.methods import kinds
 from tests.server.people import answer, finish, joined, refusal
 from tests.server.serving import ranked
-from tests.server.studies import make_study
+from tests.server.studies import make_manifest, make_study
 
 
 def test_answers_need_nothing_but_their_file(launch, tmp_path):
@@ -26,6 +28,38 @@ def test_answers_need_nothing_but_their_file(launch, tmp_path):
     shutil.copy(app.study.folder.answers, tmp_path / "bare")
     pd.testing.assert_frame_equal(read_answers(tmp_path / "bare"), before)
     assert len(before) == 12
+
+
+def test_the_build_that_was_answered_about_is_kept(launch):
+    app = launch()
+    folder, metrics = app.study.folder, app.study.folder.metrics.read_bytes()
+    answer(joined(app))
+    launch.stop()
+    keep_build(folder, make_manifest(changed=[("loot", "gpcc")]))
+    shutil.rmtree(folder.build)
+    assert read_kept_build(folder) == (app.study.manifest, metrics)
+
+
+def test_observations_of_any_shape_are_stored_and_faulty_ones_dropped(app):
+    client = joined(app)
+    answer(client, stalls=2, camera_track=[[0, 1.5], [0.1, 2]], unknown=1)
+    answer(client, stalls="many", camera_track=[float("nan")])
+    answers = read_answers(app.study.folder)
+    assert answers["stalls"].fillna(-1).tolist() == [2, 2, 2, -1, -1, -1] and "unknown" not in answers
+    assert answers["camera_track"].dropna().to_dict() == {0: "[[0,1.5],[0.1,2]]"}
+
+
+def test_an_exclusion_has_a_reason_and_can_be_undone(app):
+    folder = app.study.folder
+    finish(joined(app)), joined(app)
+    set_exclusion(folder, "P2", "Wore sunglasses")
+    people = read_participants(folder)
+    assert people["excluded"].fillna("").tolist() == ["", "Wore sunglasses"]
+    assert people["finished_at"].notna().tolist() == [True, False]
+    set_exclusion(folder, "p0002", None)
+    assert read_participants(folder)["excluded"].isna().all()
+    with pytest.raises(PointjuryError, match="no participant 'p0003'"):
+        set_exclusion(folder, "p0003", "Unknown")
 
 
 def test_reading_makes_no_file_and_gives_the_same_columns(app, tmp_path):

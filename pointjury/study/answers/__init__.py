@@ -6,26 +6,35 @@ from os import PathLike
 
 import numpy as np
 import pandas as pd
+from sqlite_utils import Database
 
 from pointjury.study.answers.database import snapshot
+from pointjury.study.answers.observations import NUMBERS, STRUCTURES
 from pointjury.study.answers.protocol import Protocol, read_protocols
-from pointjury.study.answers.schema import OBSERVATIONS, Database, participant_name
+from pointjury.study.answers.schema import participant_name
 from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.kinds import KINDS
 
-PARTICIPANT_TYPES = {
-    "finished": "bool",
-    "minutes": "float",
-    "joined_at": "float",
-    "device": "str",
-    "panel_id": "str",
-} | dict.fromkeys(("answered", "questions", "seat", "protocol"), "int")
+PARTICIPANT_TYPES = (
+    {
+        "finished": "bool",
+        "minutes": "float",
+        "joined_at": "float",
+        "finished_at": "float",
+    }
+    | dict.fromkeys(("device", "panel_id", "excluded", "screened_out"), "str")
+    | dict.fromkeys(("answered", "questions", "seat", "protocol"), "int")
+)
 
 
-def read_answers(folder: str | PathLike[str], *, simulated: bool = False) -> pd.DataFrame:
-    """A row a card, in the order asked and shown. docs/answers.md describes the columns."""
+def read_answers(folder: str | PathLike[str], *, simulated: bool = False, role: str = "test") -> pd.DataFrame:
+    """One row per card, in the order asked and shown. docs/answers.md describes the columns.
+
+    `simulated` gives the simulated answers in place of the real ones. Another `role`, such as "training",
+    gives those answers that are never scored.
+    """
     with snapshot(StudyFolder(folder)) as db:
-        return _answers(db, simulated)
+        return _answers(db, simulated, role)
 
 
 def read_participants(folder: str | PathLike[str], *, simulated: bool = False) -> pd.DataFrame:
@@ -48,25 +57,28 @@ def read_answered_protocols(folder: str | PathLike[str], *, simulated: bool = Fa
         return list(read_protocols(db, f"simulated = {simulated:d} AND answered > 0").values())
 
 
-def _answers(db: Database, simulated: bool) -> pd.DataFrame:
+def _answers(db: Database, simulated: bool, role: str = "test") -> pd.DataFrame:
     pages = pd.read_sql_query(
         "SELECT participant, criterion, source, number AS question, repeat, kind, conditions, response, "
-        f"answered_at, input, {', '.join(OBSERVATIONS)} FROM participants "
+        f"answered_at, input, {', '.join(NUMBERS)}, details, observations FROM participants "
         "JOIN answers ON id = answers.participant JOIN questions USING (participant, number) "
-        "WHERE simulated = ? ORDER BY abs(id), number",
+        "WHERE simulated = ? AND role = ? ORDER BY abs(id), number",
         db.conn,
-        params=[simulated],
+        params=[simulated, role],
         dtype={"question": int, "repeat": bool}
-        | dict.fromkeys(("answered_at", *OBSERVATIONS), float)
+        | dict.fromkeys(("answered_at", *NUMBERS), float)
         | dict.fromkeys(("criterion", "source", "kind", "input"), "str"),
     )
     pages["participant"] = _names(pages["participant"])
     pages["answered_at"] = _times(pages["answered_at"])
+    pages = pages.join([pd.DataFrame(_parsed(pages.pop(column))) for column in ("details", "observations")])
     conditions, responses = (_parsed(pages.pop(column)) for column in ("conditions", "response"))
     sizes = np.array([len(shown) for shown in conditions], dtype=int)
     cards = pages.take(np.repeat(np.arange(len(pages)), sizes)).reset_index(drop=True)
     cards["condition"] = pd.Series(list(chain.from_iterable(conditions)), dtype=str)
     cards["shown_position"] = np.arange(len(cards)) - np.repeat(np.cumsum(sizes) - sizes, sizes) + 1
+    for name in cards.columns.intersection(STRUCTURES):  # Too long to repeat for every card.
+        cards[name] = cards[name].where(cards["shown_position"] == 1)
     values = pd.Series(np.fromiter(chain.from_iterable(responses), int))
     for name, kind in KINDS.items():
         cards[kind.column] = values.where(cards["kind"] == name)
@@ -78,13 +90,15 @@ def _participants(db: Database, simulated: bool) -> pd.DataFrame:
     people = pd.read_sql_query(
         "SELECT id AS participant, answered = total AS finished, device, "
         "CASE WHEN answered THEN (active_at - joined_at) / 60 END AS minutes, panel_id, answered, "
-        "total AS questions, seat, protocol, joined_at, about FROM participants "
-        "WHERE simulated = ? ORDER BY abs(id)",
+        "total AS questions, seat, protocol, joined_at, finished_at, excluded, screened_out, about, checks "
+        "FROM participants WHERE simulated = ? ORDER BY abs(id)",
         db.conn,
         params=[simulated],
     ).astype(PARTICIPANT_TYPES)
     people["participant"] = _names(people["participant"])
-    people["joined_at"] = _times(people["joined_at"])
+    for column in ("joined_at", "finished_at"):
+        people[column] = _times(people[column])
+    people = people.join(pd.DataFrame(_parsed(people.pop("checks"))).add_prefix("check_"))
     told = _parsed(people.pop("about"))
     protocols = read_protocols(db, f"simulated = {simulated:d}").values()
     for key in dict.fromkeys(key for protocol in protocols for key in protocol.demographics):
@@ -102,4 +116,4 @@ def _names(numbers: pd.Series) -> pd.Series:
 
 
 def _times(seconds: pd.Series) -> pd.Series:
-    return pd.to_datetime(seconds.astype(int), unit="s", utc=True)
+    return pd.to_datetime(seconds // 1, unit="s", utc=True).dt.as_unit("s")

@@ -12,11 +12,13 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.study.answers.database import BUSY_SECONDS, explained, opened, writing
 from pointjury.study.answers.lock import sole_use
-from pointjury.study.answers.schema import Database, participant_name
+from pointjury.study.answers.schema import participant_name
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder, find_study
 

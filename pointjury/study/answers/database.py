@@ -5,27 +5,33 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from pointjury.errors import PointjuryError
-from pointjury.study.answers.schema import Database, migrations
+from pointjury.study.answers.schema import migrations
 from pointjury.study.folder import StudyFolder, find_study
 
 BUSY_SECONDS = 10
 
 
-def connect(path: Path) -> Database:
-    """Open or create the file and bring it to the current format. A commit is on disk when it returns."""
+def connect(path: Path, *, migrate: bool = True) -> Database:
+    """Open or create the file, and bring it to the current format. A commit is on disk when it returns."""
     with explained(path):
         if not path.exists():
             path.touch(mode=0o600)  # It holds panel ids and the study's secrets.
         connection = sqlite3.connect(path, timeout=BUSY_SECONDS, check_same_thread=False)
         try:
-            return _prepared(Database(connection, execute_plugins=False), path)
+            db = _checked(Database(connection, execute_plugins=False), path)
+            if migrate and migrations.pending(db):
+                with writing(db):
+                    migrations.apply(db)
+            return db
         except BaseException:
             connection.close()
             raise
 
 
-def _prepared(db: Database, path: Path) -> Database:
+def _checked(db: Database, path: Path) -> Database:
     # EXTRA is FULL, and also syncs the folder when a rollback journal is deleted. macOS needs fullfsync.
     for pragma in ("synchronous = EXTRA", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
         db.execute(f"PRAGMA {pragma}")
@@ -34,9 +40,6 @@ def _prepared(db: Database, path: Path) -> Database:
     known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
     if any(migration.name not in known for migration in migrations.applied(db)):
         raise PointjuryError(f"{path} was written by a newer pointjury. Upgrade pointjury to open it.")
-    if migrations.pending(db):
-        with writing(db):
-            migrations.apply(db)
     return db
 
 
@@ -59,16 +62,22 @@ def opened(folder: StudyFolder) -> Iterator[Database]:
 
 @contextmanager
 def snapshot(folder: StudyFolder) -> Iterator[Database]:
-    """The answers as they are at one moment, however many arrive meanwhile. Empty if there is no file."""
-    if not folder.answers.exists():
-        find_study(folder)  # A mistyped path must not read as a study without answers.
-        with Database(memory=True, execute_plugins=False) as db:
-            migrations.apply(db)
-            yield db
-        return
-    with opened(folder) as db:
-        db.begin()
-        yield db
+    """The answers as they are at one moment, however many arrive meanwhile. Empty if there is no file.
+
+    An older format is upgraded in memory, since the file may be read-only, or in use by an older server.
+    """
+    with Database(memory=True, execute_plugins=False) as copy:
+        if folder.answers.exists():
+            with connect(folder.answers, migrate=False) as db, explained(folder.answers):
+                if not migrations.pending(db):
+                    db.begin()
+                    yield db
+                    return
+                db.conn.backup(copy.conn)
+        else:
+            find_study(folder)  # A mistyped path must not read as a study without answers.
+        migrations.apply(copy)
+        yield copy
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from pointjury.files import safe_name, shell_word
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import ARCHIVE, BACKUPS
 from pointjury.study.answers.export_formats import EXPORTS
-from pointjury.study.answers.schema import OBSERVATIONS
+from pointjury.study.answers.observations import NUMBERS
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder, find_study
@@ -30,7 +30,7 @@ from pointjury.tables import csv_text, name_key, read_table, write_bytes
 # of a screen would let a panel's own records be matched to ours.
 _PUBLIC_ANSWERS = [
     *["participant", "criterion", "source", "condition", "rank", "shown_position", "question", "repeat"],
-    *[name for name in OBSERVATIONS if not name.startswith(("viewport", "pixel", "card"))],
+    *[name for name in NUMBERS if not name.startswith(("viewport", "pixel", "card"))],
 ]
 _PUBLIC_PARTICIPANTS = ["participant", "finished", "device", "minutes", "answered", "questions"]
 _SQLITE = b"SQLite format 3\0"

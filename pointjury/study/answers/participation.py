@@ -1,4 +1,4 @@
-"""Who is where in a study, and how many answers each question has. It needs no NumPy, so a server can ask."""
+"""Who is where in a study, and how many answers each question has."""
 
 import time
 from collections import Counter, defaultdict
@@ -24,15 +24,15 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Tally:
+class AnswerCount:
     answers: int
     median_seconds: float | None
 
 
 @dataclass(frozen=True)
-class Turnout:
+class Participation:
     people: list[Person]  # The most recently active first.
-    questions: dict[tuple[str, str], Tally]  # By source and criterion, without repeated questions.
+    questions: dict[tuple[str, str], AnswerCount]  # By source and criterion, without repeated questions.
 
     @property
     def states(self) -> Counter[str]:
@@ -51,7 +51,9 @@ class Turnout:
         return Counter(person.answered + 1 for person in self.people if person.state == state)
 
 
-def read_turnout(folder: str | PathLike[str], idle_minutes: float, *, simulated: bool = False) -> Turnout:
+def read_participation(
+    folder: str | PathLike[str], idle_minutes: float, *, simulated: bool = False
+) -> Participation:
     with snapshot(StudyFolder(folder)) as db:
         participants = db.execute(
             "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, "
@@ -61,7 +63,7 @@ def read_turnout(folder: str | PathLike[str], idle_minutes: float, *, simulated:
         times = defaultdict(list)
         for source, criterion, seconds in db.execute(
             "SELECT source, criterion, seconds FROM participants JOIN answers ON id = answers.participant "
-            "JOIN questions USING (participant, number) WHERE simulated = ? AND NOT repeat",
+            "JOIN questions USING (participant, number) WHERE simulated = ? AND NOT repeat AND role = 'test'",
             [simulated],
         ):
             times[source, criterion].append(seconds)
@@ -71,7 +73,20 @@ def read_turnout(folder: str | PathLike[str], idle_minutes: float, *, simulated:
         people.append(
             Person(participant_name(number), panel_id, device, state, answered, total, minutes, idle)
         )
-    return Turnout(people, {key: Tally(len(seconds), _median(seconds)) for key, seconds in times.items()})
+    return Participation(
+        people, {key: AnswerCount(len(seconds), _median(seconds)) for key, seconds in times.items()}
+    )
+
+
+def answers_state(folder: str | PathLike[str], simulated: bool) -> tuple[float, ...] | None:
+    """A value that changes whenever the answers or exclusions do. None if there are no answers."""
+    with snapshot(StudyFolder(folder)) as db:
+        state = db.execute(
+            "SELECT total(answered), total(active_at), total(id), total(id) FILTER (WHERE excluded IS NULL) "
+            "FROM participants WHERE simulated = ? AND answered > 0",
+            [simulated],
+        ).fetchone()
+    return state if state[0] else None
 
 
 def _median(values: list) -> float | None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sqlite_utils import Database
+
 from pointjury.files import fingerprint
-from pointjury.study.answers.schema import Database
 from pointjury.study.build.manifest import REFERENCE, Manifest
 from pointjury.study.config.study_toml import StudyConfig
 
@@ -54,14 +55,18 @@ def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
     for criterion in config.criteria:
         for key in (f"{criterion}_question", f"{criterion}_best", f"{criterion}_worst"):
             settings[f"text.{key}"] = getattr(config.text, key)
+    demographics = {
+        asked.key: {"label": asked.label, "options": asked.options} for asked in config.demographics
+    }
+    return Protocol(manifest.engine, config.consent, settings, demographics, built_stimuli(manifest))
+
+
+def built_stimuli(manifest: Manifest) -> Stimuli:
     stimuli = {}
     for source in manifest.sources:
         stimuli[source.name, REFERENCE] = source.reference.recipe, source.reference.digest
         stimuli |= {(source.name, s.condition): (s.recipe, s.digest) for s in source.stimuli}
-    demographics = {
-        asked.key: {"label": asked.label, "options": asked.options} for asked in config.demographics
-    }
-    return Protocol(manifest.engine, config.consent, settings, demographics, stimuli)
+    return stimuli
 
 
 def record_protocol(db: Database, protocol: Protocol) -> int:

@@ -1,17 +1,9 @@
 """The tables of answers.db. A change is a new migration at the end; a released one is never edited."""
 
+import re
 import secrets
-import sys
 
-# sqlite-utils imports NumPy and pandas wherever they are installed, only to recognise their scalar types.
-# That would triple the time and memory that `serve` needs to start.
-_unloaded = {name: None for name in ("numpy", "pandas") if name not in sys.modules}
-sys.modules.update(_unloaded)  # type: ignore[arg-type]
-try:
-    from sqlite_utils import Database, Migrations
-finally:
-    for _name in _unloaded:
-        del sys.modules[_name]
+from sqlite_utils import Database, Migrations
 
 migrations = Migrations("pointjury")
 
@@ -94,26 +86,35 @@ def first_tables(db: Database) -> None:
     db.table("study").insert({"cookie_key": secrets.token_hex(32), "dashboard_secret": secrets.token_hex(16)})
 
 
-# What the page measured while a question was open: the numbers in `answers`.
-OBSERVATIONS = (
-    "seconds",
-    "load_seconds",
-    "focus_losses",
-    "unfocused_seconds",
-    "viewport_width",
-    "viewport_height",
-    "pixel_ratio",
-    "card_width",
-    "card_height",
-    "moves",
-    "inspections",
-    "max_zoom",
-    "frame_rate",
-    "confirmed_untouched",
-)
-INPUTS = ("mouse", "touch", "pen", "keyboard", "none")
+@migrations()
+def any_method(db: Database) -> None:
+    """Format 2. `details`, `observations` and `checks` hold JSON objects, so that they can grow."""
+    db.executescript("""
+        ALTER TABLE questions ADD COLUMN role TEXT NOT NULL DEFAULT 'test';
+        ALTER TABLE questions ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE answers ADD COLUMN observations TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE participants ADD COLUMN finished_at REAL;
+        ALTER TABLE participants ADD COLUMN checks TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE participants ADD COLUMN screened_out TEXT;
+        ALTER TABLE participants ADD COLUMN excluded TEXT;
+        UPDATE participants SET finished_at = active_at WHERE answered = total;
+        CREATE TABLE builds (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            pictures TEXT NOT NULL UNIQUE,
+            manifest TEXT NOT NULL,
+            metrics BLOB NOT NULL
+        );
+    """)
 
 
 def participant_name(number: int) -> str:
     """Simulated participants count down from -1, so that the first real one is always p0001."""
     return f"p{number:04d}" if number > 0 else f"sim{-number:04d}"
+
+
+def participant_number(name: str) -> int | None:
+    """The inverse of `participant_name`, in any letter case and with any padding. None for other text."""
+    parts = re.fullmatch(r"(p|sim)([0-9]{1,15})", name.strip().lower())
+    if not parts:
+        return None
+    return int(parts[2]) if parts[1] == "p" else -int(parts[2])

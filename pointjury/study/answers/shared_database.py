@@ -10,9 +10,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from sqlite_utils import Database
+
 from pointjury.errors import PointjuryError
 from pointjury.study.answers.database import connect, explained, writing
-from pointjury.study.answers.schema import Database
 from pointjury.study.methods.kinds import Refusal
 
 CHECKPOINT_SECONDS = 0.5

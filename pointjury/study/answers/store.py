@@ -3,12 +3,15 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
+from sqlite_utils import Database
+
+from pointjury.study.answers.kept_build import keep_build
+from pointjury.study.answers.observations import COLUMNS, observation_values
 from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
-from pointjury.study.answers.schema import INPUTS, OBSERVATIONS, Database
 from pointjury.study.answers.shared_database import SharedDatabase
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
@@ -17,12 +20,14 @@ from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.kinds import KINDS, Refusal
 
 INSERT_ANSWER = (
-    f"INSERT INTO answers (participant, number, response, answered_at, input, {', '.join(OBSERVATIONS)}) "
-    f"VALUES (?, ?, ?, ?, ?{', ?' * len(OBSERVATIONS)})"
+    f"INSERT INTO answers (participant, number, response, answered_at, {', '.join(COLUMNS)}) "
+    f"VALUES (?, ?, ?, ?{', ?' * len(COLUMNS)})"
 )
-LARGEST_OBSERVATION = 1e9
 # A seat stays taken by someone who finished or is under way. One who left frees it for the next person.
-SEATED = "simulated = 0 AND (answered = total OR active_at > ?)"
+SEATED = "simulated = 0 AND screened_out IS NULL AND (answered = total OR active_at > ?)"
+QUESTION_COLUMNS = "criterion, source, conditions, repeat, kind, role, details"
+
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Arrival:
     about: Mapping[str, str]
     panel_id: str | None = None
     device: str = "unknown"
+    checks: Mapping[str, Any] = field(default_factory=dict)  # The results of tests of their eyes and screen.
+    screened_out: str | None = None  # Why they may not take part.
 
 
 class Participant(NamedTuple):
@@ -75,24 +82,25 @@ def add_participant(
 ) -> int:
     """Simulated participants all join at time 0, so that a seed fixes every column."""
     key, now = (-seat - 1, 0.0) if simulated else (None, time.time())
-    person = [arrival.token, arrival.panel_id, arrival.device, json.dumps(arrival.about, ensure_ascii=False)]
+    row = {"id": key, "simulated": simulated, "protocol": protocol, "seat": seat, **vars(arrival)}
+    row |= {"about": _json(arrival.about), "checks": _json(arrival.checks)}
+    row |= {"total": len(plan), "answered": 0, "joined_at": now, "active_at": now}
     number: Any = db.execute(
-        "INSERT INTO participants (id, simulated, protocol, seat, token, panel_id, device, about, total, "
-        "answered, joined_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
-        [key, simulated, protocol, seat, *person, len(plan), now, now],
+        f"INSERT INTO participants ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
     ).lastrowid
     db.conn.executemany(
-        "INSERT INTO questions (participant, number, kind, criterion, source, conditions, repeat) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO questions (participant, number, {QUESTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
                 number,
                 place,
-                q.kind,
                 q.criterion,
                 q.source,
-                json.dumps(q.conditions, ensure_ascii=False),
+                _json(q.conditions),
                 q.repeat,
+                q.kind,
+                q.role,
+                _json(q.details),
             )
             for place, q in enumerate(plan, 1)
         ],
@@ -103,14 +111,12 @@ def add_participant(
 def add_answer(
     db: Database, participant: int, number: int, response: list[int], observed: Mapping[str, Any], at: float
 ) -> None:
-    observations = [_plausible(observed.get(name)) for name in OBSERVATIONS]
-    moved_by = observed["input"] if observed.get("input") in INPUTS else None
-    db.execute(INSERT_ANSWER, [participant, number, json.dumps(response), at, moved_by, *observations])
-    db.execute("UPDATE participants SET answered = ?, active_at = ? WHERE id = ?", [number, at, participant])
-
-
-def _plausible(value: Any) -> float | None:
-    return value if isinstance(value, int | float) and 0 <= value < LARGEST_OBSERVATION else None
+    db.execute(INSERT_ANSWER, [participant, number, _json(response), at, *observation_values(observed)])
+    db.execute(
+        "UPDATE participants SET answered = :number, active_at = :at, "
+        "finished_at = CASE WHEN total = :number THEN :at END WHERE id = :participant",
+        {"number": number, "at": at, "participant": participant},
+    )
 
 
 class AnswerStore:
@@ -123,6 +129,7 @@ class AnswerStore:
         self._seating = protocol.seating
         self._file = SharedDatabase(folder.answers)
         self._protocol = self._file.write(lambda db: record_protocol(db, protocol))
+        keep_build(folder, manifest)
         with self._file.reading() as db:
             self.cookie_key, self.dashboard_secret = db.execute(
                 "SELECT cookie_key, dashboard_secret FROM study"
@@ -231,11 +238,13 @@ class AnswerStore:
 
 def _questions(db: Database, participant: Participant, first: int, limit: int) -> list[Question]:
     rows = db.execute(
-        "SELECT criterion, source, conditions, repeat, kind FROM questions "
+        f"SELECT {QUESTION_COLUMNS} FROM questions "
         "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
         [participant.id, first, limit],
     )
     return [
-        Question(criterion, source, tuple(json.loads(conditions)), bool(repeat), kind)
-        for criterion, source, conditions, repeat, kind in rows
+        Question(
+            criterion, source, tuple(json.loads(conditions)), bool(repeat), kind, role, json.loads(details)
+        )
+        for criterion, source, conditions, repeat, kind, role, details in rows
     ]

@@ -1,8 +1,8 @@
 """The design of the experiment: which questions the participant in each seat gets, and in which order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import mean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pointjury.errors import PointjuryError
 from pointjury.study.build.manifest import REFERENCE, BuiltSource, Manifest, Media
@@ -24,6 +24,8 @@ class Question:
     conditions: tuple[str, ...]  # In the order shown.
     repeat: bool = False
     kind: str = "rank"
+    role: str = "test"  # Answers in any other role, such as "training", are never scored.
+    details: dict[str, Any] = field(default_factory=dict, hash=False)  # What else was fixed, as plain values.
 
 
 class Planner:

@@ -1,0 +1,50 @@
+"""Storing simulated participants, who never mix with real ones."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pointjury.study.answers.database import opened, writing
+from pointjury.study.answers.protocol import Protocol, read_protocols, record_protocol
+from pointjury.study.answers.store import Arrival, add_answer, add_participant
+from pointjury.study.design.planner import INTRODUCTION_SECONDS, Question
+from pointjury.study.folder import StudyFolder
+
+BATCH = 100  # People in one transaction, which a served study's answers may have to wait for.
+
+
+class Session(NamedTuple):
+    arrival: Arrival
+    questions: list[Question]
+    responses: list[list[int]]
+    seconds: list[float]  # Spent on each question.
+
+
+def add_simulated(
+    folder: StudyFolder,
+    protocol: Protocol,
+    people: int,
+    take_part: Callable[[int], Session],
+    *,
+    replace: bool,
+) -> int:
+    """Store `take_part(seat)` for the next free seats, and return how many simulated people there now are.
+
+    Earlier ones are dropped with `replace`, or if they had other stimuli or another design.
+    """
+    with opened(folder) as db:
+        with writing(db):
+            key = record_protocol(db, protocol)
+            earlier = read_protocols(db, "simulated = 1").values()
+            if replace or any(e.seating != protocol.seating or any(e.conflicts(protocol)) for e in earlier):
+                db.execute("DELETE FROM participants WHERE simulated = 1")
+        for done in range(0, people, BATCH):
+            with writing(db):
+                (first,) = db.execute("SELECT max(0, -coalesce(min(id), 0)) FROM participants").fetchone()
+                for seat in range(first, first + min(BATCH, people - done)):
+                    arrival, questions, responses, times = take_part(seat)
+                    person = add_participant(db, arrival, questions, protocol=key, seat=seat, simulated=True)
+                    clock = float(INTRODUCTION_SECONDS)
+                    for number, (response, seconds) in enumerate(zip(responses, times, strict=True), 1):
+                        clock += seconds
+                        add_answer(db, person, number, response, {"seconds": seconds}, clock)
+    return seat + 1
