@@ -1,4 +1,4 @@
-"""The participant's cookie, signed with the study's own key."""
+"""Who a request comes from: a browser's cookie or a tab's ticket, both signed with the study's own key."""
 
 import hashlib
 import hmac
@@ -12,6 +12,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from pointjury.study.folder import StudyFolder
 
+TICKET = "Pointjury-Ticket"  # A header. Tabs share their cookies, but each has its own ticket.
 LIFETIME_SECONDS = 90 * 24 * 3600
 REMEMBERED_COOKIES = 4096  # Checking a signature is a noticeable part of storing an answer.
 
@@ -25,8 +26,8 @@ class StudyCookie:
 
     def __init__(self, key: str, folder: StudyFolder) -> None:
         self._key = key.encode()
-        self._family = f"pointjury-{self._keyed(b'name')[:8]}"
-        self.name = f"{self._family}-{self._keyed(os.fsencode(folder))[:8]}"
+        self.family = f"pointjury-{self._keyed(b'name')[:8]}"
+        self.name = f"{self.family}-{self._keyed(os.fsencode(folder))[:8]}"
         self._serializer = URLSafeSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
         self._verified = lru_cache(maxsize=REMEMBERED_COOKIES)(self._serializer.loads)
 
@@ -38,12 +39,17 @@ class StudyCookie:
         cookies = request.cookies
         value = cookies.get(self.name + suffix)
         if value is None and not suffix:
-            earlier = (name for name in cookies if name.rpartition("-")[0] == self._family)
+            earlier = (name for name in cookies if name.rpartition("-")[0] == self.family)
             value = cookies.get(next(earlier, ""))
-        try:
-            return self._verified(value) if value else {}
-        except BadData:
-            return {}
+        return self._content(value)
+
+    def ticket(self, token: str) -> str:
+        return self._serializer.dumps({"token": token})
+
+    def token(self) -> str | None:
+        """The participant whom the request's ticket names or, without that header, its cookie."""
+        ticket = request.headers.get(TICKET)
+        return (self.read() if ticket is None else self._content(ticket)).get("token")
 
     def write(self, response: Response, content: dict[str, Any], suffix: str = "") -> Response:
         response.set_cookie(
@@ -55,6 +61,12 @@ class StudyCookie:
             secure=request.is_secure or request.headers.get("X-Forwarded-Proto") == "https",
         )
         return response
+
+    def _content(self, signed: str | None) -> dict[str, Any]:
+        try:
+            return self._verified(signed) if signed else {}
+        except BadData:
+            return {}
 
     def _keyed(self, message: bytes) -> str:
         return hmac.new(self._key, message, "sha256").hexdigest()

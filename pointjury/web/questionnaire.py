@@ -10,6 +10,7 @@ from pointjury.study.answers.schema import participant_name
 from pointjury.study.answers.store import Arrival
 from pointjury.study.config.study_toml import Demographic
 from pointjury.study.methods.kinds import Refusal
+from pointjury.web.cookie import TICKET
 from pointjury.web.guards import json_body
 from pointjury.web.served import served
 
@@ -35,16 +36,22 @@ class Joining(BaseModel, coerce_numbers_to_str=True):
 def page() -> Response:
     study = served()
     held, linked = study.cookie.read(), _linked_id()
-    panel_id = linked or held.get("panel_id")
-    participant = study.store.find(token=held.get("token"), panel_id=panel_id)
+    participant = study.store.find(token=held.get("token"), panel_id=linked)
     if participant:
-        boot = study.boot("joined", answered=participant.answered, total=participant.total, panel_id=panel_id)
-    elif study.config.recruiting.require_id and not panel_id:
+        boot = study.boot(
+            "joined",
+            answered=participant.answered,
+            total=participant.total,
+            panel_id=linked,
+            ticket=study.cookie.ticket(participant.token),
+        )
+    elif study.config.recruiting.require_id and not linked:
         boot = study.boot("needs_id")
     else:
-        boot = study.boot(study.store.vacancy(), panel_id=panel_id)
+        boot = study.boot(study.store.vacancy(), panel_id=linked)
     response = make_response(render_template("questionnaire.html", boot=boot, texts=study.config.text))
-    if linked:
+    # An id from an earlier link, under which nobody joined, must not pass to the next visitor.
+    if linked or (held and not participant):
         study.cookie.write(response, {"token": participant and participant.token, "panel_id": linked})
     return response
 
@@ -54,6 +61,8 @@ def join() -> Response:
     study = served()
     joining = read_joining(study.config.demographics)
     held = study.cookie.read()
+    if TICKET in request.headers and (held.get("panel_id") or study.config.recruiting.lab):
+        held = {}  # Someone else's, from another tab. The page sends the id of its own link.
     panel_id = _usable_id(joining.panel_id) or _linked_id() or held.get("panel_id")
     participant = study.store.find(token=held.get("token"), panel_id=panel_id)
     if participant is None:
@@ -68,22 +77,23 @@ def join() -> Response:
     response = jsonify(
         participant=participant_name(participant.id), answered=participant.answered, total=participant.total
     )
+    response.headers[TICKET] = study.cookie.ticket(participant.token)
     return study.cookie.write(response, {"token": participant.token, "panel_id": participant.panel_id})
 
 
 @questionnaire.get("/api/question")
 def question() -> Response:
     study = served()
-    participant, upcoming = study.store.upcoming(study.cookie.read().get("token"))
+    participant, upcoming = study.store.upcoming(study.cookie.token())
     if not upcoming:
-        return jsonify(study.done(participant_name(participant.id), participant.total))
+        return jsonify(study.done(participant_name(participant.id), participant.total, participant.panel_id))
     return jsonify(study.question(upcoming, participant.tag, participant.answered + 1, participant.total))
 
 
 @questionnaire.post("/api/answer")
 def answer() -> Response:
     study = served()
-    study.store.answer(study.cookie.read().get("token"), json_body())
+    study.store.answer(study.cookie.token(), json_body())
     return jsonify(stored=True)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 from flask import current_app
 
@@ -31,7 +32,9 @@ class ServedStudy:
         self._sources = {source.name: source for source in manifest.sources}
         self._media = {source.name: card_media(source) for source in manifest.sources}
 
-    def boot(self, state: str, *, media: str = "media/", **participant: Any) -> Json:
+    def boot(
+        self, state: str, *, media: str = "media/", panel_id: str | None = None, **participant: Any
+    ) -> Json:
         config, manifest = self.config, self.manifest
         return {
             "title": config.title,
@@ -48,9 +51,11 @@ class ServedStudy:
             },
             "page": config.page.model_dump(),
             "practice": self._practice(media) if config.page.practice else None,
-            "panel_id": None,
+            "study": self.cookie.family,
+            "ticket": None,
+            "panel_id": panel_id,
             "lab": config.recruiting.lab,
-            "declined_url": config.recruiting.declined_url,
+            "declined_url": _with_id(config.recruiting.declined_url, panel_id),
             "preview": False,
         } | participant
 
@@ -72,9 +77,14 @@ class ServedStudy:
             reply["next"] = [media + file.frames for file in files]
         return reply
 
-    def done(self, participant: str, total: int) -> Json:
-        completion = self.config.recruiting.model_dump(include={"completion_url", "completion_code"})
-        return {"done": True, "total": total, "participant": participant, **completion}
+    def done(self, participant: str, total: int, panel_id: str | None = None) -> Json:
+        return {
+            "done": True,
+            "total": total,
+            "participant": participant,
+            "completion_url": _with_id(self.config.recruiting.completion_url, panel_id),
+            "completion_code": self.config.recruiting.completion_code,
+        }
 
     def _cards(self, question: Question) -> list[Media]:
         return [self._media[question.source][condition] for condition in question.conditions]
@@ -100,6 +110,10 @@ class ServedStudy:
 def _card(name: str, files: Media, media: str) -> Json:
     stills = [media + still for still in files.stills]
     return {"id": name, "frames": media + files.frames, "bytes": files.size_bytes, "stills": stills}
+
+
+def _with_id(url: str, panel_id: str | None) -> str:
+    return url.replace("{id}", quote(panel_id or "", safe=""))
 
 
 def served() -> ServedStudy:

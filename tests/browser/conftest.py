@@ -43,7 +43,7 @@ def visit(browser):
 
     def open_page(url, device=LAPTOP):
         page = browser.new_context(**device).new_page()
-        page.set_default_timeout(PATIENCE_MS)
+        page.context.set_default_timeout(PATIENCE_MS)
         visitors.append(Participant(page))
         page.goto(url)
         return visitors[-1]

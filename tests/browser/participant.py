@@ -21,14 +21,20 @@ def middle(locator):
 
 
 class Participant:
-    def __init__(self, page):
+    def __init__(self, page, complaints=None):
         self.page = page
         self.devtools = page.context.new_cdp_session(page)
         self.cards = page.locator("#cards > li")
         self.next = page.locator("#next")
-        self.complaints = []  # Script errors, and whatever the content security policy blocked.
+        # Script errors, and whatever the content security policy blocked.
+        self.complaints = [] if complaints is None else complaints
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", lambda m: "Content Security Policy" in m.text and self.complaints.append(m.text))
+
+    def new_tab(self, url):
+        tab = Participant(self.page.context.new_page(), self.complaints)
+        tab.page.goto(url)
+        return tab
 
     def join(self, **about):
         self.page.click("#agree")

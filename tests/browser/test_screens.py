@@ -98,8 +98,11 @@ def test_a_panel_id_resumes_on_another_device_and_the_link_comes_last(served, vi
     second.card("C").locator(".earlier").click()
     second.send()
     expect(second.page.get_by_role("link")).to_have_attribute("href", "https://panel.example/done?cc=C0DE")
-    first.drag("A", 3)  # The page left open cannot replace that answer, and is not stuck.
-    assert not first.send()
+    first.drag("A", 3)  # The page left open cannot replace that answer, and says so.
+    first.next.click()
+    expect(first.page.locator("#confirm")).to_contain_text("already answered")
+    first.page.click("#confirm .primary")
+    assert not first.reach_question()
     assert stored_ranks(server.folder) == [[2, 1, 3], [1, 3, 2]]
 
 

@@ -44,6 +44,16 @@ def test_another_id_on_the_same_browser_is_another_person(launch):
     assert browser.post("/api/join", json=CONSENT).json == {"participant": "p0002", "answered": 0, "total": 4}
 
 
+def test_the_id_of_someone_who_declined_passes_to_nobody(launch):
+    for settings, state, status in ((PANEL, "needs_id", 403), ("", "new", 200)):
+        app = launch(settings)
+        browser = app.test_client()
+        boot(browser, "/?PROLIFIC_PID=declined")
+        assert boot(browser)["state"] == state
+        assert browser.post("/api/join", json=CONSENT).status_code == status
+    assert read_participants(app.study.folder).panel_id.isna().tolist() == [True]
+
+
 def test_a_missing_or_unfilled_id_is_turned_away(launch):
     app = launch(PANEL)
     for link in ("", "?PROLIFIC_PID=", "?PROLIFIC_PID={{%PROLIFIC_PID%}}", "?PROLIFIC_PID=%SURVEY_CODE%"):

@@ -3,12 +3,14 @@
 import { join, leave, nextQuestion, Refusal, sendAnswer } from "./api.js";
 import { boot, find, rightToLeft, say } from "./boot.js";
 import { connectControls } from "./controls.js";
-import { dropDraft, readDraft } from "./draft.js";
 import { hold, urlsOf } from "./media.js";
+import { guardAgainstDoublePresses } from "./presses.js";
 import { ask } from "./question.js";
 import * as screens from "./screens.js";
+import { readDraft, tab, unsentAnswers } from "./storage.js";
 
 const TURNED_AWAY = ["closed", "full", "needs_id"];
+let sending = null; // The answer on its way, if any.
 
 function device() {
   if (!matchMedia("(pointer: coarse)").matches) return "desktop";
@@ -53,39 +55,49 @@ async function answerAll() {
       await screens.introducePart(question.criterion);
     }
     criterion = question.criterion;
-    try {
-      await sendAnswer(draft?.answer ?? (await ask(question)));
-    } catch (refusal) {
-      // An answer that can never be accepted would meet every reload. Any other waits for the next visit.
-      if (refusal.code === "invalid") dropDraft(question.id);
-      throw refusal;
-    }
-    dropDraft(question.id);
+    sending = sendAnswer(draft?.answer ?? (await ask(question)));
+    if (!(await sending)) await screens.tell(say("already_answered"));
     question = await nextQuestion();
   }
   hold([]);
   screens.showDone(question);
 }
 
+/** Sends what closed tabs left behind, each answer as the person who gave it. */
+async function sendLeftovers() {
+  for (const { answer, ticket } of unsentAnswers()) {
+    const stored = await sendAnswer(answer, ticket).catch(() => null);
+    if (stored === false && ticket === tab.ticket) await screens.tell(say("already_answered"));
+  }
+}
+
 async function startNextPerson() {
+  find("#help").close(); // It would hide the word that an answer is not saved yet.
+  await Promise.allSettled([sending]);
+  await sendLeftovers();
   await leave();
+  tab.become(null);
   location.replace(location.pathname); // Without the last person's id.
 }
 
 async function run() {
-  if (boot.state === "new" || (boot.state === "joined" && boot.answered < boot.total)) screens.guardWindowSize();
   find("#not-started").remove();
-  if (TURNED_AWAY.includes(boot.state)) return screens.showNotice(boot.state);
+  if (!navigator.cookieEnabled) return screens.showNotice("needs_cookies", { reload: true });
+  await sendLeftovers();
+  if (!tab.ticket && TURNED_AWAY.includes(boot.state)) return screens.showNotice(boot.state);
+  if (boot.answered < boot.total) screens.guardWindowSize();
   try {
-    if (boot.state === "joined" || (await enrol())) await answerAll();
+    if (tab.ticket || (await enrol())) await answerAll();
   } catch (error) {
     if (TURNED_AWAY.includes(error.code)) return screens.showNotice(error.code);
-    screens.showNotice(error.code === "not_joined" ? "needs_cookies" : "refused", { reload: true });
+    if (error.code === "not_joined") tab.become(null);
+    screens.showNotice(error.code === "not_joined" ? "not_joined" : "refused", { reload: true });
     if (!(error instanceof Refusal)) throw error;
   }
 }
 
 document.documentElement.dir = rightToLeft ? "rtl" : "ltr";
+guardAgainstDoublePresses();
 connectControls();
 find("#open-help").addEventListener("click", () => find("#help").showModal());
 find("#next-person")?.addEventListener("click", startNextPerson);

@@ -2,7 +2,6 @@
 
 import { board } from "./board.js";
 import { boot, find, say, write } from "./boot.js";
-import { readDraft, writeDraft } from "./draft.js";
 import { inspector } from "./inspector.js";
 import { hold, stimuliOf, urlsOf } from "./media.js";
 import { player } from "./player.js";
@@ -10,6 +9,7 @@ import { Ranking } from "./ranking.js";
 import { Record } from "./record.js";
 import { beforeRetry } from "./retry.js";
 import { confirmed, showScreen } from "./screens.js";
+import { readDraft, watchDraft, writeDraft } from "./storage.js";
 import { zoom } from "./zoom.js";
 
 const TICK_MS = 100;
@@ -72,6 +72,7 @@ class Visit {
   #downloads = [];
   #shown = false;
   #loads = 0;
+  #overtaken = false; // Another tab has worked on this question since this one last did.
 
   constructor(question) {
     const draft = readDraft(question.id);
@@ -84,7 +85,7 @@ class Visit {
     setPhase("loading");
     showScreen("question");
     board.deal(question, Ranking.of(draft?.ranking ?? question.cards.map(({ id }) => [id])));
-    this.#save();
+    if (!draft) this.#save();
   }
 
   answer() {
@@ -92,7 +93,7 @@ class Visit {
     const timer = setInterval(() => this.#tick(), TICK_MS);
     this.#over.signal.addEventListener("abort", () => clearInterval(timer));
     for (const type of ["focus", "blur"]) this.#on(window, type, () => this.#tick());
-    this.#on(document, "visibilitychange", () => (this.#tick(), this.#save()));
+    this.#on(document, "visibilitychange", () => (this.#tick(), this.#overtaken || this.#save()));
     this.#on(board, "move", () => (this.record.countMove(), this.#save()));
     this.#on(zoom, "change", () => (totals.max_zoom = Math.max(totals.max_zoom, zoom.factor)));
     this.#on(board, "enlarge", ({ detail }) => (totals.inspections++, inspector.open(detail, this.question.still_size)));
@@ -100,6 +101,11 @@ class Visit {
     this.#on(player, "error", () => this.#load());
     this.#load();
     return new Promise((resolve) => {
+      const follow = (draft) => {
+        this.#overtaken = true;
+        if (draft.answer) resolve(this.#end(draft.answer));
+      };
+      watchDraft(this.question.id, follow, this.#over.signal);
       this.#on(next, "click", async () => {
         if (screen.dataset.phase !== "ready") return;
         if (!board.seenAll) return board.scrollOn();
@@ -114,6 +120,7 @@ class Visit {
   }
 
   #save(answer) {
+    this.#overtaken = false;
     writeDraft(this.question.id, { ranking: board.ranking.tiers, totals: this.record.totals, answer });
   }
 
@@ -156,8 +163,6 @@ class Visit {
 
   #finish(ranking) {
     this.#tick();
-    this.#over.abort();
-    setPhase("saving");
     const displayed = this.question.crop.slice(2).map((length) => length * board.layout.scale);
     const frameRate = (1000 * player.steps) / player.stepsMs;
     const answer = {
@@ -166,8 +171,15 @@ class Visit {
       confirmed_untouched: isUntouched(this.question, ranking),
       ...this.record.summary(displayed, frameRate),
     };
-    player.show([]);
     this.#save(answer);
+    return this.#end(answer);
+  }
+
+  #end(answer) {
+    this.#over.abort();
+    inspector.close();
+    setPhase("saving");
+    player.show([]);
     return answer;
   }
 }

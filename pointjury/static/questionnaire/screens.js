@@ -66,15 +66,18 @@ export function showDone(done) {
 }
 
 /** Asks in a dialog whose default, and Escape, is to go back. */
-export async function confirmed(text, yes) {
+export async function confirmed(text, yes, no = say("back")) {
   const dialog = find("#confirm");
   find("p", dialog).textContent = text;
-  find("[value=yes]", dialog).textContent = yes;
+  find(".primary", dialog).textContent = no;
+  Object.assign(find("[value=yes]", dialog), { textContent: yes, hidden: !yes });
   dialog.returnValue = "";
   dialog.showModal();
   await once(dialog, "close");
   return dialog.returnValue === "yes";
 }
+
+export const tell = (text) => confirmed(text, "", say("proceed"));
 
 /** Covers the page for as long as the window is smaller than the study demands. */
 export function guardWindowSize() {

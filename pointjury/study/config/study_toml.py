@@ -127,7 +127,9 @@ class Recruiting(Settings):
         default="PROLIFIC_PID", min_length=1, description="The panel id's name in the link."
     )
     require_id: bool = Field(default=False, description="Turn away people whose link has no panel id.")
-    completion_url: WebAddress = Field(default="", description="Shown once the server holds every answer.")
+    completion_url: WebAddress = Field(
+        default="", description="Shown once the server holds every answer. {id} becomes the panel id."
+    )
     completion_code: Label = Field(default="", description="Shown as text at the same moment.")
     declined_url: WebAddress = Field(default="", description="Where people go who do not consent.")
     lab: bool = Field(default=False, description="Offer to start the next person on the same browser.")

@@ -122,10 +122,19 @@ class Texts(Settings):
     refused: str = _text(
         "The study could not accept this. Reload the page to carry on.", "If the server refuses a request."
     )
+    already_answered: str = _text(
+        "This question was already answered in another tab or on another device. "
+        "That answer stays, and the one given here was not stored.",
+        "If a page that was left open answers differently.",
+    )
+    not_joined: str = _text(
+        "The study no longer holds your place or your answers. Reload the page if you want to begin again.",
+        "To someone who was erased.",
+    )
     reload: str = _text("Reload", "The button under it.")
     needs_cookies: str = _text(
         "This study needs a cookie to keep your place. Allow cookies for this site and reload the page.",
-        "If the browser drops the cookie.",
+        "If the browser refuses cookies.",
     )
     needs_id: str = _text(
         "This link is incomplete. Please open the study from the site that invited you.",
