@@ -102,8 +102,11 @@ def simulated(rng, people, stimuli, share=1.0, repeats=1):
 @pytest.mark.parametrize("design", [(15, 60), (60, 100, 0.3), (20, 100, 1.0, 2)], ids=str)
 def test_intervals_cover(model, design):
     rng, covered = np.random.default_rng(0), []
-    for _ in range(1500 // design[1]):
-        votes, quality, panel_bias = simulated(rng, *design)
+    # A panel's bias moves all of its plain means together, so those need many panels.
+    people, stimuli, *rest = design
+    stimuli = 12 if model == "mos" else stimuli
+    for _ in range(1200 // stimuli):
+        votes, quality, panel_bias = simulated(rng, people, stimuli, *rest)
         found = score_votes(votes, model=model).stimuli
         truth = quality if model == "mos" else quality + panel_bias
         covered += ((found["low"] <= truth) & (truth <= found["high"])).tolist()

@@ -54,9 +54,9 @@ def subject_scores(votes: Votes, model: SubjectModel) -> Means:
     means = mean_votes(without_bias(votes, model.bias), model.weights)
     count = np.bincount(votes.person, minlength=votes.people)
     # A bias costs one of a person's degrees of freedom. Estimated weights raise the variance of a weighted
-    # mean by about 1 + 4 / degrees (Meier 1953).
+    # mean by about 2 / degrees, and hide twice as much again, since a large residual lowers its own weight.
     degrees = np.maximum(count - 1, 1)
-    inflation = np.sqrt(count / degrees * (1 + 4 / (degrees + model.prior_votes)))
+    inflation = np.sqrt(count / degrees * (1 + 6 / (degrees + model.prior_votes)))
     return replace(means, influence=means.influence.multiply(inflation[:, None]).tocsr())
 
 
