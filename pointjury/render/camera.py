@@ -80,11 +80,11 @@ def fit_camera(reference: Cloud, *, size: int = 512, up: str = "y") -> Camera:
     high = np.array([axis.max() for axis in reference.points.T], np.float64)
     x, y, z = (low / 2 + high / 2).tolist()
     camera = Camera((x, y, z), float((high - low).max()) or 1.0, size, up.strip().lower().lstrip("+"))
-    farthest = float(reach(camera.place(reference.points)).max()) or 0.5
+    farthest = float(frame_radius(camera.place(reference.points)).max()) or 0.5
     return replace(camera, width=2 * farthest * MARGIN * camera.width)
 
 
-def reach(placed: NDArray[np.float32]) -> NDArray[np.float32]:
+def frame_radius(placed: NDArray[np.float32]) -> NDArray[np.float32]:
     """How far from the middle of the picture each placed point gets, sideways in a turn or upwards."""
     x, y, z = placed
     with np.errstate(over="ignore"):

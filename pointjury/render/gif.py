@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import imageio.v3 as iio
 import numpy as np
 from numpy.typing import NDArray
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from pointjury.clouds.kernels import kernel
 from pointjury.files import replacing
@@ -23,27 +24,20 @@ def write_gif(path: str | Path, frames: NDArray[np.uint8], *, seconds: float = 8
     ticks = max(SHORTEST_DELAY, round(seconds * TICKS_A_SECOND))
     count = min(len(frames), ticks // SHORTEST_DELAY)
     # Rounding each frame's end, rather than its delay, keeps the length of the turn.
-    delays = np.diff(np.linspace(0, ticks, count + 1).round()).astype(int)
+    delays = np.diff(np.linspace(0, ticks, count + 1).round()) * 1000 / TICKS_A_SECOND
     frames = np.ascontiguousarray(frames)
     palette = _palette(frames)
     known = np.zeros(1 << 24, np.uint8)  # The palette index of each colour met so far.
-    height, width = frames.shape[1:3]
-    screen = Image.new("P", (width, height))
-    screen.putpalette(palette.tobytes().ljust(768, b"\0"))
-    # Pillow's save() would compare, remap and merge frames. Its two lower functions only encode them.
+    images = []
+    for number in range(count):
+        indices = np.zeros(frames.shape[1:3], np.uint8)
+        _find_indices(frames[number * len(frames) // count].ravel(), palette, known, indices.ravel())
+        images.append(Image.fromarray(indices))
+        images[-1].putpalette(palette.tobytes())
+    # Images that bring their palette are written as they are. The `palette` option would remap each one.
+    options = {"append_images": images[1:], "duration": delays.tolist(), "loop": 0, "optimize": False}
     with replacing(Path(path)) as partial, partial.open("wb") as stream:
-        stream.writelines(GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})[0])
-        before = (0, 0, width, height)
-        for number, delay in enumerate(delays.tolist()):
-            indices = np.zeros((height, width), np.uint8)
-            _find_indices(frames[number * len(frames) // count].ravel(), palette, known, indices.ravel())
-            image = Image.fromarray(indices)
-            box = image.getbbox() or (0, 0, 1, 1)
-            left, top = min(box[0], before[0]), min(box[1], before[1])
-            changed = image.crop((left, top, max(box[2], before[2]), max(box[3], before[3])))
-            stream.writelines(GifImagePlugin.getdata(changed, (left, top), duration=10 * delay, disposal=1))
-            before = box
-        stream.write(b";")
+        iio.imwrite(stream, np.asarray(images[0].convert("RGB")), extension=".gif", save_all=True, **options)
 
 
 def _palette(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -56,7 +50,7 @@ def _palette(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
         picked = np.concatenate([colours, picked[(picked != BACKGROUND).any(axis=1)][:PALETTE_SAMPLES]])
         reduced = Image.fromarray(picked[None]).quantize(255, Image.Quantize.MAXCOVERAGE)
         colours = np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)[:255]
-    return np.concatenate([np.full((1, 3), BACKGROUND, np.uint8), colours])
+    return np.insert(colours, 0, BACKGROUND, axis=0)
 
 
 @kernel

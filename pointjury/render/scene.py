@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pointjury import limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
-from pointjury.render.camera import VIEWS, Camera, reach, turn_rotations
+from pointjury.render.camera import VIEWS, Camera, frame_radius, turn_rotations
 from pointjury.render.cpu import CpuEngine
 from pointjury.render.engines import Engine
 from pointjury.render.shading import shade
@@ -40,7 +40,7 @@ class Scene:
             )
         self.camera, self.engine = camera, engine or CpuEngine()
         placed = camera.place(cloud.points)
-        self.outside = int(np.count_nonzero(reach(placed) > 0.5))
+        self.outside = int(np.count_nonzero(frame_radius(placed) > 0.5))
         self._splats = make_splats(placed, cloud.colours)
         if point_size:
             self._point_width = point_size / camera.size

@@ -27,11 +27,18 @@ def reopened(path):
     ("count", "seconds"), [(100, 8), (50, 2), (60, 2), (120, 2), (1, 8), (1, 600), (9, 0.02)]
 )
 def test_a_gif_loops_and_keeps_its_length_at_any_frame_rate(tmp_path, count, seconds):
-    write_gif(tmp_path / "a.gif", np.full((count, 8, 8, 3), 128, np.uint8), seconds=seconds)
+    frames = np.arange(count, dtype=np.uint8).repeat(8 * 8 * 3).reshape(count, 8, 8, 3)
+    write_gif(tmp_path / "a.gif", frames, seconds=seconds)
     _, delays = reopened(tmp_path / "a.gif")
     assert sum(delays) == 1000 * seconds
-    assert len(delays) == min(count, 50 * seconds)  # Identical frames are not merged.
+    assert len(delays) == min(count, 50 * seconds)
     assert 20 <= min(delays) >= max(delays) - 10
+
+
+def test_a_gif_of_a_blank_turn_keeps_its_length(tmp_path):
+    write_gif(tmp_path / "a.gif", np.full((5, 8, 8, 3), 128, np.uint8), seconds=3)
+    shown, delays = reopened(tmp_path / "a.gif")
+    assert (shown == 128).all() and sum(delays) == 3000
 
 
 def test_a_gif_has_one_palette_and_a_fixed_patch_never_flickers(tmp_path):
