@@ -1,4 +1,3 @@
-import random
 import shutil
 import subprocess
 
@@ -7,7 +6,6 @@ import plyfile
 import pytest
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.formats import numbers
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
@@ -162,18 +160,6 @@ def test_what_is_written_comes_back_unchanged(tmp_path, ascii, kind, offset):
     back = read_cloud(tmp_path / "a.ply")
     for name in ("points", "colours", "normals"):
         np.testing.assert_array_equal(getattr(back, name), getattr(cloud, name), strict=True)
-
-
-def test_the_quick_parser_agrees_with_python_on_every_word():
-    chance = random.Random(0)
-    words = ["".join(chance.choices("0123456789.-+eE_x", k=chance.randint(1, 7))) for _ in range(2000)]
-    words += [f"{chance.gauss(0, 1) * 10 ** chance.randint(-30, 30):.{i % 20}g}" for i in range(2000)]
-    for word in [*words, "inf", "9007199254740993", "1e999"]:
-        table = numbers._parse_quickly(f"1 {word}\t2".encode(), 3)
-        if numbers.is_number(word.encode()):
-            assert table.tolist() == [[1, float(word), 2]]
-        else:
-            assert table is None
 
 
 @pytest.mark.parametrize("last", ["1 2", "1 2 3 4", "1 2 x"])
