@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,46 +12,34 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.neighbours import Ties, nearest_ties
 from pointjury.metrics.colour import luma_histogram, yuv_errors
 from pointjury.metrics.geometry import Distances, plane_distances, point_distances
+from pointjury.metrics.measurement import NotApplicable
+from pointjury.metrics.prepared import PreparedReference
 from pointjury.metrics.surface import Surface, prepare_surface
+from pointjury.once import once
 
-if TYPE_CHECKING:
-    from pointjury.metrics.measure import Reference
-
-T = TypeVar("T")
+Views = tuple[NDArray[np.uint8], NDArray[np.uint8]]  # The reference's six pictures, and the decoded cloud's.
 
 VQOE_WEIGHT = 0.6597
 VQOE_PEAK = 1023  # The weight has meaning at one scale only: that of the thesis's 10-bit grid.
 
 
-class once(Generic[T]):
-    """Like cached_property, but with a lock for each object and name, so threads share the work of one."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> T:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        values = vars(instance)
-        with values.setdefault(f"{self.name} lock", threading.Lock()):
-            if self.name not in values:
-                values[self.name] = self.compute(instance)
-        return values[self.name]
-
-
 def psnr(peak_squared: float, error: float) -> float:
     if error == 0:
         return math.inf
-    return 10 * math.log10(peak_squared / error) if peak_squared > 0 else math.nan
+    if peak_squared == 0:
+        raise NotApplicable("the reference is a single point")
+    return 10 * math.log10(peak_squared / error)
 
 
 class Pair:
     """`reference` and `decoded` are the clouds as they were read. A metric must not change them."""
 
-    def __init__(self, prepared: Reference, decoded: Cloud) -> None:
+    def __init__(
+        self, prepared: PreparedReference, decoded: Cloud, pictures: Callable[[], Views] | None = None
+    ) -> None:
         self.reference, self.decoded, self.peak = prepared.cloud, decoded, prepared.peak
         self.coloured = self.reference.colours is not None and decoded.colours is not None
-        self._prepared = prepared
+        self._prepared, self._pictures = prepared, pictures
 
     @once
     def surfaces(self) -> tuple[Surface, Surface]:
@@ -74,8 +60,10 @@ class Pair:
         return self._prepared.normals.vectors
 
     @once
-    def views(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    def views(self) -> Views:
         """The six pictures (6, 512, 512, 3) of each cloud. Both are shaded unless both have colour."""
+        if self._pictures:
+            return self._pictures()
         decoded = self._prepared.draw(self.decoded if self.coloured else Cloud(self.decoded.points))
         return self._prepared.coloured_views if self.coloured else self._prepared.shaded_views, decoded
 
@@ -104,7 +92,9 @@ class Pair:
         return math.dist(*map(luma_histogram, self._colours))
 
     def vqoe(self, distances: Distances) -> float:
-        scale = (VQOE_PEAK / self.peak) ** 2 if self.peak else math.nan
+        if self.peak == 0:
+            raise NotApplicable("the reference is a single point")
+        scale = (VQOE_PEAK / self.peak) ** 2
         return VQOE_WEIGHT * scale * distances.chamfer + (1 - VQOE_WEIGHT) * self.histogram_distance
 
     @once

@@ -1,12 +1,11 @@
 """Errors between pictures, over the pixels that either cloud covers."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import kernel
 from pointjury.metrics.colour import YUV
+from pointjury.metrics.measurement import NotApplicable
 from pointjury.render.splats import BACKGROUND
 
 # Wang et al. (2004): an 11 by 11 Gaussian window of deviation 1.5, and their two constants.
@@ -27,7 +26,9 @@ def view_errors(reference: NDArray[np.uint8], decoded: NDArray[np.uint8]) -> tup
         first, second = np.ascontiguousarray(first), np.ascontiguousarray(second)
         _add_errors(first, second, YUV[0], WINDOW / WINDOW.sum(), lumas, sums, totals)
     pixels, squared, similarity = totals.tolist()
-    return (squared / (3 * pixels), similarity / pixels) if pixels else (math.nan, math.nan)
+    if not pixels:
+        raise NotApplicable("the views show nothing but background")
+    return squared / (3 * pixels), similarity / pixels
 
 
 @kernel

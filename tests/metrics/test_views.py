@@ -6,6 +6,7 @@ from skimage.metrics import mean_squared_error, structural_similarity
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.metrics.measure import Reference
+from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.views import view_errors
 from tests.clouds.shapes import awkward_points
 
@@ -39,7 +40,8 @@ def test_more_background_changes_nothing():
 
 def test_blank_pictures_have_no_value():
     blank = np.full((6, 8, 8, 3), 128, np.uint8)
-    assert all(map(math.isnan, view_errors(blank, blank)))
+    with pytest.raises(NotApplicable, match="background"):
+        view_errors(blank, blank)
 
 
 def test_a_colour_shift_gives_its_own_psnr_however_small_the_object():

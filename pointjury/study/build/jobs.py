@@ -9,7 +9,7 @@ from pointjury.clouds.kernels import CORES
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
-from pointjury.metrics.pair import once
+from pointjury.once import once
 from pointjury.progress import progress_bar
 from pointjury.render.engines import open_engine
 from pointjury.study.build.inputs import Inputs

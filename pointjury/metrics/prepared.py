@@ -1,0 +1,83 @@
+"""What is worked out once for a cloud, however many metrics, pairs and threads use it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.diameter import diameter
+from pointjury.clouds.read import LARGEST_COORDINATE
+from pointjury.errors import PointjuryError
+from pointjury.metrics.geometry import Normals, reference_normals
+from pointjury.metrics.surface import Surface, common_origin, default_peak, prepare_surface
+from pointjury.once import once
+
+if TYPE_CHECKING:
+    from pointjury.render.camera import Camera
+
+
+class PreparedReference:
+    """A reference's share of the work. `pointjury.metrics.measure.Reference` describes the parameters."""
+
+    def __init__(self, cloud: Cloud, *, peak: float | None = None, views: bool = True, up: str = "y") -> None:
+        if peak is not None and not 1e-30 < peak < 1e30:
+            raise PointjuryError(
+                f"The peak cannot be {peak:g}. Give a positive number, such as 1023 for 10 bits."
+            )
+        self.cloud, self.views, self.up = checked(cloud, "reference"), views, up
+        self.peak = default_peak(self.cloud) if peak is None else float(peak)
+        self.origin = common_origin(self.cloud)
+
+    @once
+    def surface(self) -> Surface:
+        return prepare_surface(self.cloud, self.origin)
+
+    @once
+    def normals(self) -> Normals:
+        return reference_normals(self.surface)
+
+    @once
+    def diameter(self) -> float:
+        return diameter(self.surface.tree)
+
+    @once
+    def camera(self) -> Camera:
+        from pointjury.render.camera import fit_camera
+
+        return fit_camera(self.cloud, up=self.up)
+
+    @once
+    def coloured_views(self) -> NDArray[np.uint8]:
+        return self.draw(self.cloud)
+
+    @once
+    def shaded_views(self) -> NDArray[np.uint8]:
+        return self.draw(Cloud(self.cloud.points))
+
+    def draw(self, cloud: Cloud) -> NDArray[np.uint8]:
+        """Six views through the reference's camera, always on the cpu engine, so that machines agree."""
+        from pointjury.render.scene import Scene
+
+        return Scene(cloud, self.camera).views()
+
+
+def checked(cloud: Cloud, role: str) -> Cloud:
+    """Clouds made in a notebook have not been through `read_cloud`, and kernels check no bounds."""
+    points = np.asarray(cloud.points)
+    if points.ndim != 2 or points.shape[1] != 3 or len(points) == 0:
+        raise PointjuryError(
+            f"The {role} cloud has shape {points.shape}. It needs at least one row of x, y, z."
+        )
+    if not -LARGEST_COORDINATE <= float(points.min()) <= float(points.max()) <= LARGEST_COORDINATE:
+        raise PointjuryError(f"The {role} cloud has points that are not finite. Drop them first.")
+    if any(part is not None and np.shape(part) != points.shape for part in (cloud.colours, cloud.normals)):
+        raise PointjuryError(
+            f"The {role} cloud's colours or normals do not match its points. Give a row each."
+        )
+    if cloud.colours is not None and np.asarray(cloud.colours).dtype != np.uint8:
+        raise PointjuryError(f"The {role} cloud's colours are not uint8. Convert them to 0-255.")
+    return replace(cloud, points=points if points.dtype.kind == "f" else points.astype(np.float64))
