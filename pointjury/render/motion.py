@@ -1,0 +1,23 @@
+"""How long a clip plays, and how its camera moves."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Motion:
+    """The default is a static cloud, which always turns."""
+
+    clouds: int = 1  # The frames of the sequence.
+    frame_rate: float = 30.0  # Of the sequence, in frames a second.
+    orbit: bool = True  # Or else the camera stands in front.
+
+    def timing(self, frames: int, seconds: float) -> tuple[int, float]:
+        """The frames and seconds of a clip, given those of a static cloud's turn.
+
+        A sequence keeps its own speed. During one orbit it plays the whole number of times that comes
+        nearest to `seconds`, so that the clip loops without a jump of the camera.
+        """
+        if self.clouds == 1:
+            return frames, seconds
+        plays = max(1, round(seconds * self.frame_rate / self.clouds)) if self.orbit else 1
+        return plays * self.clouds, plays * self.clouds / self.frame_rate
