@@ -10,6 +10,7 @@ from pointjury.files import file_digest, fingerprint, replacing, shell_word
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 
 
@@ -82,7 +83,11 @@ class Inputs:
 
     def recipe(self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str) -> str:
         """Changes exactly when the stimulus's pictures would."""
-        return fingerprint(self.content(source, stimulus), picture_settings(config, engine))
+        # Named one by one: a setting added later must not change the recipes that answers were given under.
+        render = config.render
+        settings = [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
+        settings += find_display(config.display).settings(config)
+        return fingerprint(self.content(source, stimulus), settings)
 
     def whole(self, sources: list[Source], config: StudyConfig, engine: str) -> str:
         """Changes exactly when the manifest or the metrics would."""
@@ -111,12 +116,6 @@ class Inputs:
             self.memory.home = str(self.folder.root)
         with replacing(self.path) as partial:
             partial.write_text(self.memory.model_dump_json(), encoding="utf-8")
-
-
-def picture_settings(config: StudyConfig, engine: str) -> list[object]:
-    # Named one by one: a setting added later must not change the recipes that answers were given under.
-    render = config.render
-    return [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
 
 
 def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:

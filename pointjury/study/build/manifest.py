@@ -1,6 +1,6 @@
 """build/manifest.json: what `build` made, and all that serving and analysis know of the clouds."""
 
-from typing import Literal
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,16 +11,25 @@ from pointjury.study.folder import StudyFolder
 REFERENCE = "reference"
 PRACTICE = " practice"  # No source has this name, since the cells of stimuli.csv are trimmed.
 
-Display = Literal["rotation", "views", "gif"]
 Box = tuple[int, int, int, int]  # left, top, width, height in pixels of a frame
+
+
+class Playback(BaseModel):
+    """How the clips of a source are shown."""
+
+    size: int  # Side of a frame in pixels.
+    frames: int  # In each `Media.frames`.
+    seconds: float  # For all of them.
+    still_frames: list[int]  # The frames that also exist as large stills.
 
 
 class Media(BaseModel):
     """The public files of one stimulus: opaque names in build/media that change with their content."""
 
-    frames: str  # The turn or the six views, as render/frames.py packs them, or the GIF.
-    stills: list[str]  # A pack of one large frame for each of the manifest's `still_frames`.
-    size_bytes: int  # Of `frames`, the one download that a question waits for.
+    frames: str  # The one download that a question waits for, in the display's own format.
+    stills: list[str]  # A pack of one large frame for each of the playback's `still_frames`.
+    size_bytes: int  # Of `frames`.
+    card: dict[str, Any] = {}  # What else the display tells the page.
 
 
 class BuiltStimulus(BaseModel):
@@ -35,6 +44,8 @@ class BuiltStimulus(BaseModel):
     outside: int  # Points that fall outside the frame.
     coloured: bool
     box: Box | None  # What the frames cover, or None if they are blank.
+    bpp: float | None = None
+    facts: dict[str, Any] = {}  # What the display found while building it, such as a video's own error.
 
 
 class BuiltSource(BaseModel):
@@ -45,27 +56,22 @@ class BuiltSource(BaseModel):
     stimuli: list[BuiltStimulus]  # Without the reference.
     crop: Box  # Holds every stimulus at every angle.
     still_size: int  # Side of the stills, which show the same square as the frames.
+    playback: Playback | None = None  # Where it is not the manifest's.
 
 
-class Manifest(BaseModel):
+class Manifest(Playback):
+    """Its own playback is that of a static cloud."""
+
     version: int = 1
     inputs: str = ""  # Fingerprint of the files and settings that it was built from.
     engine: str
-    display: Display
-    size: int  # Side of a frame in pixels.
-    frames: int  # In each `Media.frames`.
-    seconds: float  # For one turn.
-    still_frames: list[int]  # The frames that also exist as large stills.
+    display: str
     sources: list[BuiltSource]
-    practice: (
-        BuiltSource  # A generated shape, so that practice shows nothing of the study. Clearly best first.
-    )
+    practice: BuiltSource  # Shows nothing of the study. Its stimuli come best first.
     findings: list[str]  # What could spoil the study, in plain sentences.
 
-
-def still_frames(display: Display, frames: int) -> list[int]:
-    """Each of the six views, or a frame for each eighth of the turn."""
-    return list(range(6)) if display == "views" else sorted({frames * eighth // 8 for eighth in range(8)})
+    def playback_of(self, source: BuiltSource) -> Playback:
+        return source.playback or Playback(**self.model_dump(include=set(Playback.model_fields)))
 
 
 def read_manifest(folder: StudyFolder) -> Manifest:

@@ -1,97 +1,112 @@
 """One stimulus's pictures: the files that participants download, and those under its real name."""
 
-import hashlib
 import hmac
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.sequence import CloudSequence, open_sequence
 from pointjury.files import replacing
+from pointjury.metrics.measure import Reference
+from pointjury.once import once
 from pointjury.render.camera import Camera, fit_camera
+from pointjury.render.clip import Clip
 from pointjury.render.engines import Engine
-from pointjury.render.frames import covered_box, pack_frames
+from pointjury.render.motion import Motion
 from pointjury.render.pictures import write_pictures
-from pointjury.render.scene import Scene
-from pointjury.study.build.manifest import REFERENCE, BuiltStimulus, Media, still_frames
-from pointjury.study.build.records import Rendered
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.manifest import REFERENCE, BuiltStimulus, Media
+from pointjury.study.build.records import Job, Rendered
+from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
-from pointjury.study.folder import StudyFolder
+from pointjury.study.displays import find_display
+from pointjury.study.displays.base import Assets, Shared
 
 TEN_BITS = 1023
 
 
-@dataclass(frozen=True)
-class Framing:
-    """What all stimuli of a source share."""
+class SourceRenderer:
+    """Draws the stimuli of one source. What they share is made once, by whichever thread needs it first."""
 
-    camera: Camera
-    still_size: int
+    def __init__(self, source: Source, inputs: Inputs, config: StudyConfig, engine: Engine) -> None:
+        self.source, self.inputs, self.config, self.engine = source, inputs, config, engine
+        self.display = find_display(config.display)
 
+    def clouds(self, stimulus: Stimulus) -> CloudSequence:
+        return open_sequence(self.inputs.locate(stimulus.path), colour=self.source.colour)
 
-def frame_source(reference: Cloud, size: int, up: str) -> Framing:
-    """From the default frame size up, the stills give a 10-bit cloud a pixel a voxel."""
-    camera = fit_camera(reference, size=size, up=up)
-    extent_pixels = float(np.ptp(reference.points, axis=0).max()) * camera.pixels_per_unit
-    needed = math.ceil(size * (TEN_BITS + 1) / max(extent_pixels, 1))
-    return Framing(camera, min(max(needed, size), 4 * size, limits.PICTURE_SIDE))
+    def clip(self, stimulus: Stimulus) -> Clip:
+        return Clip(self.clouds(stimulus), self.camera, self.engine, point_size=self.config.render.point_size)
 
+    @once
+    def first_cloud(self) -> Cloud:
+        return self.clouds(self.source.reference)[0]
 
-@dataclass(frozen=True)
-class Studio:
-    folder: StudyFolder
-    config: StudyConfig
-    engine: Engine
-    salt: str
+    @once
+    def reference(self) -> Reference:
+        return Reference(self.first_cloud, peak=self.source.peak, up=self.source.up)
 
-    def render(self, cloud: Cloud, framing: Framing, source: str, condition: str, recipe: str) -> Rendered:
-        settings, display = self.config.render, self.config.display
-        scene = Scene(cloud, framing.camera, self.engine, point_size=settings.point_size or None)
-        turn, views = scene.turn(settings.frames), scene.views()
-        pictures = self.folder.pictures_of(source, condition)
-        write_pictures(pictures, turn, views, seconds=settings.seconds)
-        large = scene.resized(framing.still_size)
-        if display == "views":
-            shown, stills = views, large.views()
-        else:
-            shown, stills = turn, large.turn(settings.frames, only=still_frames(display, settings.frames))
-        if display == "gif":
-            download, suffix = (pictures / "rotation.gif").read_bytes(), ".gif"
-        else:
-            download, suffix = pack_frames(shown), ".frames"
-        files = [(download, suffix), *((pack_frames(still[None]), ".still") for still in stills)]
+    @once
+    def camera(self) -> Camera:
+        return fit_camera(self.first_cloud, size=self.config.render.size, up=self.source.up)
+
+    @once
+    def shared(self) -> Shared:
+        playback = self.display.playback(self.config, Motion())
+        shared = Shared(self.config, playback, _still_size(self.first_cloud, self.camera))
+        decoded = map(self.clip, self.source.stimuli)
+        return replace(shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared))
+
+    def render(self, job: Job) -> Rendered:
+        settings, study = self.config.render, self.inputs.folder
+        names = self.source.name, job.stimulus.condition
+        clip = self.clip(job.stimulus)
+        assets = self.display.build(clip, self.shared)
+        pictures = study.pictures_of(*names)
+        write_pictures(pictures, clip.frames(settings.frames), clip.views(), seconds=settings.seconds)
+        cloud = clip.cloud
         # A few outliers must not pass for another scale or position.
         low, high = np.percentile(cloud.points[:: len(cloud) // 100_000 + 1], [0.5, 99.5], axis=0).tolist()
         return Rendered(
             release=__version__,
+            siblings=job.siblings,
             stimulus=BuiltStimulus(
-                condition=condition,
-                codec=condition,
-                recipe=recipe,
-                digest=hashlib.sha256(np.ascontiguousarray(shown).data).hexdigest(),
-                media=self._publish(files, (source, condition)),
-                pictures=pictures.relative_to(self.folder.root).as_posix(),
+                condition=job.stimulus.condition,
+                codec=job.stimulus.codec,
+                recipe=job.recipe,
+                digest=assets.digest,
+                media=self._publish(assets, names),
+                pictures=pictures.relative_to(study.root).as_posix(),
                 points=len(cloud),
-                point_size=scene.point_size,
-                outside=scene.outside,
+                point_size=clip.scene.point_size,
+                outside=clip.scene.outside,
                 coloured=cloud.colours is not None,
-                box=covered_box(shown),
+                box=assets.box,
+                facts=assets.facts,
             ),
-            hidden=self._publish(files, (source, condition, "hidden")) if condition == REFERENCE else None,
-            still_size=framing.still_size,
+            hidden=self._publish(assets, (*names, "hidden")) if job.stimulus.condition == REFERENCE else None,
+            still_size=self.shared.still_size,
             dropped=cloud.dropped,
             low=low,
             high=high,
-            spacing=scene.point_size / framing.camera.pixels_per_unit,
+            spacing=clip.scene.point_size / self.camera.pixels_per_unit,
         )
 
-    def _publish(self, files: list[tuple[bytes, str]], role: tuple[str, ...]) -> Media:
+    def _publish(self, assets: Assets, role: tuple[str, ...]) -> Media:
         """A name follows from the content, so no file that someone has seen is ever given other bytes."""
-        names = []
-        for content, suffix in files:
-            names.append(hmac.digest(repr((self.salt, role)).encode(), content, "sha256")[:16].hex() + suffix)
-            with replacing(self.folder.media / names[-1]) as partial:
+        key, names = repr((self.inputs.memory.salt, role)).encode(), []
+        for content, suffix in [(assets.download, assets.suffix), *((s, ".still") for s in assets.stills)]:
+            names.append(hmac.digest(key, content, "sha256")[:16].hex() + suffix)
+            with replacing(self.inputs.folder.media / names[-1]) as partial:
                 partial.write_bytes(content)
-        return Media(frames=names[0], stills=names[1:], size_bytes=len(files[0][0]))
+        return Media(frames=names[0], stills=names[1:], size_bytes=len(assets.download), card=assets.card)
+
+
+def _still_size(reference: Cloud, camera: Camera) -> int:
+    """From the default frame size up, the stills give a 10-bit cloud a pixel a voxel."""
+    extent_pixels = float(np.ptp(reference.points, axis=0).max()) * camera.pixels_per_unit
+    needed = math.ceil(camera.size * (TEN_BITS + 1) / max(extent_pixels, 1))
+    return min(max(needed, camera.size), 4 * camera.size, limits.PICTURE_SIDE)

@@ -13,22 +13,21 @@ from pointjury import __version__
 from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.metrics.registry import declared_metrics
+from pointjury.render.motion import Motion
 from pointjury.study.answers import lock
 from pointjury.study.build.checks import inspect_source
-from pointjury.study.build.inputs import Inputs, picture_settings
-from pointjury.study.build.manifest import PRACTICE, REFERENCE, Box, BuiltSource, Manifest, still_frames
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, Box, BuiltSource, Manifest
 from pointjury.study.build.metric_table import bitrates, write_metrics
+from pointjury.study.build.practice import generated_practice
 from pointjury.study.build.records import Job, Measured, Records, Rendered
-from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
+from pointjury.study.config.stimuli import Source, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import expected_session
+from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder, find_study
 
 CROP_MARGIN = 0.02  # Of a frame's side.
-# The "paths" of the practice clouds are their voxel sizes.
-PRACTICE_SOURCE = Source(
-    PRACTICE, Stimulus(REFERENCE, REFERENCE, "1"), (Stimulus("coarse", "", "3"), Stimulus("blocky", "", "7"))
-)
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,8 @@ def build_study(folder: str | PathLike[str]) -> Build:
         inputs = Inputs(study)
         engine, reason = _engine(study, config, inputs.memory.engine)
         whole = inputs.whole(sources, config, engine)
-        jobs = [job for job in _plan(sources, inputs, config, engine) if job.render or job.measure]
+        everything = [*sources, generated_practice(study)]
+        jobs = [job for job in _plan(everything, inputs, config, engine) if job.render or job.measure]
         served = lock.is_served(study)
         if served and any(job.render for job in jobs):
             raise PointjuryError(f"{study.root} is being served. Stop the server before its pictures change.")
@@ -73,9 +73,9 @@ def build_study(folder: str | PathLike[str]) -> Build:
             from pointjury.study.build.jobs import run_jobs
 
             run_jobs(jobs, inputs, config, engine)
-        rendered = {source.name: _rendered(study, source) for source in (*sources, PRACTICE_SOURCE)}
+        rendered = {source.name: _rendered(study, source) for source in everything}
         rates = {s.name: bitrates(s, rendered[s.name][REFERENCE].stimulus.points, inputs) for s in sources}
-        manifest = _manifest(sources, rendered, rates, config, engine, whole)
+        manifest = _manifest(everything, rendered, rates, config, engine, whole)
         lock.refuse_changes(study, config, manifest)
         write_metrics(study, config, sources, rates)
         with replacing(study.manifest) as partial:
@@ -113,14 +113,13 @@ def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: st
     study = inputs.folder
     seen = lock.seen_stimuli(study)
     metric_keys = [metric.key for metric in declared_metrics()]
-    for source in (*sources, PRACTICE_SOURCE):
-        for stimulus in source.clouds:
+    compared = find_display(config.display).compares_stimuli
+    for source in sources:
+        recipes = [inputs.recipe(source, stimulus, config, engine) for stimulus in source.clouds]
+        siblings = fingerprint(sorted(recipes)) if compared else ""
+        for stimulus, recipe in zip(source.clouds, recipes, strict=True):
             names = source.name, stimulus.condition
-            if source is PRACTICE_SOURCE:
-                recipe, key = fingerprint(stimulus.path, picture_settings(config, engine)), ""
-            else:
-                recipe = inputs.recipe(source, stimulus, config, engine)
-                key = fingerprint(inputs.content(source, stimulus), source.peak, metric_keys, __version__)
+            key = fingerprint(inputs.content(source, stimulus), source.peak, metric_keys, __version__)
             if names in seen and seen[names][0] != recipe:
                 raise PointjuryError(
                     f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
@@ -132,12 +131,13 @@ def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: st
             fresh = (
                 rendered and rendered.stimulus.recipe == recipe and (seen or rendered.release == __version__)
             )
+            fresh = fresh and rendered and (names in seen or rendered.siblings == siblings)
             render = not (rendered and fresh and _is_whole(study, rendered))
             measured = Records(study, Measured).read(*names)
             measure = (
-                bool(key) and stimulus is not source.reference and not (measured and measured.key == key)
+                source.name != PRACTICE and stimulus is not source.reference and not (measured and measured.key == key)
             )
-            yield Job(source, stimulus, recipe, key, render, measure)
+            yield Job(source, stimulus, recipe, siblings, key, render, measure)
 
 
 def _is_whole(study: StudyFolder, rendered: Rendered) -> bool:
@@ -162,24 +162,26 @@ def _manifest(
     engine: str,
     whole: str,
 ) -> Manifest:
-    settings = config.render
-    practice = _built_source(PRACTICE_SOURCE, rendered[PRACTICE], settings.size)
+    playback = find_display(config.display).playback(config, Motion())
+    *built, practice = (
+        _built_source(source, rendered[source.name], rates.get(source.name, {}), playback.size)
+        for source in sources
+    )
     practice.stimuli.insert(0, practice.reference.model_copy(update={"condition": "fine"}))
     return Manifest(
+        **playback.model_dump(),
         inputs=whole,
         engine=engine,
         display=config.display,
-        size=settings.size,
-        frames=6 if config.display == "views" else settings.frames,
-        seconds=settings.seconds,
-        still_frames=still_frames(config.display, settings.frames),
-        sources=[_built_source(source, rendered[source.name], settings.size) for source in sources],
+        sources=built,
         practice=practice,
-        findings=[text for s in sources for text in inspect_source(s.name, rendered[s.name], rates[s.name])],
+        findings=[text for s in built for text in inspect_source(s.name, rendered[s.name], rates[s.name])],
     )
 
 
-def _built_source(source: Source, rendered: dict[str, Rendered], size: int) -> BuiltSource:
+def _built_source(
+    source: Source, rendered: dict[str, Rendered], rates: dict[str, float], size: int
+) -> BuiltSource:
     reference = rendered[REFERENCE]
     assert reference.hidden is not None
     return BuiltSource(
@@ -188,7 +190,8 @@ def _built_source(source: Source, rendered: dict[str, Rendered], size: int) -> B
         reference=reference.stimulus,
         hidden_reference=reference.hidden,
         stimuli=[
-            rendered[s.condition].stimulus.model_copy(update={"codec": s.codec}) for s in source.stimuli
+            rendered[s.condition].stimulus.model_copy(update={"codec": s.codec, "bpp": rates.get(s.condition)})
+            for s in source.stimuli
         ],
         crop=_crop([record.stimulus.box for record in rendered.values() if record.stimulus.box], size),
         still_size=reference.still_size,

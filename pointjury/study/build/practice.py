@@ -1,32 +1,38 @@
 """The practice question's clouds: a knot at three qualities that nobody could confuse."""
 
-from functools import cache
-
 import numpy as np
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.write import write_ply
+from pointjury.study.build.manifest import PRACTICE, REFERENCE
+from pointjury.study.config.stimuli import Source, Stimulus
+from pointjury.study.folder import StudyFolder
 
+VOXEL_SIZES = {REFERENCE: 1, "coarse": 3, "blocky": 7}
 STRIPES = np.array([[226, 118, 62], [240, 226, 196], [58, 134, 168], [240, 226, 196]])
 
 
-def practice_cloud(voxel_size: int) -> Cloud:
-    points, colours = _knot()
-    voxels = np.round(points / voxel_size)
-    _, kept = np.unique(voxels @ [1, 1e3, 1e6], return_index=True)
-    return Cloud((voxels[kept] * voxel_size).astype(np.float32), colours[kept])
+def generated_practice(folder: StudyFolder) -> Source:
+    """The knot as a source like any other. Its clouds are written to build/practice if they are not there."""
+    reference, *stimuli = (Stimulus(name, name, f"build/practice/{name}.ply") for name in VOXEL_SIZES)
+    for stimulus in (reference, *stimuli):
+        if not (folder.root / stimulus.path).is_file():
+            write_ply(folder.root / stimulus.path, _knot(VOXEL_SIZES[stimulus.condition]))
+    return Source(PRACTICE, reference, tuple(stimuli))
 
 
-@cache
-def _knot() -> tuple[np.ndarray, np.ndarray]:
+def _knot(voxel_size: int) -> Cloud:
     grid = np.meshgrid(np.linspace(0, 2 * np.pi, 2000), np.linspace(0, 2 * np.pi, 150))
     along, around = grid[0].ravel(), grid[1].ravel()
     tangent = _unit(_trefoil(along + 1e-4) - _trefoil(along))
     side = _unit(np.cross(tangent, [0, 0, 1]))
     normal = np.cos(around)[:, None] * side + np.sin(around)[:, None] * np.cross(tangent, side)
-    points = 34 * (_trefoil(along) + 0.42 * normal)
+    voxels = np.round(34 * (_trefoil(along) + 0.42 * normal) / voxel_size)
     # A few flat tones keep the download small.
     light = 0.76 + 0.08 * np.round(3 * normal[:, 1:2])
-    return points, (STRIPES[(along * 12 / np.pi).astype(int) % 4] * light).astype(np.uint8)
+    colours = (STRIPES[(along * 12 / np.pi).astype(int) % 4] * light).astype(np.uint8)
+    _, kept = np.unique(voxels @ [1, 1e3, 1e6], return_index=True)
+    return Cloud((voxels[kept] * voxel_size).astype(np.float32), colours[kept])
 
 
 def _trefoil(t: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ class Job:
     source: Source
     stimulus: Stimulus
     recipe: str
+    siblings: str
     measure_key: str
     render: bool
     measure: bool
@@ -30,6 +31,7 @@ class Job:
 class Rendered(BaseModel):
     release: str  # Of pointjury.
     stimulus: BuiltStimulus
+    siblings: str = ""  # The recipes of the whole source, where the display compares its stimuli.
     hidden: Media | None  # Of a reference.
     still_size: int
     dropped: int
