@@ -6,6 +6,7 @@ from pointjury.report.cells import counted, listed
 from pointjury.study.answers.protocol import Protocol
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.displays import find_display
 
 _ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
 _CRITERIA = {
@@ -26,12 +27,6 @@ def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
     conditions = list(dict.fromkeys(stimulus.condition for stimulus in stimuli))
     coloured = {stimulus.coloured for stimulus in stimuli}
     sizes = sorted({stimulus.point_size for stimulus in stimuli})
-    turn = f"{manifest.frames} frames in {manifest.seconds:g} s"
-    shown = {
-        "rotation": f"a full turn of lossless frames ({turn}), with all cards at the same angle",
-        "views": "six lossless views along the axes",
-        "gif": f"a full turn as a GIF ({turn})",
-    }
     return [
         f"The study had {len(stimuli)} stimuli: {counted(len(manifest.sources), 'source')} under "
         f"{counted(len(conditions), 'condition')} ({listed(conditions)}).",
@@ -43,7 +38,7 @@ def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
         f"Points were {sizes[0]:g} pixels wide."
         if config.render.point_size and len(sizes) == 1
         else f"Each cloud's point size followed from its spacing ({sizes[0]:.1f} to {sizes[-1]:.1f} pixels).",
-        f"Each card showed {shown[manifest.display]}.",
+        f"Each card showed {find_display(manifest.display).describe(manifest)}.",
     ]
 
 

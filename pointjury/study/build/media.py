@@ -58,7 +58,9 @@ class SourceRenderer:
         playback = self.display.playback(self.config, Motion())
         shared = Shared(self.config, playback, _still_size(self.first_cloud, self.camera))
         decoded = map(self.clip, self.source.stimuli)
-        return replace(shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared))
+        return replace(
+            shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared)
+        )
 
     def render(self, job: Job) -> Rendered:
         settings, study = self.config.render, self.inputs.folder

@@ -135,7 +135,9 @@ def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: st
             render = not (rendered and fresh and _is_whole(study, rendered))
             measured = Records(study, Measured).read(*names)
             measure = (
-                source.name != PRACTICE and stimulus is not source.reference and not (measured and measured.key == key)
+                source.name != PRACTICE
+                and stimulus is not source.reference
+                and not (measured and measured.key == key)
             )
             yield Job(source, stimulus, recipe, siblings, key, render, measure)
 
@@ -190,7 +192,9 @@ def _built_source(
         reference=reference.stimulus,
         hidden_reference=reference.hidden,
         stimuli=[
-            rendered[s.condition].stimulus.model_copy(update={"codec": s.codec, "bpp": rates.get(s.condition)})
+            rendered[s.condition].stimulus.model_copy(
+                update={"codec": s.codec, "bpp": rates.get(s.condition)}
+            )
             for s in source.stimuli
         ],
         crop=_crop([record.stimulus.box for record in rendered.values() if record.stimulus.box], size),
