@@ -35,6 +35,8 @@ from .study.answers.backup import erase_participant as erase_participant
 from .study.answers.export import export_answers as export_answers
 from .study.build.pipeline import build_study as build_study
 from .study.config.init import init_study as init_study
+from .study.displays import register_display as register_display
+from .study.displays.base import Display as Display
 from .study.simulate import simulate_answers as simulate_answers
 from .web.server import serve_study as serve_study
 

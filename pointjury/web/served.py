@@ -11,6 +11,7 @@ from pointjury.study.answers.store import AnswerStore, card_ids, question_id
 from pointjury.study.build.manifest import BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Question, card_media, expected_session
+from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 from pointjury.web.background import Jobs
 from pointjury.web.cookie import StudyCookie
@@ -24,6 +25,7 @@ class ServedStudy:
 
     def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
         self.folder, self.config, self.manifest = folder, config, manifest
+        self.display = find_display(manifest.display)
         self.store = AnswerStore(folder, config, manifest)
         self.cookie = StudyCookie(self.store.cookie_key, folder)
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
@@ -45,10 +47,7 @@ class ServedStudy:
             "answered": 0,
             "total": self.questions,
             "minutes": max(1, round(self.minutes)),
-            "display": {
-                "mode": manifest.display,
-                **manifest.model_dump(include={"size", "frames", "seconds", "still_frames"}),
-            },
+            "display": self.display.page(manifest.playback_of(manifest.practice)),
             "page": config.page.model_dump(),
             "practice": self._practice(media) if config.page.practice else None,
             "study": self.cookie.family,
@@ -100,6 +99,7 @@ class ServedStudy:
         return {
             "id": name,
             "ties": self.config.design.ties,
+            "display": self.display.page(self.manifest.playback_of(source)),
             "crop": source.crop,
             "still_size": source.still_size,
             "cards": [_card(*card, media) for card in zip(card_ids(name, len(cards)), cards, strict=True)],
@@ -109,7 +109,12 @@ class ServedStudy:
 
 def _card(name: str, files: Media, media: str) -> Json:
     stills = [media + still for still in files.stills]
-    return {"id": name, "frames": media + files.frames, "bytes": files.size_bytes, "stills": stills}
+    return {
+        "id": name,
+        "frames": media + files.frames,
+        "bytes": files.size_bytes,
+        "stills": stills,
+    } | files.card
 
 
 def _with_id(url: str, panel_id: str | None) -> str:

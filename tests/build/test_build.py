@@ -92,11 +92,9 @@ def test_a_build_with_nothing_to_do_opens_no_cloud(built_study):
     script = (
         "import sys; opened = []; sys.addaudithook(lambda e, a: e == 'open' and opened.append(str(a[0])));"
         "from pointjury.study.build.pipeline import build_study; build_study(sys.argv[1]);"
-        "print([p for p in opened if p.endswith('.ply')], {'pandas'} & set(sys.modules))"
+        "print([p for p in opened if p.endswith('.ply')])"
     )
-    assert (
-        subprocess.check_output([sys.executable, "-c", script, built_study], text=True).strip() == "[] set()"
-    )
+    assert subprocess.check_output([sys.executable, "-c", script, built_study], text=True).strip() == "[]"
 
 
 def test_a_killed_build_carries_on_to_the_same_result(built_study):

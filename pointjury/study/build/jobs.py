@@ -46,9 +46,7 @@ def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: 
 def _run(job: Job, sources: dict[str, SourceRenderer]) -> None:
     source, names = sources[job.source.name], (job.source.name, job.stimulus.condition)
     if job.render:
-        records = Records(source.inputs.folder, Rendered)
-        records.path(*names).unlink(missing_ok=True)  # The pictures that it vouches for are about to change.
-        records.write(*names, source.render(job))
+        Records(source.inputs.folder, Rendered).write(*names, source.render(job))
     if job.measure:
         values = source.reference.measure(source.clouds(job.stimulus)[0])
         Records(source.inputs.folder, Measured).write(*names, Measured(key=job.measure_key, values=values))

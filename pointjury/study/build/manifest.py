@@ -1,6 +1,6 @@
 """build/manifest.json: what `build` made, and all that serving and analysis know of the clouds."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,7 +11,6 @@ from pointjury.study.folder import StudyFolder
 REFERENCE = "reference"
 PRACTICE = " practice"  # No source has this name, since the cells of stimuli.csv are trimmed.
 
-Display = Literal["rotation", "views", "gif"]
 Box = tuple[int, int, int, int]  # left, top, width, height in pixels of a frame
 
 

@@ -19,7 +19,7 @@ from pointjury.render.motion import Motion
 from pointjury.render.pictures import write_pictures
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE, BuiltStimulus, Media
-from pointjury.study.build.records import Job, Rendered
+from pointjury.study.build.records import Job, Records, Rendered
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
@@ -67,6 +67,8 @@ class SourceRenderer:
         names = self.source.name, job.stimulus.condition
         clip = self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
+        # The pictures that the old record vouches for are about to change.
+        Records(study, Rendered).path(*names).unlink(missing_ok=True)
         pictures = study.pictures_of(*names)
         write_pictures(pictures, clip.frames(settings.frames), clip.views(), seconds=settings.seconds)
         cloud = clip.cloud

@@ -7,8 +7,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from pointjury import limits
 from pointjury.settings import Settings, read_settings
-from pointjury.study.build.manifest import Display
 from pointjury.study.config.texts import Texts
+from pointjury.study.displays import BUILT_IN as DISPLAYS
+from pointjury.study.displays import display_names
 from pointjury.study.folder import StudyFolder
 
 
@@ -26,6 +27,12 @@ def _web_address(url: str) -> str:
     if url and (parts.scheme not in ("http", "https") or not parts.netloc):
         raise ValueError(f"'{url}' is not a web address. Paste all of it, from https:// on")
     return url.strip()
+
+
+def _display(name: str) -> str:
+    if name not in display_names():
+        raise ValueError(f"there is no display '{name}'. Write one of: {', '.join(display_names())}")
+    return name
 
 
 def _refuse_repeats(names: list[str]) -> None:
@@ -179,7 +186,9 @@ class StudyConfig(Settings):
     criteria: list[Annotated[Criterion, AnyCase]] = Field(
         default=["quality", "similarity"], min_length=1, description="The parts. Quality comes first."
     )
-    display: Annotated[Display, AnyCase] = Field(default="rotation", description="What a card shows.")
+    display: Annotated[str, AnyCase, AfterValidator(_display)] = Field(
+        default="rotation", description=f"What a card shows: {', '.join(shown.name for shown in DISPLAYS)}."
+    )
     seed: int = Field(
         default=1, ge=0, lt=2**63, description="Decides question order, card positions and resampling."
     )

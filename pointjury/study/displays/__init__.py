@@ -22,12 +22,15 @@ def register_display(display: type[Display]) -> type[Display]:
     return display
 
 
+def display_names() -> list[str]:
+    _register_installed()
+    return list(_registered)
+
+
 def find_display(name: str) -> Display:
     """The display that study.toml or a manifest names."""
-    if name not in _registered:
-        _register_installed()
-    if name not in _registered:
-        raise PointjuryError(f"There is no display '{name}'. Write one of: {', '.join(_registered)}.")
+    if name not in display_names():
+        raise PointjuryError(f"The study uses a display '{name}'. Install the package that adds it.")
     return _registered[name]()
 
 
