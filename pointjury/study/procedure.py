@@ -9,10 +9,6 @@ from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
 
 _ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
-_CRITERIA = {
-    "quality": "by quality, without the reference",
-    "similarity": "by similarity to the reference, which was shown beside them",
-}
 
 
 def describe_procedure(
@@ -43,24 +39,16 @@ def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
 
 
 def _task(manifest: Manifest, protocol: Protocol, simulated: bool) -> list[str]:
-    design = {key.removeprefix("design."): value for key, value in protocol.settings.items()}
-    parts = [_CRITERIA.get(criterion, f"by {criterion}") for criterion in design["criteria"]]
-    cards = max(len(source.stimuli) for source in manifest.sources) + design["hidden_reference"]
+    method = protocol.method()
+    design = method.config.design
     who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
-    sentences = [
-        f"{who} ranked the stimuli of one source a page {', and then '.join(parts)}.",
-        f"The cards were in a shuffled order, and ties were {'' if design['ties'] else 'not '}allowed.",
-    ]
-    if design["counterbalance"] and len(parts) > 1:
+    sentences = method.describe(who, max(len(s.stimuli) for s in manifest.sources) + design.hidden_reference)
+    if design.counterbalance and len(method.config.criteria) > 1:
         sentences.append("Every second participant took the parts in reverse order.")
-    if design["hidden_reference"]:
-        sentences.append("The reference was also among the cards, unmarked.")
-    if cards > design["max_cards"]:
-        sentences.append(f"A page held at most {design['max_cards']} of a source's stimuli.")
-    if 0 < design["max_sources"] < len(manifest.sources):
-        sentences.append(f"Each participant saw {counted(design['max_sources'], 'source')}.")
-    if design["repeats"]:
+    if 0 < design.max_sources < len(manifest.sources):
+        sentences.append(f"Each participant saw {counted(design.max_sources, 'source')}.")
+    if design.repeats:
         sentences.append(
-            f"Each part ended by repeating {counted(design['repeats'], 'question')}, for screening only."
+            f"Each part ended by repeating {counted(design.repeats, 'question')}, for screening only."
         )
     return sentences

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pointjury import limits
-from pointjury.analysis.simulation import SECONDS_A_CARD, draw_ranks
+from pointjury.analysis.simulation import SimulatedPeople
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
 from pointjury.study.answers.kept_build import keep_build
@@ -25,8 +25,7 @@ from pointjury.study.folder import find_study
 OPINIONS = {"quality": ("view_psnr", "d1_psnr", "cd_psnr"), "similarity": ("view_psnr", "d1_psnr", "y_psnr")}
 SPREAD = 1.5  # Deviation of log-worth within a source, where the metrics agree.
 LEAST_SPREAD_DB = 0.5  # Smaller differences between stimuli are not stretched to SPREAD.
-TASTE = 0.4  # Deviation of one person's lasting liking for a condition, in log-worth.
-TIE_WIDTH = 0.15
+LIKING = 0.4  # Deviation of one person's lasting liking for a condition, in log-worth.
 DEVICES = {"desktop": 0.7, "phone": 0.2, "tablet": 0.1}
 
 Worths = dict[tuple[str, str, str], float]
@@ -60,14 +59,14 @@ def simulate_answers(
 
 
 def simulated_worths(metrics: pd.DataFrame) -> Worths:
-    """The log-worth of each (criterion, source, condition), a hidden reference included."""
+    """The log-worth of each (criterion, source, condition), with the reference at 0."""
     worths: Worths = {}
     for source, rows in metrics.groupby("source"):
         for criterion, keys in OPINIONS.items():
             columns = [rows[key].to_numpy(float) for key in keys if key in rows]
             opinions = [_standardised(values) for values in columns if not np.isnan(values).any()]
             worth = SPREAD * np.mean(opinions, axis=0) if opinions else np.zeros(len(rows))
-            named = [*zip(rows["condition"], worth, strict=True), (REFERENCE, worth.max() + SPREAD)]
+            named = [*zip(rows["condition"], worth - worth.max() - SPREAD, strict=True), (REFERENCE, 0)]
             worths |= {(criterion, str(source), condition): float(value) for condition, value in named}
     return worths
 
@@ -85,17 +84,13 @@ def _session(planner: Planner, worths: Worths, seat: int, rng: np.random.Generat
     plan = planner.questions(seat)
     session = Session(_arrival(planner.config, rng), plan, [], [])
     conditions = sorted({condition for question in plan for condition in question.conditions})
-    liking = dict(zip(conditions, rng.normal(0, TASTE, len(conditions)), strict=True))
-    pace = SECONDS_A_CARD * rng.lognormal(0, 0.25)
+    person = SimulatedPeople(1, conditions, rng, liking=LIKING)
     for question in plan:
-        worth = [worths[question.criterion, question.source, c] + liking[c] for c in question.conditions]
-        levels = draw_ranks(worth, rng, ties=TIE_WIDTH if planner.config.design.ties else 0.0).tolist()
-        ranks = [sorted(levels).index(level) + 1 for level in levels]
-        seconds = round(
-            max(planner.config.page.min_view_seconds, pace * len(ranks) * rng.lognormal(0, 0.3)), 1
-        )
-        session.responses.append(ranks)
-        session.seconds.append(seconds)
+        worth = [worths[question.criterion, question.source, name] for name in question.conditions]
+        (quality,) = person.perceive(question.conditions, worth)
+        session.responses.append(planner.method.simulate(question, quality, rng))
+        (seconds,) = person.seconds(planner.seconds(len(worth)))
+        session.seconds.append(max(planner.config.page.min_view_seconds, float(seconds)))
     return session
 
 

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.study.methods.kinds import Refusal
+from pointjury.study.methods.base import Refusal
 
 HEADERS = {
     "Content-Security-Policy": (

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, current_app, jsonify, make_response, render_template
 
-from pointjury.study.answers.store import question_number, read_response
-from pointjury.study.design.planner import Question
+from pointjury.study.answers.store import card_ids, question_number
+from pointjury.study.methods.base import Question
 from pointjury.web.guards import json_body
 from pointjury.web.questionnaire import read_joining
 from pointjury.web.served import served
@@ -48,7 +48,8 @@ def question() -> Response:
 def answer() -> Response:
     plan, body = _plan(), json_body()
     number = question_number(TAG, body.get("question"), len(plan))
-    read_response(plan[number - 1], body["question"], body, served().config)
+    asked = plan[number - 1]
+    served().method.read(asked, body, card_ids(body["question"], len(asked.conditions)))
     return _remember(jsonify(stored=False), number)
 
 

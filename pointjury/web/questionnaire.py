@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, StrictBool, StringConstraints, Validation
 from pointjury.study.answers.schema import participant_name
 from pointjury.study.answers.store import Arrival
 from pointjury.study.config.study_toml import Demographic
-from pointjury.study.methods.kinds import Refusal
+from pointjury.study.methods.base import Refusal
 from pointjury.web.cookie import TICKET
 from pointjury.web.guards import json_body
 from pointjury.web.served import served

@@ -10,9 +10,10 @@ from pointjury import limits
 from pointjury.study.answers.store import AnswerStore, card_ids, question_id
 from pointjury.study.build.manifest import BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import StudyConfig
-from pointjury.study.design.planner import Question, card_media, expected_session
+from pointjury.study.design.planner import card_media, expected_session
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
+from pointjury.study.methods.base import Question
 from pointjury.web.background import Jobs
 from pointjury.web.cookie import StudyCookie
 from pointjury.web.guards import RateLimit
@@ -27,6 +28,7 @@ class ServedStudy:
         self.folder, self.config, self.manifest = folder, config, manifest
         self.display = find_display(manifest.display)
         self.store = AnswerStore(folder, config, manifest)
+        self.method = self.store.planner.method
         self.cookie = StudyCookie(self.store.cookie_key, folder)
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
         self.jobs = Jobs(folder)
@@ -44,6 +46,8 @@ class ServedStudy:
             "texts": config.text.model_dump(),
             "demographics": [question.model_dump() for question in config.demographics],
             "state": state,
+            "method": self.method.name,
+            "kind": self.method.kind,
             "answered": 0,
             "total": self.questions,
             "minutes": max(1, round(self.minutes)),
@@ -66,7 +70,7 @@ class ServedStudy:
         source = self._sources[question.source]
         reply = self._page(name, source, self._cards(question), media)
         reply |= {"kind": question.kind, "criterion": question.criterion, "number": number, "total": total}
-        reply["participant"] = tag
+        reply |= {"participant": tag, **self.method.page(question)}
         if question.criterion == "similarity":
             reply["reference"] = _card("reference", source.reference.media, media)
         for following in upcoming[1:2]:
@@ -92,7 +96,7 @@ class ServedStudy:
         """The cards come best first. The page shuffles them."""
         source = self.manifest.practice
         cards = [stimulus.media for stimulus in source.stimuli[: self.config.design.max_cards]]
-        about = {"kind": "rank", "criterion": "quality", "number": 0, "total": self.questions}
+        about = {"kind": self.method.kind, "criterion": "quality", "number": 0, "total": self.questions}
         return self._page("practice", source, cards, media) | about
 
     def _page(self, name: str, source: BuiltSource, cards: Sequence[Media], media: str) -> Json:

@@ -12,8 +12,6 @@ from pointjury.study.answers.database import opened, snapshot
 from pointjury.study.answers.exclusions import set_exclusion
 from pointjury.study.answers.kept_build import keep_build, read_kept_build
 from pointjury.study.answers.lock import seen_stimuli, sole_use
-from pointjury.study.design.planner import Question
-from pointjury.study.methods import kinds
 from tests.server.people import answer, finish, joined, refusal
 from tests.server.serving import ranked
 from tests.server.studies import make_manifest, make_study
@@ -122,26 +120,6 @@ def test_a_long_read_neither_blocks_an_answer_nor_sees_it(app):
         answer(client)
         assert db["answers"].count == 0
     assert len(read_answers(app.study.folder)) == 3
-
-
-def test_another_kind_of_question_is_one_entry(app, monkeypatch):
-    rating = kinds.Kind("rating", lambda body, cards, design: [body["stars"][card] for card in cards])
-    monkeypatch.setitem(kinds.KINDS, "rate", rating)
-    plan = [
-        Question("quality", "loot", ("gpcc",), kind="rate"),
-        Question("quality", "loot", ("gpcc", "vpcc")),
-    ]
-    monkeypatch.setattr(app.study.store.planner, "questions", lambda seat: plan)
-    client = joined(app)
-    question = client.get("/api/question").json
-    client.post("/api/answer", json={"question": question["id"], "stars": {question["cards"][0]["id"]: 4}})
-    answer(client)
-    assert question["kind"] == "rate"
-    assert read_answers(app.study.folder)[["rating", "rank"]].fillna(0).values.tolist() == [
-        [4, 0],
-        [0, 2],
-        [0, 1],
-    ]
 
 
 def test_a_backup_of_an_open_store_is_complete_and_replaces_nothing(app, tmp_path):

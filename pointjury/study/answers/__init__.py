@@ -13,7 +13,7 @@ from pointjury.study.answers.observations import NUMBERS, STRUCTURES
 from pointjury.study.answers.protocol import Protocol, read_protocols
 from pointjury.study.answers.schema import participant_name
 from pointjury.study.folder import StudyFolder
-from pointjury.study.methods.kinds import KINDS
+from pointjury.study.methods.base import response_column
 
 PARTICIPANT_TYPES = (
     {
@@ -79,10 +79,9 @@ def _answers(db: Database, simulated: bool, role: str = "test") -> pd.DataFrame:
     cards["shown_position"] = np.arange(len(cards)) - np.repeat(np.cumsum(sizes) - sizes, sizes) + 1
     for name in cards.columns.intersection(STRUCTURES):  # Too long to repeat for every card.
         cards[name] = cards[name].where(cards["shown_position"] == 1)
-    values = pd.Series(np.fromiter(chain.from_iterable(responses), int))
-    for name, kind in KINDS.items():
-        cards[kind.column] = values.where(cards["kind"] == name)
-    first = ["participant", "criterion", "source", "condition", "rank", "shown_position", "seconds"]
+    column = response_column(cards["kind"].iloc[0] if len(cards) else "rank")  # A study has one method.
+    cards[column] = np.array(list(chain.from_iterable(responses)), int if column == "rank" else float)
+    first = ["participant", "criterion", "source", "condition", column, "shown_position", "seconds"]
     return cards[first + [column for column in cards if column not in first]]
 
 

@@ -10,6 +10,8 @@ from sqlite_utils import Database
 from pointjury.files import fingerprint
 from pointjury.study.build.manifest import REFERENCE, Manifest
 from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.methods import study_method
+from pointjury.study.methods.base import Method
 
 Stimuli = dict[tuple[str, str], tuple[str, str]]  # (source, condition): (recipe, digest)
 
@@ -25,7 +27,15 @@ class Protocol:
     @property
     def seating(self) -> str:
         """Equal for two protocols that give each seat the same questions."""
-        return fingerprint(self.settings, sorted(self.stimuli))
+        return fingerprint({k: v for k, v in self.settings.items() if k != "method"}, sorted(self.stimuli))
+
+    def method(self) -> Method:
+        """The method with the settings that answers were given under, whatever study.toml says now."""
+        tables: dict[str, Any] = {}
+        for name, value in self.settings.items():
+            table, _, key = name.rpartition(".")
+            (tables.setdefault(table, {}) if table else tables)[key] = value
+        return study_method(StudyConfig.model_validate(tables))
 
     def conflicts(self, later: "Protocol") -> Iterator[str]:
         """The ways in which `later` would alter the meaning of answers given under this protocol."""
@@ -46,6 +56,7 @@ class Protocol:
 
 def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
     settings: dict[str, Any] = {
+        "method": config.method,
         "seed": config.seed,
         "criteria": list(config.criteria),
         "display": manifest.display,
@@ -53,7 +64,7 @@ def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
     }
     settings |= {f"design.{key}": value for key, value in config.design}
     for criterion in config.criteria:
-        for key in (f"{criterion}_question", f"{criterion}_best", f"{criterion}_worst"):
+        for key in study_method(config).wording(criterion):
             settings[f"text.{key}"] = getattr(config.text, key)
     demographics = {
         asked.key: {"label": asked.label, "options": asked.options} for asked in config.demographics

@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from pointjury.errors import PointjuryError
 from pointjury.study.answers.database import connect, explained, writing
-from pointjury.study.methods.kinds import Refusal
+from pointjury.study.methods.base import Refusal
 
 CHECKPOINT_SECONDS = 0.5
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from pointjury.study.answers.database import opened, writing
 from pointjury.study.answers.protocol import Protocol, read_protocols, record_protocol
 from pointjury.study.answers.store import Arrival, add_answer, add_participant
-from pointjury.study.design.planner import INTRODUCTION_SECONDS, Question
+from pointjury.study.design.planner import INTRODUCTION_SECONDS
 from pointjury.study.folder import StudyFolder
+from pointjury.study.methods.base import Question, Response
 
 BATCH = 100  # People in one transaction, which a served study's answers may have to wait for.
 
@@ -15,7 +16,7 @@ BATCH = 100  # People in one transaction, which a served study's answers may hav
 class Session(NamedTuple):
     arrival: Arrival
     questions: list[Question]
-    responses: list[list[int]]
+    responses: list[Response]
     seconds: list[float]  # Spent on each question.
 
 

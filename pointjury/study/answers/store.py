@@ -15,9 +15,9 @@ from pointjury.study.answers.protocol import current_protocol, read_protocols, r
 from pointjury.study.answers.shared_database import SharedDatabase
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
-from pointjury.study.design.planner import Planner, Question
+from pointjury.study.design.planner import Planner
 from pointjury.study.folder import StudyFolder
-from pointjury.study.methods.kinds import KINDS, Refusal
+from pointjury.study.methods.base import Question, Refusal, Response
 
 INSERT_ANSWER = (
     f"INSERT INTO answers (participant, number, response, answered_at, {', '.join(COLUMNS)}) "
@@ -72,11 +72,6 @@ def card_ids(question: str, cards: int) -> list[str]:
     return [f"{question}-{position}" for position in range(1, cards + 1)]
 
 
-def read_response(question: Question, name: str, body: Mapping[str, Any], config: StudyConfig) -> list[int]:
-    """The number that a posted answer gives each card of the question called `name`, in the order shown."""
-    return KINDS[question.kind].read(body, card_ids(name, len(question.conditions)), config.design)
-
-
 def add_participant(
     db: Database, arrival: Arrival, plan: Sequence[Question], *, protocol: int, seat: int, simulated: bool
 ) -> int:
@@ -109,7 +104,7 @@ def add_participant(
 
 
 def add_answer(
-    db: Database, participant: int, number: int, response: list[int], observed: Mapping[str, Any], at: float
+    db: Database, participant: int, number: int, response: Response, observed: Mapping[str, Any], at: float
 ) -> None:
     db.execute(INSERT_ANSWER, [participant, number, _json(response), at, *observation_values(observed)])
     db.execute(
@@ -189,7 +184,8 @@ class AnswerStore:
         participant = self._joined(db, token)
         name: Any = body.get("question")
         number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
-        response = read_response(_questions(db, participant, number, 1)[0], name, body, self.config)
+        (question,) = _questions(db, participant, number, 1)
+        response = list(self.planner.method.read(question, body, card_ids(name, len(question.conditions))))
         if number > participant.answered:
             add_answer(db, participant.id, number, response, body, time.time())
             return

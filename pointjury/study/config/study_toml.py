@@ -11,6 +11,8 @@ from pointjury.study.config.texts import Texts
 from pointjury.study.displays import BUILT_IN as DISPLAYS
 from pointjury.study.displays import display_names
 from pointjury.study.folder import StudyFolder
+from pointjury.study.methods import BUILT_IN as METHODS
+from pointjury.study.methods import known_methods
 
 
 def _lower(word: object) -> object:
@@ -27,6 +29,12 @@ def _web_address(url: str) -> str:
     if url and (parts.scheme not in ("http", "https") or not parts.netloc):
         raise ValueError(f"'{url}' is not a web address. Paste all of it, from https:// on")
     return url.strip()
+
+
+def _method(name: str) -> str:
+    if name not in known_methods():
+        raise ValueError(f"there is no method '{name}'. Write one of: {', '.join(known_methods())}")
+    return name
 
 
 def _display(name: str) -> str:
@@ -182,6 +190,9 @@ class StudyConfig(Settings):
     )
     consent: str = Field(
         default=CONSENT, min_length=1, description="What people agree to. Stored with each of them."
+    )
+    method: Annotated[str, AnyCase, AfterValidator(_method)] = Field(
+        default="rank", description=f"How people answer: {', '.join(way.name for way in METHODS)}."
     )
     criteria: list[Annotated[Criterion, AnyCase]] = Field(
         default=["quality", "similarity"], min_length=1, description="The parts. Quality comes first."

@@ -1,14 +1,22 @@
 """Balanced orders and subsets of range(count). Each is a pure function of a seed and a turn number."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import gcd
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @lru_cache(maxsize=4096)
 def shuffled(count: int, *seed: object) -> tuple[int, ...]:
     """A permutation drawn by hashing, since `random` may shuffle differently in another Python."""
     return tuple(sorted(range(count), key=lambda item: hashlib.sha256(repr((seed, item)).encode()).digest()))
+
+
+def rearranged(items: Sequence[T], *seed: object) -> list[T]:
+    return [items[place] for place in shuffled(len(items), *seed)]
 
 
 def williams_order(count: int, turn: int, *seed: object) -> list[int]:

@@ -1,44 +1,34 @@
 """The design of the experiment: which questions the participant in each seat gets, and in which order."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from statistics import mean
-from typing import Any, TypeVar
 
 from pointjury.errors import PointjuryError
 from pointjury.study.build.manifest import REFERENCE, BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import StudyConfig
-from pointjury.study.design.balance import dealt_subset, linked_subset, shuffled, williams_order
+from pointjury.study.design.balance import dealt_subset, rearranged, williams_order
+from pointjury.study.methods import study_method
+from pointjury.study.methods.base import Question, Share
 
-# A rule of thumb for planning. The dashboard shows the times that people really take.
-INTRODUCTION_SECONDS = 120
-QUESTION_SECONDS = 10
-CARD_SECONDS = 5
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Question:
-    criterion: str
-    source: str
-    conditions: tuple[str, ...]  # In the order shown.
-    repeat: bool = False
-    kind: str = "rank"
-    role: str = "test"  # Answers in any other role, such as "training", are never scored.
-    details: dict[str, Any] = field(default_factory=dict, hash=False)  # What else was fixed, as plain values.
+INTRODUCTION_SECONDS = 120  # A rule of thumb. The dashboard shows the times that people really take.
 
 
 class Planner:
     """Plans that are balanced over seats 0, 1, 2, ... and depend only on the seed, the settings and names."""
 
     def __init__(self, config: StudyConfig, manifest: Manifest) -> None:
-        self.config = config
-        self.conditions = rankable_conditions(config, manifest)
+        self.config, self.method = config, study_method(config)
+        self._turn_seconds = manifest.seconds
+        self.conditions = shown_conditions(config, manifest)
         if not self.conditions:
             raise PointjuryError(
-                "No source in stimuli.csv has two conditions, so there is nothing to rank. "
+                "No source in stimuli.csv has two conditions, so there is nothing to compare. "
                 "Add a condition, or set hidden_reference = true under [design] in study.toml."
             )
+
+    def seconds(self, cards: int) -> float:
+        """How long a question with that many cards is expected to take."""
+        return max(self.config.page.min_view_seconds, self.method.seconds(cards, self._turn_seconds))
 
     def questions(self, seat: int) -> list[Question]:
         design, seed = self.config.design, self.config.seed
@@ -48,31 +38,23 @@ class Planner:
         for criterion in criteria:
             if 0 < design.max_sources < len(names):
                 dealt = dealt_subset(len(names), design.max_sources, seat, seed)
-                visits = _rearranged(dealt, seed, criterion, seat // len(names))
+                visits = rearranged(dealt, seed, criterion, seat // len(names))
             else:
                 visits = [(index, seat) for index in williams_order(len(names), seat, seed, criterion)]
-            part = [self._question(criterion, names[index], visit) for index, visit in visits]
+            shares = [Share(criterion, names[i], self.conditions[names[i]], visit) for i, visit in visits]
+            part = [question for share in shares for question in self.method.plan(share)]
             plan += part + [_asked_again(question) for question in part[: design.repeats]]
         return plan
 
-    def _question(self, criterion: str, source: str, visit: int) -> Question:
-        names, seed = self.conditions[source], self.config.seed
-        if len(names) > self.config.design.max_cards:
-            # Both parts get the same subset, so that each stimulus is downloaded once.
-            subset = linked_subset(len(names), self.config.design.max_cards, visit, seed, source)
-            order = _rearranged(subset, seed, source, criterion, visit // len(names))
-        else:
-            order = williams_order(len(names), visit, seed, source, criterion)
-        return Question(criterion, source, tuple(names[index] for index in order))
 
-
-def rankable_conditions(config: StudyConfig, manifest: Manifest) -> dict[str, list[str]]:
-    """The conditions of each source that has at least two, sorted so that row order changes nothing."""
+def shown_conditions(config: StudyConfig, manifest: Manifest) -> dict[str, list[str]]:
+    """The conditions of each source that has enough of them, sorted so that row order changes nothing."""
     hidden = [REFERENCE] if config.design.hidden_reference else []
     sources = {
         s.name: sorted(stimulus.condition for stimulus in s.stimuli) + hidden for s in manifest.sources
     }
-    return {name: conditions for name, conditions in sorted(sources.items()) if len(conditions) > 1}
+    fewest = study_method(config).fewest_conditions
+    return {name: conditions for name, conditions in sorted(sources.items()) if len(conditions) >= fewest}
 
 
 def card_media(source: BuiltSource) -> dict[str, Media]:
@@ -82,7 +64,7 @@ def card_media(source: BuiltSource) -> dict[str, Media]:
 
 def expected_session(config: StudyConfig, manifest: Manifest) -> tuple[int, int, float]:
     """The questions, download in bytes and minutes of one participant, averaged over the first seats."""
-    if not rankable_conditions(config, manifest):
+    if not shown_conditions(config, manifest):
         return 0, 0, 0.0
     planner = Planner(config, manifest)
     plans = [planner.questions(seat) for seat in range(max(len(manifest.sources), 12))]
@@ -90,11 +72,7 @@ def expected_session(config: StudyConfig, manifest: Manifest) -> tuple[int, int,
     download = mean(_download(plan, sources) for plan in plans)
     if config.page.practice:
         download += sum(stimulus.media.size_bytes for stimulus in manifest.practice.stimuli)
-    wait = config.page.min_view_seconds
-    seconds = mean(
-        sum(max(wait, QUESTION_SECONDS + CARD_SECONDS * len(question.conditions)) for question in plan)
-        for plan in plans
-    )
+    seconds = mean(sum(planner.seconds(len(question.conditions)) for question in plan) for plan in plans)
     return len(plans[0]), round(download), (INTRODUCTION_SECONDS + seconds) / 60
 
 
@@ -106,10 +84,6 @@ def _download(plan: list[Question], sources: dict[str, BuiltSource]) -> int:
         if question.criterion == "similarity":
             files.append(sources[question.source].reference.media)
     return sum({file.frames: file.size_bytes for file in files}.values())
-
-
-def _rearranged(items: list[T], *seed: object) -> list[T]:
-    return [items[place] for place in shuffled(len(items), *seed)]
 
 
 def _asked_again(question: Question) -> Question:

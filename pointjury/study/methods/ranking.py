@@ -1,0 +1,72 @@
+"""Ranking: the stimuli of one source on a page, put in order."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pointjury.analysis.simulation import draw_ranks
+from pointjury.study.design.balance import linked_subset, rearranged, williams_order
+from pointjury.study.methods.base import PAGE_MODULES, Method, Question, Refusal, Response, Share
+
+TIE_WIDTH = 0.15  # Simulated people tie cards that seem closer than this, in log-worth.
+CRITERIA = {
+    "quality": "by quality, without the reference",
+    "similarity": "by similarity to the reference, which was shown beside them",
+}
+
+
+class Ranking(Method):
+    name = "rank"
+    kind = "rank"
+    page_module = PAGE_MODULES / "rank.js"
+    fewest_conditions = 2
+
+    def plan(self, share: Share) -> list[Question]:
+        count, cards = len(share.conditions), self.config.design.max_cards
+        seed = (self.config.seed, share.source)
+        if count > cards:
+            # Both parts get the same subset, so that each stimulus is downloaded once.
+            subset = linked_subset(count, cards, share.visit, *seed)
+            order = rearranged(subset, *seed, share.criterion, share.visit // count)
+        else:
+            order = williams_order(count, share.visit, *seed, share.criterion)
+        return [Question(share.criterion, share.source, tuple(share.conditions[index] for index in order))]
+
+    def read(self, question: Question, body: Mapping[str, Any], cards: Sequence[str]) -> Response:
+        """The rank of each card: one more than the number of cards that beat it."""
+        ranking = body.get("ranking")
+        if not isinstance(ranking, list) or not all(isinstance(tie, list) and tie for tie in ranking):
+            raise Refusal("invalid", "ranking must be a list of lists of card ids, best first.")
+        posted = [card for tie in ranking for card in tie]
+        if len(posted) != len(cards) or any(card not in posted for card in cards):
+            raise Refusal("invalid", "ranking must hold each card of this question exactly once.")
+        if len(ranking) < len(cards) and not self.config.design.ties:
+            raise Refusal("invalid", "This study does not allow ties.")
+        ranks: dict[str, int] = {}
+        for tie in ranking:
+            ranks |= dict.fromkeys(tie, len(ranks) + 1)
+        return [ranks[card] for card in cards]
+
+    def simulate(self, question: Question, quality: np.ndarray, rng: np.random.Generator) -> Response:
+        levels = draw_ranks(quality, rng, ties=TIE_WIDTH if self.config.design.ties else 0.0).tolist()
+        return [sorted(levels).index(level) + 1 for level in levels]
+
+    def seconds(self, cards: int, turn_seconds: float) -> float:
+        return 10 + 5 * cards
+
+    def wording(self, criterion: str) -> list[str]:
+        return [f"{criterion}_question", f"{criterion}_best", f"{criterion}_worst"]
+
+    def describe(self, who: str, conditions: int) -> list[str]:
+        design = self.config.design
+        parts = ", and then ".join(CRITERIA[criterion] for criterion in self.config.criteria)
+        sentences = [
+            f"{who} ranked the stimuli of one source a page {parts}.",
+            f"The cards were in a shuffled order, and ties were {'' if design.ties else 'not '}allowed.",
+        ]
+        if design.hidden_reference:
+            sentences.append("The reference was also among the cards, unmarked.")
+        if conditions > design.max_cards:
+            sentences.append(f"A page held at most {design.max_cards} of a source's stimuli.")
+        return sentences
