@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.formats.fields import COPY_AGAIN, Fields, Malformed, eight_bit_colours
+from pointjury.clouds.formats.colours import eight_bit_colours
+from pointjury.clouds.formats.faults import COPY_AGAIN, Malformed
+from pointjury.clouds.formats.fields import Fields
 from pointjury.clouds.formats.libraries import read_draco, read_las, read_npy, read_pcd
 from pointjury.clouds.formats.ply import read_ply
 from pointjury.clouds.formats.text import read_obj, read_off, read_xyz
@@ -58,22 +60,22 @@ def read_cloud(path: str | Path) -> Cloud:
 
 
 def _as_cloud(fields: Fields) -> Cloud:
-    total = len(fields.points)
-    if not np.isfinite(fields.points).all():
-        finite = np.isfinite(fields.points).all(axis=1)
-        fields = Fields(
-            fields.points[finite], *(None if part is None else part[finite] for part in fields[1:])
-        )
-    points, colours, normals = fields
+    (points, colours, normals, bits, notes), total = fields, len(fields.points)
+    if not np.isfinite(points).all():
+        finite = np.isfinite(points).all(axis=1)
+        points = points[finite]
+        colours, normals = (None if part is None else part[finite] for part in (colours, normals))
     if len(points) == 0:
         raise Malformed(
             f"is empty: it holds no {'finite ' if total else ''}points. Check the tool that wrote it."
         )
     if max(float(points.max()), -float(points.min())) > LARGEST_COORDINATE:
         raise Malformed(f"is damaged: it has coordinates beyond {LARGEST_COORDINATE:g}. {COPY_AGAIN}")
+    colours, assumed = (None, ()) if colours is None else eight_bit_colours(colours, bits)
     return Cloud(
         np.ascontiguousarray(points, np.float32 if fits_float32(points) else np.float64),
-        None if colours is None else eight_bit_colours(colours),
+        colours,
         None if normals is None else np.ascontiguousarray(normals, np.float32),
         total - len(points),
+        (*notes, *assumed),
     )

@@ -5,25 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pointjury.limits import CLOUD_POINTS
+from pointjury.clouds.formats.colours import Notes, named_colours
+from pointjury.clouds.formats.faults import Malformed
 
-COPY_AGAIN = "Copy or export the file again."
 AXES = ("x", "y", "z")
-COLOUR_NAMES = [
-    *(
-        tuple(prefix + name for name in names)
-        for prefix in ("", "diffuse", "color", "colour", "scalar", "ambient")
-        for names in (("red", "green", "blue"), ("r", "g", "b"))
-    ),
-    ("rf", "gf", "bf"),
-]
 NORMAL_NAMES = [("nx", "ny", "nz"), ("normalx", "normaly", "normalz")]
-
-
-class Malformed(Exception):
-    """The cause and the remedy, worded to follow the file's name."""
 
 
 class Fields(NamedTuple):
@@ -32,25 +19,8 @@ class Fields(NamedTuple):
     points: np.ndarray
     colours: np.ndarray | None = None
     normals: np.ndarray | None = None
-
-
-def check_promise(count: int, room: float = np.inf) -> None:
-    """Refuse a header's count before any memory is set aside. `room` is the most that the file can hold."""
-    if count > CLOUD_POINTS:
-        raise Malformed(
-            f"promises {count:,} points, over the limit of {CLOUD_POINTS:,}. Check its header, or split it."
-        )
-    if count > room:
-        raise Malformed(
-            f"is truncated: its header promises {count:,} points, "
-            f"and it holds at most {int(room):,}. {COPY_AGAIN}"
-        )
-
-
-def check_count(promised: int, found: int) -> None:
-    check_promise(promised, found)
-    if found > promised:
-        raise Malformed(f"holds {found:,} points, but its header says {promised:,}. Correct the header.")
+    colour_bits: int | None = None  # Where the file states it.
+    notes: Notes = ()
 
 
 def plain_name(name: str) -> str:
@@ -62,21 +32,17 @@ def columns_of(rows: np.ndarray) -> dict[str, np.ndarray]:
     return {name: rows[name] for name in rows.dtype.names or ()}
 
 
-def named_fields(columns: Mapping[str, np.ndarray]) -> Fields:
+def named_fields(columns: Mapping[str, np.ndarray], colour_bits: int | None = None) -> Fields:
     plain = {plain_name(name): values for name, values in columns.items()}
-
-    def stacked(choices: list) -> np.ndarray | None:
-        names = next((names for names in choices if all(name in plain for name in names)), None)
-        return None if names is None else np.stack([plain[name] for name in names], axis=1)
-
-    points, colours = stacked([AXES]), stacked(COLOUR_NAMES)
-    if points is None:
+    if "y" in columns and "Y" in columns:  # Only the letter case tells luma from the coordinate.
+        plain |= {"y": columns["y"], "luma": columns["Y"]}
+    if not all(axis in plain for axis in AXES):
         raise Malformed(f"has no x, y and z, only: {', '.join(columns)}. Export it with its coordinates.")
-    packed = plain.get("rgb", plain.get("rgba"))
-    if colours is None and packed is not None and packed.itemsize == 4:
-        # PCL keeps 0xAARRGGBB in four bytes, even where it calls them a float.
-        colours = packed.astype(packed.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, 4)[:, 2::-1]
-    return Fields(points, colours, stacked(NORMAL_NAMES))
+    points = np.stack([plain[axis] for axis in AXES], axis=1)
+    colours, notes = named_colours(plain, colour_bits)
+    names = next((names for names in NORMAL_NAMES if all(name in plain for name in names)), None)
+    normals = None if names is None else np.stack([plain[name] for name in names], axis=1)
+    return Fields(points, colours, normals, colour_bits, notes)
 
 
 def unnamed_fields(table: np.ndarray, *, intensity_first: bool = False) -> Fields:
@@ -103,22 +69,6 @@ def unnamed_fields(table: np.ndarray, *, intensity_first: bool = False) -> Field
         )
     colours = table[:, starts[0] + 3 : starts[0] + 6] if starts else None
     return Fields(table[:, :3], colours, None if normal is None else table[:, normal + 3 : normal + 6])
-
-
-def eight_bit_colours(colours: np.ndarray) -> NDArray[np.uint8]:
-    """Colours from 0-1, 0-255 or 0-65535. Files often use only part of a type's range, so values decide."""
-    if colours.dtype.itemsize == 1:
-        return np.ascontiguousarray(colours).view(np.uint8)
-    values = np.nan_to_num(colours.astype(np.float64), posinf=0, neginf=0)
-    top, whole = values.max(), bool((values == np.rint(values)).all())
-    # Fractional colours, as a learned codec writes them, may overshoot their range a little.
-    if colours.dtype.kind == "f" and top < 2:
-        values *= 255
-    elif top > 65535:
-        raise Malformed(f"has colours up to {top:g}. Export them in the range 0-1, 0-255 or 0-65535.")
-    elif top > (255 if whole else 511):
-        values //= 256  # Undoes both usual widenings, times 256 and times 257.
-    return np.rint(values).clip(0, 255).astype(np.uint8)
 
 
 def _are_normals(values: np.ndarray) -> bool:

@@ -7,16 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.clouds.formats.fields import (
-    COPY_AGAIN,
-    Fields,
-    Malformed,
-    check_count,
-    check_promise,
-    columns_of,
-    named_fields,
-    unnamed_fields,
-)
+from pointjury.clouds.formats.faults import COPY_AGAIN, Malformed, check_count, check_promise
+from pointjury.clouds.formats.fields import Fields, columns_of, named_fields, unnamed_fields
 from pointjury.clouds.formats.numbers import as_declared, parse_rows, with_newlines
 from pointjury.limits import MIB
 

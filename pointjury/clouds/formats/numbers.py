@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.formats.fields import COPY_AGAIN, Malformed
+from pointjury.clouds.formats.faults import COPY_AGAIN, Malformed
 from pointjury.clouds.precision import needs_float64
 
 

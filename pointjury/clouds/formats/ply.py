@@ -8,15 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.clouds.formats.fields import (
-    COPY_AGAIN,
-    Fields,
-    Malformed,
-    check_count,
-    check_promise,
-    columns_of,
-    named_fields,
-)
+from pointjury.clouds.formats.faults import COPY_AGAIN, Malformed, check_count, check_promise
+from pointjury.clouds.formats.fields import Fields, columns_of, named_fields
 from pointjury.clouds.formats.numbers import as_declared, parse_rows, with_newlines
 from pointjury.limits import MIB
 
@@ -43,6 +36,7 @@ class Header:
     vertex: Element
     lines: int
     size: int
+    colour_bits: int | None
 
 
 def read_ply(path: Path) -> Fields:
@@ -68,10 +62,17 @@ def _read_header(start: bytes) -> Header:
     end = re.search(rb"[\r\n][ \t]*end_header[ \t]*(?:" + newline + rb"|\Z)", start)
     if end is None:
         raise Malformed(f"is truncated: its header has no `end_header` line. {COPY_AGAIN}")
-    encoding, elements = "", []
+    encoding, bits = "", None
+    elements: list[Element] = []
     lines = start[: end.end()].splitlines()
+    has_y = any(line.split()[::2] == [b"property", b"y"] for line in lines)  # Then a capital Y is luma.
     for number, line in enumerate(lines[1:-1], 2):
-        match line.decode("latin-1").lower().split():
+        words = line.decode("latin-1").lower().split()
+        if has_y and line.split()[::2] == [b"property", b"Y"]:
+            words[2] = "luma"
+        match words:
+            case ["comment", "colour_bits" | "color_bits", depth] if depth in map(str, range(8, 17)):
+                bits = int(depth)
             case [] | ["ply" | "comment" | "obj_info", *_]:
                 pass
             case ["format", name, *_] if name in BYTE_ORDERS:
@@ -90,7 +91,7 @@ def _read_header(start: bytes) -> Header:
     if not encoding or vertex is None:
         raise Malformed(f"has no `{'element vertex' if encoding else 'format'}` in its header. {COPY_AGAIN}")
     filled = [element for element in elements if element is vertex or (element.count and element.types)]
-    return Header(encoding, filled, vertex, len(lines), end.end())
+    return Header(encoding, filled, vertex, len(lines), end.end(), bits)
 
 
 def _read_text(header: Header, body: bytes) -> Fields:
@@ -102,7 +103,7 @@ def _read_text(header: Header, body: bytes) -> Fields:
         before = sum(element.count for element in header.elements[: header.elements.index(vertex)])
         body, first_line = b"\n".join(lines[before : before + vertex.count]), first_line + before
     if vertex.lists:
-        return _read_slowly(header.encoding, [vertex], body)
+        return _read_slowly(header, [vertex], body)
     table = parse_rows(body, len(vertex.types), first_line)
     check_count(vertex.count, len(table))
     columns = dict(zip(vertex.types, table.T, strict=True))
@@ -111,7 +112,7 @@ def _read_text(header: Header, body: bytes) -> Fields:
             typed = columns[name].astype(kind)
             if kind.kind == "f" or (typed == columns[name]).all():
                 columns[name] = typed
-    fields = named_fields(columns)
+    fields = named_fields(columns, header.colour_bits)
     if len(table) and all(vertex.types.get(axis) == np.float32 for axis in "xyz"):
         fields = fields._replace(points=as_declared(fields.points))
     return fields
@@ -122,12 +123,12 @@ def _read_binary(header: Header, body: bytes) -> Fields:
     for element in header.elements:
         rows = _uniform_rows(element, body, offset)
         if rows is None:
-            return _read_slowly(header.encoding, header.elements, body)
+            return _read_slowly(header, header.elements, body)
         vertices = rows if element is header.vertex else vertices
         offset += rows.nbytes
     if len(header.elements) == 1 and body[offset:].strip(b"\0\r\n "):
         check_count(len(vertices), len(body) // vertices.itemsize)
-    return named_fields(columns_of(vertices))
+    return named_fields(columns_of(vertices), header.colour_bits)
 
 
 def _uniform_rows(element: Element, body: bytes, offset: int) -> np.ndarray | None:
@@ -151,13 +152,13 @@ def _uniform_rows(element: Element, body: bytes, offset: int) -> np.ndarray | No
     return rows if uniform else None
 
 
-def _read_slowly(encoding: str, elements: list[Element], body: bytes) -> Fields:
+def _read_slowly(header: Header, elements: list[Element], body: bytes) -> Fields:
     from plyfile import PlyData, PlyParseError
 
     truncated = Malformed(f"is truncated or damaged: its data does not match its header. {COPY_AGAIN}")
     if sum(element.count * len(element.types) for element in elements) > len(body):
         raise truncated
-    lines = ["ply", f"format {encoding} 1.0"]
+    lines = ["ply", f"format {header.encoding} 1.0"]
     for element in elements:
         lines.append(f"element {element.name} {element.count}")
         for name, kind in element.types.items():
@@ -168,4 +169,4 @@ def _read_slowly(encoding: str, elements: list[Element], body: bytes) -> Fields:
             data = PlyData.read(io.BytesIO("\n".join([*lines, "end_header\n"]).encode() + body), mmap=False)
     except PlyParseError as error:
         raise truncated from error
-    return named_fields(columns_of(data["vertex"].data))
+    return named_fields(columns_of(data["vertex"].data), header.colour_bits)

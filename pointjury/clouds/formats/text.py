@@ -5,17 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.clouds.formats.fields import (
-    AXES,
-    COPY_AGAIN,
-    Fields,
-    Malformed,
-    check_count,
-    check_promise,
-    named_fields,
-    plain_name,
-    unnamed_fields,
-)
+from pointjury.clouds.formats.faults import COPY_AGAIN, Malformed, check_count, check_promise
+from pointjury.clouds.formats.fields import AXES, Fields, named_fields, plain_name, unnamed_fields
 from pointjury.clouds.formats.numbers import is_number, parse_rows, with_newlines
 from pointjury.files import read_text
 from pointjury.limits import TABLE_BYTES
@@ -48,11 +39,15 @@ def read_xyz(path: Path) -> Fields:
     if counts and suffix == ".pts":
         check_count(sum(counts), len(table))
     for words in reversed(above):
-        names = [name for word in words if (name := plain_name(word.decode("latin-1")))]
-        if len(names) == width + labels and set(AXES) <= set(names[:width]):
+        names = [name for word in words if plain_name(name := word.decode("latin-1"))]
+        if len(names) == width + labels and set(AXES) <= set(map(plain_name, names[:width])):
             return named_fields(dict(zip(names[:width], table.T, strict=True)))
     if width == 6 and suffix in (".xyzrgb", ".xyzn"):
-        return Fields(table[:, :3], **{"colours" if suffix == ".xyzrgb" else "normals": table[:, 3:]})
+        return (
+            Fields(table[:, :3], table[:, 3:])
+            if suffix == ".xyzrgb"
+            else Fields(table[:, :3], None, table[:, 3:])
+        )
     return unnamed_fields(table, intensity_first=suffix == ".pts")
 
 
