@@ -13,13 +13,16 @@ def merge_duplicates(cloud: Cloud) -> Cloud:
     firsts, groups = group_duplicates(cloud.points)
     if len(firsts) == len(cloud):
         return cloud
-    colours = None
-    if cloud.colours is not None:
-        sums = np.zeros((len(firsts), 4), np.int64)
-        colours = np.empty((len(firsts), 3), np.uint8)
-        _mean_colours(np.ascontiguousarray(cloud.colours, np.uint8), groups, sums, colours)
+    colours = None if cloud.colours is None else mean_colours(cloud.colours, groups, len(firsts))
     normals = None if cloud.normals is None else cloud.normals.take(firsts, axis=0)
     return Cloud(cloud.points.take(firsts, axis=0), colours, normals, cloud.dropped)
+
+
+def mean_colours(colours: NDArray[np.uint8], groups: NDArray[np.uint32], count: int) -> NDArray[np.uint8]:
+    """The mean, rounded down, of the `colours` (n, 3) in each of `count` groups."""
+    means = np.empty((count, 3), np.uint8)
+    _mean_colours(np.ascontiguousarray(colours, np.uint8), groups, np.zeros((count, 4), np.int64), means)
+    return means
 
 
 def group_duplicates(points: NDArray[np.floating]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:

@@ -23,7 +23,7 @@ from pointjury.clouds.tree import (
 
 # pc_error looks at 10 neighbours, and 5 more at a time while all are equally near, up to 30.
 FIRST_TIES, MORE_TIES, MOST_TIES = 10, 5, 30
-TIE_STEP = 1e-8
+TIE_STEP = 1e-8  # In square voxels.
 
 
 class Ties(NamedTuple):
@@ -82,8 +82,12 @@ def nearest_rows(
     return squared, members
 
 
-def nearest_ties(tree: Tree, queries: NDArray[np.floating]) -> Ties:
-    """pc_error's tie sets: the run of nearest points whose squared distances rise by steps under 1e-8."""
+def nearest_ties(tree: Tree, queries: NDArray[np.floating], voxel: float = 1.0) -> Ties:
+    """pc_error's tie sets: the run of nearest points whose squared distances rise by steps under 1e-8.
+
+    pc_error takes that step in the clouds' unit. Here it is in the square of `voxel`, and a point at the
+    query's very place ties with no other.
+    """
     queries = as_coordinates(queries)
     squared, exact = np.empty(len(queries)), np.empty(len(queries), np.uint8)
     starts = np.zeros(len(queries) + 1, np.int64)
@@ -91,7 +95,9 @@ def nearest_ties(tree: Tree, queries: NDArray[np.floating]) -> Ties:
     def find(part: slice) -> NDArray[np.uint32]:
         members = np.empty(len(queries[part]) * MOST_TIES, np.uint32)
         found = Ties(squared[part], exact[part], starts[1:][part], members)
-        return members[: _ties(tree, queries[part], start_search(MOST_TIES), found)].copy()
+        return members[
+            : _ties(tree, queries[part], TIE_STEP * voxel**2, start_search(MOST_TIES), found)
+        ].copy()
 
     members = np.concatenate(in_chunks(find, len(queries)))
     return Ties(squared, exact, np.cumsum(starts, out=starts), members)
@@ -107,19 +113,19 @@ def _nearest(
 
 
 @kernel
-def _ties(tree: Tree, queries: np.ndarray, state: Search, found: Ties) -> int:
+def _ties(tree: Tree, queries: np.ndarray, step: float, state: Search, found: Ties) -> int:
     """Fill `found`, but with the size of each set in place of its start."""
     total = 0
     for i in range(len(queries)):
         k = np.int64(FIRST_TIES)
         while True:
-            count = search(tree, queries[i], k, k * TIE_STEP, state)
+            count = search(tree, queries[i], k, k * step, state)
             if count < k or k == MOST_TIES or state.squared[k - 1] != state.squared[0]:
                 break
             k += MORE_TIES
         size = exact = 1
         found.members[total] = state.members[0]
-        while size < count and state.squared[size] - state.squared[size - 1] < TIE_STEP:
+        while size < count and state.squared[0] > 0 and state.squared[size] - state.squared[size - 1] <= step:
             found.members[total + size] = state.members[size]
             exact += state.squared[size] == state.squared[0]
             size += 1

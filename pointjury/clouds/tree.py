@@ -43,6 +43,11 @@ def build_tree(points: NDArray[np.floating]) -> Tree:
     return Tree(points, order, nodes[:used].copy(), boxes[:used].copy(), cells[:used].copy())
 
 
+def scaled_tree(tree: Tree, factor: float) -> Tree:
+    """The same tree with every coordinate multiplied by a positive `factor`."""
+    return tree._replace(points=tree.points * factor, boxes=tree.boxes * factor, cells=tree.cells * factor)
+
+
 @kernel
 def _grow(tree: Tree, stack: np.ndarray) -> int:
     points, order, nodes, boxes, cells = tree

@@ -24,6 +24,10 @@ class Distances(NamedTuple):
     def chamfer(self) -> float:
         return (self.ref_dec + self.dec_ref) / 2
 
+    def scaled(self, factor: float) -> "Distances":
+        """Those of clouds that are `factor` times as large."""
+        return Distances(*(squared * factor**2 for squared in self))
+
 
 class Normals(NamedTuple):
     vectors: NDArray[np.float32]

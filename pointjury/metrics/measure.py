@@ -28,8 +28,8 @@ CLOUDS_AT_ONCE = min(CORES, 4)
 class Reference(PreparedReference):
     """A reference cloud, prepared once for any number of decoded clouds and threads.
 
-    `peak` defaults to 2^b - 1 for an integer grid of b bits, else to the largest extent. `up` is the up axis
-    of the views. With `views=False` nothing is rendered, and the view metrics are NaN.
+    `peak` defaults to 2^b - 1 steps for a voxel grid of b bits, else to the largest extent. `up` is the up
+    axis of the views. With `views=False` nothing is rendered, and the view metrics are NaN.
     """
 
     def measure(
@@ -99,6 +99,8 @@ def measure_rows(
         cloud = read_cloud(path)
         if cloud.dropped:
             note(f"{path}: dropped {cloud.dropped:,} points that are not finite.")
+        for text in cloud.notes:
+            note(f"{path} {text}")
         return cloud
 
     def measure(index: int, prepared: Future[Reference]) -> dict[str, Any]:

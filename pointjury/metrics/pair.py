@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.neighbours import Ties, nearest_ties
+from pointjury.clouds.tree import scaled_tree
 from pointjury.metrics.colour import luma_histogram, yuv_errors
 from pointjury.metrics.geometry import Distances, plane_distances, point_distances
 from pointjury.metrics.measurement import NotApplicable
-from pointjury.metrics.prepared import PreparedReference
-from pointjury.metrics.surface import Surface, prepare_surface
+from pointjury.metrics.prepared import PreparedCloud, PreparedReference
+from pointjury.metrics.surface import Surface
 from pointjury.once import once
 
 Views = tuple[NDArray[np.uint8], NDArray[np.uint8]]  # The reference's six pictures, and the decoded cloud's.
@@ -39,20 +41,31 @@ class Pair:
     ) -> None:
         self.reference, self.decoded, self.peak = prepared.cloud, decoded, prepared.peak
         self.coloured = self.reference.colours is not None and decoded.colours is not None
-        self._prepared, self._pictures = prepared, pictures
+        self._prepared, self._pictures, self._scale = prepared, pictures, prepared.coordinates.scale
+        self.prepared = prepared, PreparedCloud(Cloud(decoded.points, decoded.colours), prepared.coordinates)
 
     @once
-    def surfaces(self) -> tuple[Surface, Surface]:
-        """The reference and the decoded cloud, with duplicates merged."""
-        # The decoded one first: another thread may be at work on the reference.
-        decoded = prepare_surface(Cloud(self.decoded.points, self.decoded.colours), self._prepared.origin)
+    def working_surfaces(self) -> tuple[Surface, Surface]:
+        """The reference and the decoded cloud in working coordinates, with duplicates merged."""
+        decoded = self.prepared[1].surface  # First, since another thread may be at work on the reference.
         return self._prepared.surface, decoded
 
     @once
-    def ties(self) -> tuple[Ties, Ties]:
-        """The nearest decoded points of each reference point, and the reverse, as rows of `surfaces`."""
-        ours, theirs = (surface.tree for surface in self.surfaces)
-        return nearest_ties(theirs, ours.points), nearest_ties(ours, theirs.points)
+    def working_ties(self) -> tuple[Ties, Ties]:
+        """The nearest decoded points of each reference point, and the reverse, as rows of the surfaces."""
+        ours, theirs = (surface.tree for surface in self.working_surfaces)
+        voxel = self._prepared.coordinates.voxel
+        return nearest_ties(theirs, ours.points, voxel), nearest_ties(ours, theirs.points, voxel)
+
+    @once
+    def surfaces(self) -> tuple[Surface, ...]:
+        """`working_surfaces` in the clouds' own unit."""
+        return tuple(replace(s, tree=scaled_tree(s.tree, self._scale)) for s in self.working_surfaces)
+
+    @once
+    def ties(self) -> tuple[Ties, ...]:
+        """`working_ties` in the clouds' own unit."""
+        return tuple(ties._replace(squared=ties.squared * self._scale**2) for ties in self.working_ties)
 
     @once
     def normals(self) -> NDArray[np.float32]:
@@ -69,11 +82,13 @@ class Pair:
 
     @once
     def to_point(self) -> Distances:
-        return point_distances(*self.ties)
+        return point_distances(*self.working_ties).scaled(self._scale)
 
     @once
     def to_plane(self) -> Distances:
-        return plane_distances(*self.surfaces, self._prepared.normals, *self.ties)
+        return plane_distances(*self.working_surfaces, self._prepared.normals, *self.working_ties).scaled(
+            self._scale
+        )
 
     def chamfer_psnr(self, distances: Distances) -> float:
         return psnr(self._prepared.diameter**2, distances.chamfer)
@@ -83,7 +98,7 @@ class Pair:
 
     @once
     def yuv_psnr(self) -> list[float]:
-        (ours, theirs), (forward, backward) = self._colours, self.ties
+        (ours, theirs), (forward, backward) = self._colours, self.working_ties
         worse = np.maximum(yuv_errors(ours, theirs, forward), yuv_errors(theirs, ours, backward))
         return [psnr(1, error) for error in worse]
 
@@ -113,4 +128,4 @@ class Pair:
 
     @once
     def _colours(self) -> list[NDArray[np.uint8]]:
-        return [surface.colours for surface in self.surfaces if surface.colours is not None]
+        return [surface.colours for surface in self.working_surfaces if surface.colours is not None]

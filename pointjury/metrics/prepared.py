@@ -10,17 +10,29 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.diameter import diameter
+from pointjury.clouds.grid import find_grid
 from pointjury.clouds.read import LARGEST_COORDINATE
 from pointjury.errors import PointjuryError
 from pointjury.metrics.geometry import Normals, reference_normals
-from pointjury.metrics.surface import Surface, common_origin, default_peak, prepare_surface
+from pointjury.metrics.surface import Coordinates, Surface, default_peak, prepare_surface, working_coordinates
 from pointjury.once import once
 
 if TYPE_CHECKING:
     from pointjury.render.camera import Camera
 
 
-class PreparedReference:
+class PreparedCloud:
+    """A cloud in its reference's working `coordinates`."""
+
+    def __init__(self, cloud: Cloud, coordinates: Coordinates) -> None:
+        self.cloud, self.coordinates = cloud, coordinates
+
+    @once
+    def surface(self) -> Surface:
+        return prepare_surface(self.cloud, self.coordinates)
+
+
+class PreparedReference(PreparedCloud):
     """A reference's share of the work. `pointjury.metrics.measure.Reference` describes the parameters."""
 
     def __init__(self, cloud: Cloud, *, peak: float | None = None, views: bool = True, up: str = "y") -> None:
@@ -28,13 +40,10 @@ class PreparedReference:
             raise PointjuryError(
                 f"The peak cannot be {peak:g}. Give a positive number, such as 1023 for 10 bits."
             )
-        self.cloud, self.views, self.up = checked(cloud, "reference"), views, up
-        self.peak = default_peak(self.cloud) if peak is None else float(peak)
-        self.origin = common_origin(self.cloud)
-
-    @once
-    def surface(self) -> Surface:
-        return prepare_surface(self.cloud, self.origin)
+        cloud = checked(cloud, "reference")
+        self.grid, self.views, self.up = find_grid(cloud.points), views, up
+        super().__init__(cloud, working_coordinates(cloud.points, self.grid))
+        self.peak = default_peak(cloud.points, self.grid) if peak is None else float(peak)
 
     @once
     def normals(self) -> Normals:
@@ -42,7 +51,7 @@ class PreparedReference:
 
     @once
     def diameter(self) -> float:
-        return diameter(self.surface.tree)
+        return diameter(self.surface.tree) * self.coordinates.scale
 
     @once
     def camera(self) -> Camera:

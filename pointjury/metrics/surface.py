@@ -1,14 +1,21 @@
-"""A cloud made ready for measuring, and the precision and peak that its reference sets."""
+"""A cloud made ready for measuring, in the coordinates that its reference sets."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.duplicates import merge_duplicates
+from pointjury.clouds.duplicates import group_duplicates, mean_colours
+from pointjury.clouds.grid import Grid
 from pointjury.clouds.precision import central_point, is_far_from_origin, needs_float64
 from pointjury.clouds.tree import Tree, build_tree
+
+TEN_BITS = 1023
+# Decoders put points at simple fractions of a voxel: halves and quarters, or G-PCC's 4/3, 8/7 and 16/15.
+SUBDIVISIONS = (7, 15, 16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,33 +25,79 @@ class Surface:
     tree: Tree
     colours: NDArray[np.uint8] | None
     normals: NDArray[np.float32] | None
+    rows: NDArray[np.uint32] | None = None  # Where duplicates merged, each original point's row in the tree.
 
 
-def common_origin(reference: Cloud) -> NDArray[np.float64] | None:
-    """What to subtract from both clouds before working in float64. None where pc_error's float32 will do."""
-    return central_point(reference.points) if needs_float64(reference.points) else None
+class Coordinates(NamedTuple):
+    """Both clouds are measured as (points - origin) / scale, rounded to `dtype`.
+
+    A grid of whole numbers stays as it is, in pc_error's float32. One in another unit is turned back into
+    whole numbers, since rounding has broken the ties between its equally near points.
+    """
+
+    origin: NDArray[np.float64] | None
+    scale: float
+    dtype: type[np.floating]
+    voxel: float  # After scaling: the grid's step or, without one, that of a 10-bit grid of the same size.
+    snap: float | None = None  # After scaling, how far a coordinate of the reference may be from its grid.
+
+    def place(self, points: NDArray[np.floating]) -> NDArray[np.floating]:
+        if self.origin is None:
+            return points.astype(self.dtype, copy=False)
+        placed = (points - self.origin) / self.scale
+        if self.snap is not None:
+            tolerance = 2 * self.snap + np.finfo(np.float32).eps * np.abs(placed)
+            for parts in SUBDIVISIONS:
+                nearest = np.rint(placed * parts) / parts
+                np.copyto(placed, nearest, where=np.abs(placed - nearest) <= tolerance)
+        return placed.astype(self.dtype, copy=False)
 
 
-def prepare_surface(cloud: Cloud, origin: NDArray[np.float64] | None) -> Surface:
-    # Rounding comes first, as in pc_error: points that it makes equal are duplicates.
-    points = cloud.points.astype(np.float32, copy=False) if origin is None else cloud.points - origin
-    merged = merge_duplicates(Cloud(points, cloud.colours, cloud.normals))
-    tree = build_tree(merged.points)
-    return Surface(
-        tree,
-        None if merged.colours is None else merged.colours.take(tree.order, axis=0),
-        None
-        if merged.normals is None
-        else merged.normals.take(tree.order, axis=0).astype(np.float32, copy=False),
+def working_coordinates(points: NDArray[np.floating], grid: Grid | None) -> Coordinates:
+    """The coordinates for a reference with these `points`, which lie on `grid`."""
+    if grid and (grid.error or math.log2(grid.step) % 1 or grid.step < 1 or (grid.corner % 1).any()):
+        snap = grid.error / grid.step
+        if is_far_from_origin(points):
+            return Coordinates(grid.corner, grid.step, np.float64, 1.0, snap)
+        # The grid's node nearest to zero, so that float32 rounds decoded points as it would in whole numbers.
+        origin = grid.corner - grid.step * np.rint(grid.corner / grid.step)
+        return Coordinates(origin, grid.step, np.float32, 1.0, snap)
+    # Percentiles, so that stray points do not set the size.
+    voxel = (
+        grid.step if grid else float(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0).max()) / TEN_BITS
     )
+    if needs_float64(points):
+        return Coordinates(central_point(points), 1.0, np.float64, voxel)
+    return Coordinates(None, 1.0, np.float32, voxel)
 
 
-def default_peak(reference: Cloud) -> float:
-    """2^b - 1 for an integer grid of b bits, else the largest extent."""
-    points = reference.points
-    on_grid = bool((points == np.rint(points)).all())
-    top = float(points.max())
-    # A grid counts from zero, unless it is centred on zero or lies far out, as whole map coordinates do.
-    if not on_grid or points.min() < 0 or (top >= 1 << 16 and is_far_from_origin(points)):
-        top = max(float(axis.max()) - float(axis.min()) for axis in points.T)
-    return float(2 ** max(int(top).bit_length(), 1) - 1) if on_grid else top
+def prepare_surface(cloud: Cloud, coordinates: Coordinates) -> Surface:
+    """Duplicates merge as in pc_error: after rounding, with the first normal and the floored mean colour."""
+    points, colours, rows = coordinates.place(cloud.points), cloud.colours, None
+    firsts, groups = group_duplicates(points)
+    merged = len(firsts) < len(points)
+    tree = build_tree(points.take(firsts, axis=0) if merged else points)
+    kept = firsts[tree.order]
+    if merged:
+        places = np.empty(len(firsts), np.uint32)
+        places[tree.order] = np.arange(len(firsts))
+        rows = places[groups]
+    if colours is not None:
+        colours = colours.take(kept, axis=0) if rows is None else mean_colours(colours, rows, len(kept))
+    normals = (
+        None if cloud.normals is None else cloud.normals.take(kept, axis=0).astype(np.float32, copy=False)
+    )
+    return Surface(tree, colours, normals, rows)
+
+
+def default_peak(points: NDArray[np.floating], grid: Grid | None) -> float:
+    """2^b - 1 steps for a grid of b bits, else the largest extent."""
+    extent = max(float(axis.max()) - float(axis.min()) for axis in points.T)
+    if grid is None:
+        return extent
+    corner, top = grid.corner / grid.step, round(float(points.max()) / grid.step)
+    # A grid counts from zero, unless it misses zero, is centred on it, or lies far out as a map's does.
+    misses_zero = np.abs(corner - np.rint(corner)).max() > 0.05
+    if misses_zero or corner.min() < -0.5 or (top >= 1 << 16 and is_far_from_origin(points)):
+        top = round(extent / grid.step)
+    return (2 ** max(top.bit_length(), 1) - 1) * grid.step

@@ -19,7 +19,7 @@ def tie_sets(squared):
         exact = int((row == row.min()).sum())
         looked_at = order[: min(30, max(10, exact // 5 * 5 + 5))]
         steps = np.append(np.diff(row[looked_at]), np.inf)
-        yield looked_at[: np.argmax(steps >= 1e-8) + 1]
+        yield looked_at[: np.argmax(steps > 1e-12 * row.min()) + 1]
 
 
 def one_way(points, colours, others, other_colours, other_normals):

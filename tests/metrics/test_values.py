@@ -12,10 +12,13 @@ from hypothesis import strategies as st
 
 from benchmarks.pc_error import LINES, disagreements, pc_error_command, pc_error_values
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics import geometry
 from pointjury.metrics.measure import Reference, measure_rows
+from pointjury.metrics.pair import Pair
+from pointjury.metrics.peaks import differing_peaks
 from pointjury.metrics.registry import BUILT_IN
 from tests.clouds.shapes import KINDS, awkward_points
 from tests.metrics.oracles import brute_force
@@ -52,7 +55,7 @@ def test_the_real_study_equals_pc_errors_stored_values(data, real_study, source)
 
 
 @pytest.mark.skipif(not shutil.which("pc_error"), reason="pc_error is not on the PATH")
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "single"])
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("single", "tiny")])
 def test_awkward_clouds_equal_pc_error_itself(tmp_path, kind):
     reference, decoded = dressed(kind, 2000, 1), dressed(kind, 900, 2)
     paths = tmp_path / "a.ply", tmp_path / "b.ply"
@@ -161,10 +164,47 @@ def test_a_change_of_colour_alone_moves_vqoe():
     assert (values["luma_hist"], values["vqoe"]) == same((math.sqrt(2), 0.3403 * math.sqrt(2)))
 
 
-def test_vqoe_does_not_depend_on_the_unit():
-    clouds = dressed("random", 300, 0), dressed("random", 200, 1)
-    scaled = [replace(cloud, points=cloud.points * 64) for cloud in clouds]
-    assert measure(*scaled)["vqoe"] == same(measure(*clouds)["vqoe"])
+def in_unit(cloud, factor, shift=0.0):
+    return replace(cloud, points=(cloud.points.astype(float) * factor + shift).astype(np.float32))
+
+
+@pytest.mark.parametrize(
+    ("factor", "shift"), [(1e-4, 0), (1 / 1023, -0.3), (10, 0), (1234.5, 0), (2**-20, 0)]
+)
+@pytest.mark.parametrize("kind", ["grid", "plane", "sphere"])
+def test_no_value_depends_on_the_unit(kind, factor, shift):
+    reference, decoded = dressed(kind, 400, 0), dressed(kind, 100, 1)
+    decoded = replace(decoded, points=decoded.points + np.float32([0.5, 0, 1]))
+    expected = measure(reference, decoded)
+    ours = measure(in_unit(reference, factor, shift), in_unit(decoded, factor, shift))
+    powers = {"peak": 1} | {metric.key: 2 for metric in BUILT_IN if metric.unit == "units²"}
+    assert {key: value / factor ** powers.get(key, 0) for key, value in ours.items()} == same(expected, 1e-4)
+
+
+@pytest.mark.parametrize(("condition", "factor"), [("gpcc-trisoup", 1e-4), ("gpcc-octree-high", 37.3)])
+def test_real_clouds_in_another_unit_keep_pc_errors_values(real_study, condition, factor):
+    clouds = [read_cloud(real_study / name / "guanyin.ply") for name in ("reference", condition)]
+    expected, ours = measure(*clouds), measure(*(in_unit(cloud, factor) for cloud in clouds))
+    assert all(ours[m.key] == same(expected[m.key], 1e-6) for m in BUILT_IN if m.unit == "dB")
+
+
+def test_a_dense_small_sphere_against_itself_is_lossless():
+    sphere = in_unit(dressed("sphere", 20_000, 0), 1 / 2000)
+    values = measure(sphere, sphere)
+    assert [values[key] for key in ("d2_psnr", "y_psnr")] == [math.inf] * 2
+
+
+def test_added_metrics_see_the_clouds_own_unit():
+    plane = Cloud(np.mgrid[:10, :10, :1].reshape(3, -1).T)
+    pair = Pair(Reference(in_unit(plane, 0.01)), in_unit(plane, 0.01, np.array([0, 0, 0.02])))
+    assert (pair.ties[0].squared.max(), pair.surfaces[1].tree.points.max()) == same((4e-4, 0.09), 1e-5)
+
+
+def test_peaks_that_differ_are_reported():
+    assert differing_peaks({"a": 1023, "b": 1022.9}) is None
+    assert "511 for b to 1023 for a, which moves D1 and D2 by 6.0 dB" in differing_peaks(
+        {"a": 1023, "b": 511}
+    )
 
 
 def test_without_colour_on_both_sides_colour_metrics_are_undefined():
