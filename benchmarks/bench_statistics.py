@@ -14,10 +14,10 @@ from benchmarks import calibration
 from benchmarks.harness import POINTJURY, Result, best_of, run_process
 from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.rankings import Rankings
+from pointjury.analysis.results import analyse_answers
 from pointjury.analysis.scores.intervals import bootstrap_log_worths
 from pointjury.analysis.scores.plackett_luce import fit_plackett_luce
 from pointjury.analysis.simulation import draw_ranks
-from pointjury.analysis.study import analyse_answers
 
 CHOIX_SCRIPT = """
 import sys, choix, numpy

@@ -6,7 +6,7 @@ import pandas as pd
 from benchmarks.harness import Result
 from benchmarks.panels import thesis_truth
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.scores.groups import generalise
+from pointjury.analysis.scores.groups import generalise_fit
 from pointjury.analysis.scores.intervals import intervals
 from pointjury.analysis.scores.pairwise import compare_items, leader_and_winner
 from pointjury.analysis.scores.plackett_luce import fit_plackett_luce
@@ -88,7 +88,8 @@ def winners(studies, cards, sources, variation, lead=0.0):
         truth = rng.normal(0, variation, (sources, cards)) + lead * (np.arange(cards) == 0)
         fit = fit_plackett_luce(panel(truth, PEOPLE, rng, 0.5))
         tests = compare_items(fit)
-        named.append([bool(generalise(fit, tests).winner), bool(leader_and_winner(fit, tests.beats)[1])])
+        both = generalise_fit(fit, tests).beats, tests.beats
+        named.append([bool(leader_and_winner(fit.rankings.items, fit.log_worth, beats)[1]) for beats in both])
     return np.mean(named, axis=0)
 
 

@@ -4,7 +4,8 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,14 +14,12 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from pointjury.report.fonts import font_families
-
 WIDTH = 7.0  # Inches across both columns of a journal page.
-FONT = 7.5
+FONT = 8.5
 LINE = 0.135  # Inches for a line of text.
 INK, GREY, FAINT = "#1a1a1a", "#777777", "#e4e4e4"
 SIMULATED = "SIMULATED answers, not from people"
@@ -29,8 +28,11 @@ SIMULATED = "SIMULATED answers, not from people"
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#444444"]
 _MARKERS = "os^DvPX<>p*h"
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+_FACE = "STIXGeneral"  # Matplotlib's own Times, which it embeds in a third of the time that DejaVu takes.
+_ASIAN = ["Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS"]
 _STYLE: dict[Any, Any] = {
     "font.size": FONT,
+    "font.serif": [_FACE, "Times New Roman", "Times", "Liberation Serif"],  # For browsers, in the SVG.
     "axes.titlesize": FONT + 0.5,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
@@ -57,7 +59,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "pointjury",
 }
-_DRAWING = threading.Lock()  # Matplotlib's settings are shared by all threads.
+_DRAWING = threading.RLock()  # Matplotlib's settings are shared by all threads.
 
 
 class Drawn(NamedTuple):
@@ -67,22 +69,33 @@ class Drawn(NamedTuple):
     glyphs_missing: bool  # The PDF's fonts lack a letter of some name.
 
 
-def draw_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Drawn:
-    """Call `draw` in the report's style. The same figure always gives the same bytes."""
-    fonts = {"font.family": font_families(), "font.sans-serif": ["DejaVu Sans", "Verdana"]}
-    with (
-        _DRAWING,
-        mpl.style.context(["default", _STYLE | fonts]),
-        warnings.catch_warnings(record=True) as met,
-    ):
-        warnings.filterwarnings("always", "Glyph")
+@contextmanager
+def _report_style() -> Iterator[None]:
+    families = [_FACE, "serif", "DejaVu Sans", *sorted(set(_ASIAN) & set(get_font_names()))]
+    with _DRAWING, mpl.style.context(["default", _STYLE | {"font.family": families}]):
+        yield
+
+
+def styled_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Figure:
+    """Call `draw` in the report's style."""
+    with _report_style():
         figure = draw()
         if simulated:
             _stamp(figure)
+    return figure
+
+
+def draw_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Drawn:
+    """The files of a `styled_figure`. The same figure always gives the same bytes."""
+    with _report_style(), warnings.catch_warnings(record=True) as met:
+        warnings.filterwarnings("always", "Glyph")
+        figure = styled_figure(draw, simulated=simulated)
         svg, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
         figure.set_layout_engine("none")  # The first pass has placed everything.
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Subject": SIMULATED * simulated})
+        figure.savefig(
+            pdf, format="pdf", metadata={"CreationDate": None, "Subject": SIMULATED if simulated else ""}
+        )
     width, height = figure.get_size_inches()
     missing = any(str(warning.message).startswith("Glyph") for warning in met)
     return Drawn(svg.getvalue(), pdf.getvalue(), (float(width), float(height)), missing)
@@ -171,7 +184,7 @@ def panels(
     labels = wrap_apart(legend or {}, 30)
     across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.42))))
     lines = max((label.count("\n") + 1 for label in labels), default=0)
-    below = -(-len(labels) // across) * (lines * LINE + 0.03) + 0.06 * bool(labels)
+    below = -(-len(labels) // across) * (lines * LINE + 0.03) + (0.06 if labels else 0)
     total = below + m.bottom + rows * height + (rows - 1) * m.between + m.top
     inner = (width - m.left - m.right - (columns - 1) * m.across) / columns
     figure = Figure((width, total))

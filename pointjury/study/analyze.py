@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pointjury.analysis.results import Results
-from pointjury.analysis.study import analyse_answers
+from pointjury.analysis.results import Results, analyse_answers
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
 from pointjury.metrics.registry import declared_metrics

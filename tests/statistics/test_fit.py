@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks import calibration
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.scores import likelihood, score_rankings
+from pointjury.analysis.scores import score_rankings
 from pointjury.analysis.scores.concordance import kendall_w
 from pointjury.analysis.scores.intervals import bootstrap_log_worths, intervals
 from pointjury.analysis.scores.pairwise import holm, sign_test
@@ -88,6 +88,14 @@ def test_a_batched_refit_equals_fitting_each_weighting_alone():
     assert (weights[:, -1] == 0).any()  # Some resamples lack the only tie of seven.
     for row, found in zip(weights, fit.refit(fit.people[0], weights), strict=True):
         assert found == pytest.approx(fit_plackett_luce(lettered(ranks, row)).log_worth, abs=2e-3)
+
+
+def test_one_step_refits_of_a_large_fit_are_close_to_exact_ones():
+    ranks = drawn(400, 12)
+    fit = fit_plackett_luce(lettered(ranks, participants=np.arange(400)))
+    weights = np.random.default_rng(0).multinomial(400, np.full(400, 1 / 400), 30).astype(float)
+    one_step, exact = fit.refit(fit.people[0], weights)[:5], fit.refit(fit.people[0], weights[:5])
+    assert 0 < np.abs(one_step - exact).max() < 0.4 * (exact - fit.log_worth).std()
 
 
 def test_counts_equal_repeated_rows_whatever_the_order_of_rows_and_items():
@@ -223,14 +231,3 @@ def test_equal_codecs_that_vary_by_source_rarely_get_a_general_winner():
     assert general < 0.08
     assert on_these_sources > 0.4
     assert calibration.winners(20, 3, 8, 0.5, lead=1.5)[0] > 0.7
-
-
-def test_python_and_numba_give_the_very_same_numbers(monkeypatch):
-    rankings = lettered(np.random.default_rng(0).integers(0, 5, (20, 5)))
-    fits = []
-    for steps in (10**9, 0):
-        monkeypatch.setattr(likelihood, "_interpreter_steps", steps)
-        fits.append(fit_plackett_luce(rankings))
-    assert len(fits[0].log_ties) > 1
-    assert (fits[0].log_worth == fits[1].log_worth).all()
-    assert (fits[0].covariance == fits[1].covariance).all()

@@ -1,7 +1,6 @@
 """A whole study's tables: scores, screening, effects and plans."""
 
 import json
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,14 @@ from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
 from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.results import Outcome
+from pointjury.analysis.results import analyse_answers
 from pointjury.analysis.screening.effects import measure_effects
 from pointjury.analysis.screening.flags import screen_participants
-from pointjury.analysis.study import analyse_answers
 from pointjury.errors import PointjuryError
 
 pytestmark = pytest.mark.filterwarnings("error")
-TABLES = [field.name for field in fields(Outcome)][2:]
+TABLES = ["fits", "scores", "pairs", "group_fits", "group_scores", "group_pairs"]
+TABLES += ["correlations", "comparisons", "points"]
 
 
 def study(people=30, sources=4, groups=True, **panel):

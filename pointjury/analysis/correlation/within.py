@@ -7,13 +7,9 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from pointjury.analysis.correlation.coefficients import standardise
-from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.scores.intervals import t_quantile
-from pointjury.analysis.scores.plackett_luce import Fit
 
 PERMUTATIONS = 9999
-SPLITS = 100
-FEWEST_TO_SPLIT = 4
 
 _CELLS = 1 << 22
 
@@ -66,24 +62,3 @@ def correlate_within(
     extreme = np.abs(shuffled) >= np.abs(np.nansum(by_source, axis=0))[:, None] - 1e-9
     p = (1 + extreme.sum(axis=1)) / (1 + PERMUTATIONS)
     return Within(by_source, np.where(np.isnan(by_source).all(axis=0), np.nan, p))
-
-
-def split_half_ceiling(fit: Fit, seed: int) -> float:
-    """The correlation that the true scores are expected to have with this fit's: no metric can do better.
-
-    Random halves of the participants are fitted apart. Spearman-Brown turns their correlation into
-    the reliability of the whole panel, and the ceiling is its square root.
-    """
-    tallies, counts = fit.people
-    rivals = np.array(fit.rankings.items) != REFERENCE
-    if len(counts) < FEWEST_TO_SPLIT or rivals.sum() < 2:
-        return np.nan
-    half = np.broadcast_to(np.arange(len(counts)) % 2, (SPLITS, len(counts)))
-    half = np.random.default_rng(seed).permuted(half, axis=1)
-    log_worths = fit.refit(tallies, np.vstack([half, 1 - half]) * counts)[:, rivals]
-    one, other = np.hsplit(standardise(log_worths.round(3).T), 2)
-    agreement = (one * other).sum(axis=0)
-    if np.isnan(agreement).all():
-        return np.nan
-    r = np.clip(np.nanmean(agreement), 0, 1)
-    return float(np.sqrt(2 * r / (1 + r)))

@@ -85,6 +85,9 @@ def score_rankings(
     """A Scale for each set of items that were compared, directly or through others: usually one.
 
     Items that were compared with nothing come last, in a Scale without scores.
+
+    prior: the wins, and the losses, that each item gets against a ghost item. 0 is maximum likelihood.
+    bootstrap: resamples of the participants for the intervals. 0 gives robust t intervals.
     """
     check_prior(prior)
     check_resamples(bootstrap)
@@ -123,7 +126,7 @@ def _score(rankings: Rankings, prior: float, bootstrap: int, seed: int) -> Scale
         return _blank(rankings, refusal.reason)
     scale, tests = _counted(rankings, fit.wins, fit.ties), compare_items(fit)
     scale.fit, scale.tests = fit, tests
-    scale.leader, scale.winner = leader_and_winner(fit, tests.beats)
+    scale.leader, scale.winner = leader_and_winner(rankings.items, fit.log_worth, tests.beats)
     low, high = intervals(fit, bootstrap, seed)
     scale.item_columns |= {
         "log_worth": fit.log_worth,

@@ -1,8 +1,9 @@
 """Rankings as the likelihood sees them: a series of choices, each from the items still unplaced.
 
-The log-likelihood is `statistics . parameters - sum(times a set was chosen from * log Z(set))`,
-so a tally of those two things is all that it needs of any weighting of the rankings. The parameters
-are the items' log-worths, the ghost's if there is a prior, and the log of delta for each size of tie.
+The log-likelihood is `chosen . parameters - sum(times a set was chosen from * log Z(set))`, where `chosen`
+counts each item's wins (1/d of one in a tie of d) and the ties of each size. So the sufficient statistics of
+any weighting of the rankings are one vector: the times for each set, then `chosen`. The parameters are the
+items' log-worths, the ghost's if there is a prior, and the log of delta for each size of tie.
 """
 
 from dataclasses import dataclass
@@ -28,25 +29,30 @@ class Choices:
     size: NDArray[np.int64]
     distinct: Rankings  # Each different ranking once, with its total weight.
     row: NDArray[np.int64]  # Where each of the given rankings is in `distinct`.
-    tallies: sparse.csc_array  # A column a distinct ranking: its sets, then its statistics.
-    pseudo: NDArray  # The prior's tally.
+    statistics: sparse.csc_array  # The sufficient statistics of each distinct ranking, as a column.
+    pseudo: NDArray  # The prior's statistics.
 
     @property
     def parameters(self) -> int:
         return self.worths + len(self.tie_sizes) - 1
 
     def total(self) -> NDArray[np.float64]:
-        """The tally of the real rankings."""
-        return self.tallies @ self.distinct.weights
+        """The statistics of all the real rankings."""
+        return self.statistics @ self.distinct.weights
 
-    def tally_by(self, labels: NDArray, weights: NDArray) -> sparse.csc_array:
-        """A tally for each different label, in sorted order, given a label and a weight a ranking."""
+    def statistics_by(self, labels: NDArray, weights: NDArray) -> sparse.csc_array:
+        """A column of statistics for each different label, in sorted order, given each ranking's."""
         names, column = np.unique(labels, return_inverse=True)
         shape = (len(self.distinct), len(names))
-        return self.tallies @ sparse.csc_array((weights, (self.row, column)), shape=shape)
+        return self.statistics @ sparse.csc_array((weights, (self.row, column)), shape=shape)
 
 
 def list_choices(rankings: Rankings, prior: float) -> Choices:
+    """The sets and statistics of `rankings`, and of `prior` wins and losses of each item against a ghost.
+
+    The work is on flat arrays with one entry per card. A set's hash is the sum of its items' keys, so a
+    running sum along a ranking names every set in it, and equal sets of different rankings become one.
+    """
     count = len(rankings.items)
     worths = count + (prior > 0)
     keys = np.random.default_rng(_HASH_SEED).integers(0, 2**64, worths, np.uint64)
@@ -63,7 +69,7 @@ def list_choices(rankings: Rankings, prior: float) -> Choices:
     # From worst to best, the items so far are the set from which the latest were chosen.
     order = np.argsort((ranking << 32) - place, kind="stable")
     ranking, item, place = ranking[order], item[order], place[order]
-    opens = np.diff(ranking, prepend=-1) != 0
+    opens = np.diff(ranking, prepend=-1) != 0  # At each ranking's worst card.
     first = np.flatnonzero(opens)[np.cumsum(opens) - 1]
     size = np.arange(len(item)) - first + 1
     running = np.cumsum(keys[item])
@@ -72,6 +78,7 @@ def list_choices(rankings: Rankings, prior: float) -> Choices:
     example, node = example[by_size], np.argsort(by_size)[node] + 1
     sets = len(example) + 1
 
+    # A block is the cards that share a place. It is one choice, from the set that its last card completes.
     block = np.cumsum(opens | (np.diff(place, prepend=0) != 0)) - 1
     tied = np.bincount(block)[block]
     closes = np.diff(block, append=block[-1] + 1) != 0
@@ -79,6 +86,7 @@ def list_choices(rankings: Rankings, prior: float) -> Choices:
     choice, tie = chosen & closes, chosen & closes & (tied > 1)
     tie_sizes = np.append(1, np.unique(tied[tie]))
 
+    # Three kinds of entry: a set that was chosen from, an item's share of a win, and a tie of some size.
     tie_rows = sets + worths - 1 + np.searchsorted(tie_sizes, tied[tie])
     rows = np.concatenate([node[choice], sets + item[chosen], tie_rows])
     columns = np.concatenate([ranking[choice], ranking[chosen], ranking[tie]])
@@ -92,7 +100,7 @@ def list_choices(rankings: Rankings, prior: float) -> Choices:
         size=np.append(0, size[example]),
         distinct=distinct,
         row=row,
-        tallies=sparse.csc_array((values[real], (rows[real], columns[real])), (height, len(distinct))),
+        statistics=sparse.csc_array((values[real], (rows[real], columns[real])), (height, len(distinct))),
         pseudo=prior * np.bincount(rows[~real], values[~real], height),
     )
 

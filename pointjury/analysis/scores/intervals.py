@@ -43,7 +43,7 @@ def check_resamples(resamples: int) -> None:
 
 def bootstrap_log_worths(fit: Fit, resamples: int, seed: int = 0) -> Floats:
     """A row of log-worths for each resample of the participants, with all of each one's rankings."""
-    rng, (tallies, counts) = np.random.default_rng(seed), fit.people
+    rng, (statistics, counts) = np.random.default_rng(seed), fit.people
     rows, width = [], max(1, _DRAWS // len(counts))
     for first in range(0, resamples, width):
         batch = min(width, resamples - first)
@@ -55,7 +55,7 @@ def bootstrap_log_worths(fit: Fit, resamples: int, seed: int = 0) -> Floats:
             weights = np.bincount(cells, minlength=batch * len(counts)).reshape(-1, batch).T
         else:
             weights = rng.multinomial(fit.participants, counts / counts.sum(), batch)
-        rows.append(fit.refit(tallies, weights.astype(float)))
+        rows.append(fit.refit(statistics, weights.astype(float)))
     return np.vstack(rows)
 
 
@@ -71,10 +71,12 @@ def intervals(fit: Fit, resamples: int = 0, seed: int = 0) -> tuple[Floats, Floa
         low = np.quantile(np.where(np.isnan(rows), -np.inf, rows), ALPHA / 2, axis=0, method="lower")
         high = np.quantile(np.where(np.isnan(rows), np.inf, rows), 1 - ALPHA / 2, axis=0, method="higher")
     else:
-        reach = t_quantile(fit.participants - 1) * standard_errors(fit.clustered_covariance)
-        low, high = fit.log_worth - reach, fit.log_worth + reach
-    reach = Z * standard_errors(fit.covariance)
-    return _opened(fit, np.minimum(low, fit.log_worth - reach), np.maximum(high, fit.log_worth + reach))
+        half_width = t_quantile(fit.participants - 1) * standard_errors(fit.clustered_covariance)
+        low, high = fit.log_worth - half_width, fit.log_worth + half_width
+    half_width = Z * standard_errors(fit.covariance)
+    return _opened(
+        fit, np.minimum(low, fit.log_worth - half_width), np.maximum(high, fit.log_worth + half_width)
+    )
 
 
 def bounds(fit: Fit) -> NDArray[np.str_]:

@@ -1,27 +1,26 @@
 """The Davidson-Luce likelihood (Turner et al. 2020), for many weightings of the rankings at once.
 
 A tie of d items is chosen with weight delta_d times the geometric mean of their worths. Summed over
-a set's subsets, that is delta_d times the elementary symmetric polynomial of degree d in the d-th
-roots of the worths, and each set gets its polynomials from its parent's in d steps.
+a set's subsets, that is delta_d times e_d, the elementary symmetric polynomial of degree d in the d-th
+roots of the worths. Z(set) is the sum of these over the sizes of tie that occur.
 
-Parameters and tallies have a column for each member of the batch.
+A set is its parent and one more item, whose root is r, so e_j(set) = e_j(parent) + r e_(j-1)(parent).
+One pass from small sets to large therefore gives every Z without listing any subset. A second pass runs
+the same recurrence backwards (reverse-mode differentiation) and gives the gradient for as much again.
+
+Parameters and sufficient statistics have a column for each member of the batch.
 """
-
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.analysis.scores.choices import Choices
+from pointjury.kernels import kernel
 
 Floats = NDArray[np.float64]
 
 _CELLS = 1 << 21  # Sets times columns in one piece of work.
 _STEP = 1e-4  # Central differences of the exact gradient are then right to about nine digits.
-
-_interpreter_steps = 40_000  # What Python may still do, in about half the time that Numba takes to start.
 
 
 def batch_width(choices: Choices) -> int:
@@ -29,23 +28,23 @@ def batch_width(choices: Choices) -> int:
     return max(2, _CELLS // (len(choices.size) + 32 * choices.parameters))
 
 
-def evaluate(choices: Choices, parameters: Floats, tally: Floats) -> tuple[Floats, Floats]:
+def evaluate(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Floats, Floats]:
     """The log-likelihood of each column, and its gradient."""
     sets = len(choices.size)
-    log_z, expected = _normalise(choices, parameters, tally[:sets])
+    log_z, expected = _normalise(choices, parameters, totals[:sets])
     with np.errstate(invalid="ignore"):
-        value = np.einsum("pb,pb->b", tally[sets:], parameters) - np.einsum("sb,sb->b", tally[:sets], log_z)
-    return value, tally[sets:] - expected
+        value = np.einsum("pb,pb->b", totals[sets:], parameters) - np.einsum("sb,sb->b", totals[:sets], log_z)
+    return value, totals[sets:] - expected
 
 
-def curvature(choices: Choices, parameters: Floats, tally: Floats) -> tuple[Floats, Floats]:
+def curvature(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Floats, Floats]:
     """At one point: the information matrix, and the gradient of each set's log Z (sets by parameters)."""
     sets, count, width = len(choices.size), choices.parameters, batch_width(choices)
     information, slopes = np.empty((count, count)), np.empty((sets, count))
     steps = _STEP * np.eye(count)
     for start in range(0, count, width):
         part = steps[:, start : start + width]
-        times = tally[:sets, None].repeat(2 * part.shape[1], axis=1)
+        times = totals[:sets, None].repeat(2 * part.shape[1], axis=1)
         both = _normalise(choices, parameters[:, None] + np.hstack([part, -part]), times)
         for result, values in zip((slopes, information), both, strict=True):
             above, below = np.hsplit(values, 2)
@@ -67,32 +66,15 @@ def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Flo
     z, expected = np.zeros(times.shape), np.zeros(parameters.shape)
     sizes = choices.tie_sizes
     lanes = min(times.shape[1], int(np.clip(_CELLS // (len(z) * (sizes + 1).sum()), 8, 64)))
-    sweep = _sweeper(len(z) * sizes.sum() * (times.shape[1] + 1))
     with np.errstate(all="ignore"):
         roots = np.exp(parameters[: choices.worths] / sizes[:, None, None])
         delta = np.vstack([np.ones(times.shape[1]), np.exp(parameters[choices.worths :])])
-        sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
+        _sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
         z[0] = 1
         return np.log(z, out=z), expected
 
 
-def _sweeper(steps: int) -> Callable[..., None]:
-    """A small fit is over before Numba has started. Without fastmath, both give the very same numbers."""
-    global _interpreter_steps
-    _interpreter_steps -= int(steps)
-    return _sweep if _interpreter_steps > 0 else _compiled_sweep()
-
-
-@cache
-def _compiled_sweep() -> Callable[..., None]:
-    import numba
-
-    compiled = numba.njit(nogil=True, error_model="numpy")(_sweep)
-    with suppress(RuntimeError):  # With nowhere to write, each run compiles again.
-        compiled.enable_caching()
-    return compiled
-
-
+@kernel
 def _sweep(
     parent: NDArray,
     item: NDArray,
@@ -105,7 +87,12 @@ def _sweep(
     expected: Floats,
     lanes: int,
 ) -> None:
-    """Sum each Z from the small sets up, then take the derivatives back down, `lanes` columns at a time."""
+    """Sum each Z from the small sets up, then take the derivatives back down, `lanes` columns at a time.
+
+    Fills `z` and `expected`. `adjoint[s, j]` is the derivative of sum(times * log Z) by e_j of set s: the
+    set's own share, plus what its children hand down. An item's expected wins are the derivative by its
+    log-worth, which is root / d times that by its root.
+    """
     sets, worths, largest = len(parent), roots.shape[1], size[-1]
     # Row `base + j` holds degree j for one size of tie, and the next size follows it.
     polynomial = np.zeros((sets, tie_sizes.sum() + len(tie_sizes), lanes))
@@ -139,17 +126,17 @@ def _sweep(
                 wins, total, count = expected[item[s], start:stop], z[s, start:stop], times[s, start:stop]
                 if size[s] >= max(d, 2):
                     for b in range(width):
-                        pull = weight[b] * count[b] / total[b]
-                        adjoint[s, d, b] += pull
+                        slope = weight[b] * count[b] / total[b]
+                        adjoint[s, d, b] += slope
                         if t:
-                            ties[b] += pull * polynomial[s, base + d, b]
+                            ties[b] += slope * polynomial[s, base + d, b]
                 for j in range(max(1, d - largest + size[s]), min(d, size[s]) + 1):
                     own, same, below = adjoint[s, j], adjoint[p, j], adjoint[p, j - 1]
                     lower = polynomial[p, base + j - 1]
                     for b in range(width):
-                        pull = own[b]
+                        slope = own[b]
                         own[b] = 0.0
-                        same[b] += pull
-                        below[b] += pull * root[b]
-                        wins[b] += pull * root[b] * lower[b] * share
+                        same[b] += slope
+                        below[b] += slope * root[b]
+                        wins[b] += slope * root[b] * lower[b] * share
             base += d + 1

@@ -1,5 +1,6 @@
 """Whether one item beats another, corrected for the number of pairs, and who that makes the winner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,15 +21,19 @@ class PairTests:
     difference: Floats
     p: Floats
     corrected: Floats
-    by_sign: NDArray[np.bool_]  # Where `p` is the sign test's.
-    sign_p: Floats
 
     @property
     def beats(self) -> NDArray[np.bool_]:
         return (self.corrected < ALPHA) & (self.difference > 0)
 
 
-def compare_items(fit: Fit) -> PairTests:
+@dataclass
+class RankTests(PairTests):
+    by_sign: NDArray[np.bool_]  # Where `p` is the sign test's.
+    sign_p: Floats
+
+
+def compare_items(fit: Fit) -> RankTests:
     """Wald tests of the differences in log-worth, with the participant as the unit.
 
     A Wald test loses its power as a preference nears unanimity, so a pair on which the rankings
@@ -48,7 +53,7 @@ def compare_items(fit: Fit) -> PairTests:
     p = np.where(by_sign, agreed, np.maximum(by_model, by_people))
     if fit.participants < 2:
         p[:] = sign_p[:] = np.nan
-    return PairTests(difference, p, holm(p), by_sign, sign_p)
+    return RankTests(difference, p, holm(p), by_sign, sign_p)
 
 
 def sign_test(votes: NDArray) -> Floats:
@@ -68,13 +73,15 @@ def holm(p: Floats) -> Floats:
     return corrected
 
 
-def leader_and_winner(fit: Fit, beats: NDArray[np.bool_]) -> tuple[str, str]:
+def leader_and_winner(
+    items: Sequence[str] | NDArray, scores: Floats, beats: NDArray[np.bool_]
+) -> tuple[str, str]:
     """The item with the highest score, and the same again if it beats every other. Else ``.
 
     A hidden reference is there to check the participants, and does not compete.
     """
-    items = fit.rankings.items
-    rivals = [index for index in np.argsort(-fit.log_worth) if items[index] != REFERENCE]
-    if len(rivals) < 2 or fit.log_worth[rivals[0]] - fit.log_worth[rivals[1]] < 1e-6:
+    rivals = [index for index in np.argsort(-scores) if items[index] != REFERENCE]
+    if len(rivals) < 2 or not scores[rivals[0]] - scores[rivals[1]] >= 1e-6:
         return "", ""
-    return items[rivals[0]], items[rivals[0]] if beats[rivals[0], rivals[1:]].all() else ""
+    leader = str(items[rivals[0]])
+    return leader, leader if beats[rivals[0], rivals[1:]].all() else ""

@@ -23,6 +23,7 @@ _FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
 _SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
 _NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
 _RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
+_MOST_SETS, _MOST_REFITS = 1024, 20  # Ten items have no more sets, however many rankings there are.
 _CHOIX = Lock()  # It silences a warning in a way that two threads would undo for each other.
 
 
@@ -48,7 +49,7 @@ class Fit:
     ties: Floats
     choices: Choices
     parameters: Floats
-    influence: Floats  # How far each entry of a tally moves each log-worth.
+    influence: Floats  # How far each sufficient statistic moves each log-worth.
 
     @cached_property
     def tiers(self) -> NDArray:
@@ -57,11 +58,11 @@ class Fit:
 
     @cached_property
     def people(self) -> tuple[sparse.csc_array, Floats]:
-        """A tally for each participant, and how many participants gave that tally."""
+        """A column of statistics for each participant, and how many participants gave that column."""
         if self.rankings.participants is None:
-            return self.choices.tallies, self.choices.distinct.weights
-        tallies = self.choices.tally_by(self.rankings.participants, self.rankings.weights)
-        return tallies, np.ones(tallies.shape[1])
+            return self.choices.statistics, self.choices.distinct.weights
+        statistics = self.choices.statistics_by(self.rankings.participants, self.rankings.weights)
+        return statistics, np.ones(statistics.shape[1])
 
     @property
     def participants(self) -> int:
@@ -72,29 +73,43 @@ class Fit:
         """The covariance from how much participants differ, which holds whatever their tastes."""
         return self.sandwich(*self.people)
 
-    def sandwich(self, tallies: sparse.csc_array, counts: Floats) -> Floats:
-        """The robust covariance, when each tally occurs `counts` times and independently."""
-        total = counts.sum()
-        if total < 2:
-            return np.full_like(self.covariance, np.nan)
-        pulls = tallies.T @ self.influence
-        pulls -= counts @ pulls / total
-        return (pulls.T * counts) @ pulls * total / (total - 1)
+    def influence_of(self, statistics: sparse.csc_array, counts: Floats) -> Floats:
+        """Columns of `statistics` by items: how far each moves each log-worth, when it occurs `counts` times.
 
-    def refit(self, tallies: sparse.csc_array, weights: Floats) -> Floats:
-        """A row of log-worths for each row of `weights`, which says how often each tally counts.
-
-        A row is NaN where no finite estimate exists.
+        It is centred, and enlarged by sqrt(n / (n - 1)) so that its squares sum to an unbiased variance.
         """
+        total, moves = counts.sum(), statistics.T @ self.influence
+        return (moves - counts @ moves / total) * np.sqrt(total / (total - 1))
+
+    def sandwich(self, statistics: sparse.csc_array, counts: Floats) -> Floats:
+        """The robust covariance, when each column of `statistics` occurs `counts` times, independently."""
+        if counts.sum() < 2:
+            return np.full_like(self.covariance, np.nan)
+        influence = self.influence_of(statistics, counts)
+        return (influence.T * counts) @ influence
+
+    def refit(self, statistics: sparse.csc_array, weights: Floats) -> Floats:
+        """A row of log-worths for each row of `weights`, which says how often each column counts.
+
+        A row is NaN where no finite estimate exists. Many refits of a large fit take one Newton step each,
+        which is one matrix product, and is as good once there are that many rankings.
+        """
+        if len(self.choices.size) > _MOST_SETS and len(weights) > _MOST_REFITS:
+            total = self.choices.total()
+            share = weights @ statistics.sum(axis=0) / total.sum()
+            moves = weights @ (statistics.T @ self.influence) / share[:, None]
+            return self.log_worth + moves - total @ self.influence
         choices, count, width = self.choices, len(self.log_worth), batch_width(self.choices)
         ties = slice(len(choices.size) + choices.worths, None)
         rows = np.empty((len(weights), count))
         for first in range(0, len(weights), width):
-            batch = tallies @ np.ascontiguousarray(weights[first : first + width].T) + choices.pseudo[:, None]
+            batch = (
+                statistics @ np.ascontiguousarray(weights[first : first + width].T) + choices.pseudo[:, None]
+            )
             start = self.parameters[:, None].repeat(batch.shape[1], axis=1)
-            share = batch.sum(axis=0).mean() / self._tally.sum()
+            share = batch.sum(axis=0).mean() / self._totals.sum()
             with np.errstate(divide="ignore"):  # Each delta is about proportional to its count of ties.
-                start[choices.worths :] += np.log(batch[ties] / (share * self._tally[ties, None])).clip(
+                start[choices.worths :] += np.log(batch[ties] / (share * self._totals[ties, None])).clip(
                     _NEVER
                 )
             found = maximise_batch(choices, start, batch, self._inverse / share, _REFIT_TOLERANCE)
@@ -104,18 +119,19 @@ class Fit:
         return rows
 
     @cached_property
-    def _tally(self) -> Floats:
+    def _totals(self) -> Floats:
         return self.choices.total() + self.choices.pseudo
 
     @cached_property
     def _inverse(self) -> Floats:
-        return invert(curvature(self.choices, self.parameters, self._tally)[0], self.choices.worths)
+        return invert(curvature(self.choices, self.parameters, self._totals)[0], self.choices.worths)
 
 
 def fit_plackett_luce(rankings: Rankings, *, prior: float = PRIOR) -> Fit:
     """Fit items that share a scale. `scores.score_rankings` takes any rankings, and gives tables.
 
-    `prior` is the number of wins and of losses that each item gets against a ghost item.
+    `prior` is the number of wins and of losses that each item gets against a ghost item. Raises
+    NoEstimate where the rankings give no finite scores.
     """
     check_prior(prior)
     rankings, count = informative(rankings), len(rankings.items)
@@ -125,11 +141,11 @@ def fit_plackett_luce(rankings: Rankings, *, prior: float = PRIOR) -> Fit:
     wins, ties = count_wins(choices.distinct)
     _check_estimable(choices.distinct, wins, prior)
 
-    tally = choices.total()
-    parameters = maximise(choices, _start(choices, tally), tally + choices.pseudo, _FIT_TOLERANCE)
+    totals = choices.total()
+    parameters = maximise(choices, _start(choices, totals), totals + choices.pseudo, _FIT_TOLERANCE)
     if np.isnan(parameters).any():
         raise NoEstimate(rankings.name, f"The fit did not converge. Use a prior above {prior:g}.")
-    information, slopes = curvature(choices, parameters, tally)
+    information, slopes = curvature(choices, parameters, totals)
     real = np.r_[:count, choices.worths : choices.parameters]
     inverse = np.zeros((choices.parameters, count))
     inverse[real] = invert(information[np.ix_(real, real)], count)[:, :count]
@@ -142,7 +158,7 @@ def fit_plackett_luce(rankings: Rankings, *, prior: float = PRIOR) -> Fit:
         log_ties=dict(
             zip(choices.tie_sizes[1:].tolist(), parameters[choices.worths :].tolist(), strict=True)
         ),
-        log_likelihood=float(evaluate(choices, parameters[:, None], tally[:, None])[0][0]),
+        log_likelihood=float(evaluate(choices, parameters[:, None], totals[:, None])[0][0]),
         wins=wins,
         ties=ties,
         choices=choices,
@@ -174,7 +190,7 @@ def _check_estimable(rankings: Rankings, wins: Floats, prior: float) -> None:
         )
 
 
-def _start(choices: Choices, tally: Floats) -> Floats:
+def _start(choices: Choices, totals: Floats) -> Floats:
     """choix's spectral estimate from a sample, and each delta as if all items were equal."""
     rankings, rng = choices.distinct, np.random.default_rng(0)
     count, longest = len(rankings.items), int(choices.size[-1])
@@ -188,6 +204,6 @@ def _start(choices: Choices, tally: Floats) -> Floats:
         start[:count] = choix.lsr_rankings(count, orders, alpha=0.2 / count)
 
     sets, sizes = len(choices.size), choices.size[1:, None]
-    chances = tally[1:sets] @ (special.comb(sizes, choices.tie_sizes[1:]) / sizes)
-    start[choices.worths :] = np.log(tally[sets + choices.worths :] / chances)
+    chances = totals[1:sets] @ (special.comb(sizes, choices.tie_sizes[1:]) / sizes)
+    start[choices.worths :] = np.log(totals[sets + choices.worths :] / chances)
     return start

@@ -1,9 +1,10 @@
-"""Whether a card's position on the page, or the kind of device, changed the rankings."""
+"""Whether a card's position on the page, or the kind of device, changed the answers."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile, t_test
 from pointjury.analysis.screening.flags import card_table
@@ -12,6 +13,8 @@ PERMUTATIONS = 1999
 FEWEST_ON_DEVICE = 3
 COLUMNS = ["effect", "estimate", "low", "high", "p", "participants", "significant", "finding"]
 
+NO_EFFECTS = pd.DataFrame(columns=COLUMNS)
+
 _CELLS = 1 << 22
 
 
@@ -19,14 +22,42 @@ def measure_effects(answers: pd.DataFrame, participants: pd.DataFrame, *, seed: 
     """A row for "position" and one for "device"."""
     cards = card_table(answers)
     cards = cards[~cards["repeat"] & (cards["cards"] > 1)]
-    people = pd.factorize(answers["participant"], sort=True)[1]
-    devices = participants.reindex(columns=["participant", "device"]).set_index("participant")["device"]
-    rows = [
-        _position(cards),
-        _device(cards, np.array(devices.reindex(people).astype(object).fillna("").tolist(), str), seed),
-    ]
-    table = pd.DataFrame(rows, columns=COLUMNS)
+    pairs = (cards["cards"] == 2).all()
+    return _table(_side(cards) if pairs else _position(cards), _device(cards, answers, participants, seed))
+
+
+def measure_vote_effects(
+    answers: pd.DataFrame, column: str, participants: pd.DataFrame, *, seed: int = 0
+) -> pd.DataFrame:
+    """A row for "device", for a table with one vote per row under `column`."""
+    votes = pd.DataFrame({"person": pd.factorize(answers["participant"], sort=True)[0]})
+    votes["stimulus"] = answers.groupby(["criterion", "source", "condition"]).ngroup().to_numpy()
+    votes["place"] = answers[column].to_numpy(float)
+    return _table(_device(votes, answers, participants, seed))
+
+
+def _table(*rows: dict[str, Any]) -> pd.DataFrame:
+    table = pd.DataFrame(list(rows), columns=COLUMNS)
     return table.assign(significant=table["p"] < ALPHA)
+
+
+def _side(cards: pd.DataFrame) -> dict[str, Any]:
+    """The share of pairs won by the card shown first, which is a half unless position matters."""
+    cards = cards.dropna(subset="shown_position")
+    first = cards[cards["shown_position"] == cards.groupby("answer")["shown_position"].transform("min")]
+    shares = (0.5 - np.sign(first["place"]) / 2).groupby(first["person"]).mean()
+    row = {"effect": "position", "participants": len(shares)}
+    if len(shares) < 3:
+        return row | {"finding": "Too few participants saw the cards in different orders to test position."}
+    # Few pairs can give every person the same share by chance, so the error is at least a coin's.
+    share, error = shares.mean(), max(shares.sem(), 0.5 / np.sqrt(len(first)))
+    p, half_width = float(t_test((share - 0.5) / error, len(shares) - 1)), t_quantile(len(shares) - 1) * error
+    verdict = "People leaned to one side" if p < ALPHA else "No effect of card position was found"
+    finding = f"{verdict}: the first card won {share:.0%} of the pairs ({_p(p)})."
+    if p < ALPHA:
+        finding += " The sides were shuffled, so this adds noise and favours no condition."
+    ends = {"low": max(0, share - half_width), "high": min(1, share + half_width)}
+    return row | ends | {"estimate": share, "p": p, "finding": finding}
 
 
 def _position(cards: pd.DataFrame) -> dict[str, Any]:
@@ -45,27 +76,32 @@ def _position(cards: pd.DataFrame) -> dict[str, Any]:
     if count < 3 or (x**2).sum() < 1e-9:
         return row | {"finding": "Too few participants saw the cards in different orders to test position."}
     slope = (x * y).sum() / (x**2).sum()
-    pulls = (x * (y - slope * x)).groupby(cards["person"]).sum()
-    error = np.sqrt((pulls**2).sum() * count / (count - 1)) / (x**2).sum()
+    gradients = (x * (y - slope * x)).groupby(cards["person"]).sum()
+    error = np.sqrt((gradients**2).sum() * count / (count - 1)) / (x**2).sum()
     if (y**2).sum() < 1e-9:
         return row | {"finding": "Everyone gave the same rankings, whatever the position of the cards."}
-    p, reach = float(t_test(slope / max(error, 1e-12), count - 1)), t_quantile(count - 1) * error
+    p, half_width = float(t_test(slope / max(error, 1e-12), count - 1)), t_quantile(count - 1) * error
     size = (
         f"a card shown last was ranked {abs(slope):.2f} places {'worse' if slope > 0 else 'better'}"
-        f" than when shown first, give or take {reach:.2f} ({_p(p)})."
+        f" than when shown first, give or take {half_width:.2f} ({_p(p)})."
     )
     verdict = "Card position had an effect" if p < ALPHA else "No effect of card position was found"
     return row | {
         "estimate": slope,
-        "low": slope - reach,
-        "high": slope + reach,
+        "low": slope - half_width,
+        "high": slope + half_width,
         "p": p,
         "finding": f"{verdict}: {size}",
     }
 
 
-def _device(cards: pd.DataFrame, devices: np.ndarray, seed: int) -> dict[str, Any]:
+def _device(
+    cards: pd.DataFrame, answers: pd.DataFrame, participants: pd.DataFrame, seed: int
+) -> dict[str, Any]:
     """The share of the differences between people that their device explains, tested by shuffling devices."""
+    people = pd.factorize(answers["participant"], sort=True)[1]
+    used_by = participants.reindex(columns=["participant", "device"]).set_index("participant")["device"]
+    devices = np.array(used_by.reindex(people).astype(object).fillna("").tolist(), str)
     present = np.isin(np.arange(len(devices)), cards["person"]) & (devices != "") & (devices != "unknown")
     kinds, counts = np.unique(devices[present], return_counts=True)
     kinds, counts = kinds[counts >= FEWEST_ON_DEVICE], counts[counts >= FEWEST_ON_DEVICE]
@@ -76,14 +112,12 @@ def _device(cards: pd.DataFrame, devices: np.ndarray, seed: int) -> dict[str, An
         }
     kept = np.flatnonzero(present & np.isin(devices, kinds))
     cards = cards[cards["person"].isin(kept)]
-    residuals = np.zeros((len(kept), cards["stimulus"].max() + 1))
     usual = cards.groupby("stimulus")["place"].transform("mean")
-    residuals[np.searchsorted(kept, cards["person"]), cards["stimulus"]] = cards["place"] - usual
-    total = (residuals**2).sum()
+    cells = np.searchsorted(kept, cards["person"]), cards["stimulus"].to_numpy()
+    residuals = sparse.csr_array(((cards["place"] - usual).to_numpy(), cells))
+    total = residuals.power(2).sum()
     if total < 1e-9:
-        return row | {"finding": "Everyone gave the same rankings, whatever their device."}
-    if residuals.shape[1] > len(kept):  # The same sums of squares from fewer columns.
-        residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
+        return row | {"finding": "Everyone gave the same answers, whatever their device."}
 
     def explained(labels: np.ndarray) -> np.ndarray:
         sums = [(((labels == kind) @ residuals) ** 2).sum(axis=1) for kind in range(len(kinds))]
@@ -100,7 +134,7 @@ def _device(cards: pd.DataFrame, devices: np.ndarray, seed: int) -> dict[str, An
         hits += (explained(rng.permuted(copies, axis=1)) >= share - 1e-12).sum()
     p = (1 + hits) / (1 + PERMUTATIONS)
     verdict = (
-        "Rankings differed with the kind of device"
+        "Answers differed with the kind of device"
         if p < ALPHA
         else "No effect of the kind of device was found"
     )

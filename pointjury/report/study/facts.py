@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.results import Outcome, Results
+from pointjury.analysis.results import Results
+from pointjury.analysis.results.outcome import Outcome
 from pointjury.report.style import series_styles
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pointjury.analysis.rankings import REFERENCE, first_answers
-from pointjury.analysis.results import Outcome
+from pointjury.analysis.results.outcome import Outcome
 from pointjury.report.cells import counted, interval, listed, number, p_clause, significant
 from pointjury.report.study.facts import Facts, by_agreement, where
 

@@ -1,0 +1,79 @@
+"""How well each metric agrees with a study's Scores."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pointjury.analysis.correlation.correlate import correlate
+from pointjury.analysis.correlation.krasula import LabelledPairs
+from pointjury.analysis.rankings import REFERENCE
+from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores
+
+
+def correlate_scores(
+    scores: Scores, metrics: pd.DataFrame, directions: Mapping[str, bool | None], seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """An Outcome's correlations, comparisons and points."""
+    stimuli = scores.scores[scores.scores["condition"] != REFERENCE].reset_index(drop=True)
+    names = list(directions)
+    values = stimuli[["source", "condition"]].merge(metrics, how="left")[names].astype(float)
+    # A user's metric may have any name, so the other columns get names that no table would use.
+    table = values.copy()
+    table[" score"], table[" half-width"] = stimuli["score"], _half_widths(scores, stimuli)
+    table[" scale"] = stimuli.groupby(["criterion", "source", "scale"]).ngroup()
+    table[" place"] = stimuli.groupby(PLACE, sort=False).ngroup()
+    found = correlate(
+        table,
+        " score",
+        names,
+        source=" scale",
+        by=" place",
+        directions=directions,
+        half_width=" half-width",
+        pairs=_labelled_pairs(scores, stimuli),
+        seed=seed,
+    )
+    labels = stimuli[PLACE].drop_duplicates(ignore_index=True)
+    correlations, comparisons = (
+        labels.join(part.set_index("group"), how="inner").reset_index(drop=True)
+        for part in (found.table, found.comparisons)
+    )
+    points = stimuli.loc[np.tile(stimuli.index, len(names)), [*STIMULUS, scores.unit.column, "score"]]
+    points.insert(len(STIMULUS), "metric", np.repeat(names, len(stimuli)))
+    points.insert(len(STIMULUS) + 1, "value", values.to_numpy().ravel("F"))
+    points["mapped"] = found.mapped.to_numpy().ravel("F")
+    return _with_ceiling(correlations, scores.fits), comparisons, points.reset_index(drop=True)
+
+
+def _half_widths(scores: Scores, stimuli: pd.DataFrame) -> pd.Series:
+    """Of each `score`'s interval. Where one end is open, the other gives it."""
+    estimate = stimuli[scores.unit.column]
+    if "dmos" in stimuli:
+        return stimuli["dmos_high"] - stimuli["dmos"]
+    sides = pd.concat([stimuli["high"] - estimate, estimate - stimuli["low"]], axis=1)
+    widths = sides.where(np.isfinite(sides)).mean(axis=1)
+    if scores.shared_scale:
+        return widths
+    spread = estimate.groupby([stimuli[key] for key in ("criterion", "source", "scale")])
+    return widths / (spread.transform("max") - spread.transform("min"))
+
+
+def _labelled_pairs(scores: Scores, stimuli: pd.DataFrame) -> LabelledPairs:
+    once = (scores.pairs["winner"] < scores.pairs["loser"]).to_numpy() & ~np.isnan(scores.pair_labels)
+    index = pd.MultiIndex.from_frame(stimuli[["criterion", "source", "condition"]])
+    first, second = (
+        index.get_indexer(pd.MultiIndex.from_frame(scores.pairs.loc[once, ["criterion", "source", side]]))
+        for side in ("winner", "loser")
+    )
+    kept = (first >= 0) & (second >= 0)
+    return first[kept], second[kept], scores.pair_labels[once][kept].astype(np.int64)
+
+
+def _with_ceiling(correlations: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    table = correlations.join(fits.groupby(PLACE)["ceiling"].mean(), on=PLACE)
+    table.insert(list(table).index("pearson"), "ceiling", table.pop("ceiling"))
+    lacking = table["ceiling"].isna() & (table["n"] > 0)
+    reason = " The ceiling needs more participants who saw differences."
+    table.loc[lacking, "note"] = [(note + reason).strip() for note in table.loc[lacking, "note"]]
+    return table
