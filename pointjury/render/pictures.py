@@ -24,6 +24,11 @@ def write_pictures(
             partial.write_bytes(iio.imwrite("<bytes>", picture, extension=".png", compress_level=1))
 
 
+def read_views(folder: str | Path) -> NDArray[np.uint8]:
+    """The six views that `write_pictures` wrote, as (6, size, size, 3)."""
+    return np.stack([iio.imread(Path(folder, f"{name}.png")) for name in VIEWS])
+
+
 def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """The six views in two rows, each above its name, so that no label hides a point."""
     size = views.shape[1]

@@ -14,6 +14,7 @@ from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
+from pointjury.render.scene import Scene
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.build.metric_table import metric_directions, read_metrics
@@ -57,6 +58,23 @@ def test_media_is_lossless_opaque_and_inside_the_crop(built_study):
         assert unpack_frames(files[stimulus.media.stills[0]]).shape[:2] == (1, source.still_size)
         frames[:, top : top + height, left : left + width] = 128
         assert (frames == 128).all()
+
+
+def test_six_views_are_drawn_once_and_give_the_usual_view_metrics(tmp_path, monkeypatch):
+    clouds = {"reference": blob(0, step=2), "rough": blob(0, step=6)}
+    for name, cloud in clouds.items():
+        write_ply(tmp_path / "clouds" / name / "painted.ply", cloud)
+    expected = Reference(clouds["reference"]).measure(clouds["rough"])
+    init_study(tmp_path, clouds=tmp_path / "clouds")
+    set_keys(tmp_path, engine='"cpu"', frames=1)
+    drawn, views = [], Scene.views
+    monkeypatch.setattr(Scene, "views", lambda scene, *only: drawn.append(scene) or views(scene, *only))
+    build_study(tmp_path)
+    assert len(drawn) == 2 + 3  # With the practice clouds.
+    row = pd.read_csv(tmp_path / "build/metrics.csv").iloc[0]
+    assert [row["view_psnr"], row["view_ssim"]] == pytest.approx(
+        [expected["view_psnr"], expected["view_ssim"]], rel=1e-12
+    )
 
 
 def test_only_what_changed_is_redone(built_study):
@@ -103,7 +121,7 @@ def test_a_killed_build_carries_on_to_the_same_result(built_study):
     table = folder.metrics.read_bytes()
     shutil.rmtree(folder.build)
     with subprocess.Popen([sys.executable, "-m", "pointjury", "build", built_study]) as process:
-        while process.poll() is None and not any(folder.build.glob("records/measured/*/codec*.json")):
+        while process.poll() is None and not any(folder.build.glob("records/metrics/*/[!.]*.json")):
             time.sleep(0.002)
         process.kill()
     built = build_study(built_study)

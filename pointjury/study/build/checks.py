@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pointjury.study.build.manifest import REFERENCE
-from pointjury.study.build.records import Rendered
+from pointjury.study.build.records import Record
 
 BITRATE_RATIO = 1.1  # Highest over lowest.
 MISPLACED = 0.02  # Of the reference's diagonal.
 RESHAPED = 0.25  # Likewise.
 
 
-def inspect_source(name: str, rendered: dict[str, Rendered], rates: dict[str, float]) -> list[str]:
+def inspect_source(name: str, records: dict[str, Record], rates: dict[str, float]) -> list[str]:
     """Plain sentences on one source, given each condition's record and bitrate."""
-    findings = [*_bitrates(rates), *_identical(rendered), *_colour(rendered)]
-    for condition, record in rendered.items():
-        findings += [f"{condition} {text}" for text in _alone(record, rendered[REFERENCE])]
+    findings = [*_bitrates(rates), *_identical(records), *_colour(records)]
+    for condition, record in records.items():
+        findings += [f"{condition} {text}" for text in _alone(record, records[REFERENCE])]
     return [f"{name}: {text}" for text in findings]
 
 
@@ -29,9 +29,9 @@ def _bitrates(rates: dict[str, float]) -> Iterator[str]:
         )
 
 
-def _identical(rendered: dict[str, Rendered]) -> Iterator[str]:
+def _identical(records: dict[str, Record]) -> Iterator[str]:
     alike = defaultdict(list)
-    for condition, record in rendered.items():
+    for condition, record in records.items():
         if record.stimulus.box:
             alike[record.stimulus.digest].append(condition)
     for conditions in alike.values():
@@ -39,16 +39,16 @@ def _identical(rendered: dict[str, Rendered]) -> Iterator[str]:
             yield f"{' and '.join(conditions)} give identical pictures. Nobody can tell them apart."
 
 
-def _colour(rendered: dict[str, Rendered]) -> Iterator[str]:
-    plain = [condition for condition, record in rendered.items() if not record.stimulus.coloured]
-    if 0 < len(plain) < len(rendered):
+def _colour(records: dict[str, Record]) -> Iterator[str]:
+    plain = [condition for condition, record in records.items() if not record.stimulus.coloured]
+    if 0 < len(plain) < len(records):
         yield (
             f"only some clouds have colour; there is none in {', '.join(plain)}. "
             "To compare geometry alone, set 'colour' to 'off' in stimuli.csv."
         )
 
 
-def _alone(record: Rendered, reference: Rendered) -> Iterator[str]:
+def _alone(record: Record, reference: Record) -> Iterator[str]:
     stimulus = record.stimulus
     if stimulus.box is None:
         yield "is blank: nothing of it can be seen."
@@ -60,7 +60,7 @@ def _alone(record: Rendered, reference: Rendered) -> Iterator[str]:
         yield f"had {record.dropped:,} points that are not finite, which were dropped."
 
 
-def _placement(record: Rendered, reference: Rendered) -> str | None:
+def _placement(record: Record, reference: Record) -> str | None:
     diagonal = math.dist(reference.low, reference.high)
     if not diagonal:
         return None

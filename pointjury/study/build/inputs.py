@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
+from pointjury.clouds.sequence import CloudSequence, open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint, replacing, shell_word
 from pointjury.study.build.manifest import Manifest, read_manifest
@@ -56,6 +57,9 @@ class Inputs:
             f"{self.folder.stimuli} lists '{typed}', but {here} is not a file. "
             "Correct the path, which starts at the study's folder."
         )
+
+    def clouds(self, source: Source, stimulus: Stimulus) -> CloudSequence:
+        return open_sequence(self.locate(stimulus.path), colour=source.colour)
 
     def known(self, typed: str) -> KnownFile:
         if typed not in self._checked:

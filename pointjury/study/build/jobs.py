@@ -1,52 +1,61 @@
-"""The heavy half of a build: rendering and measuring stimuli on all cores."""
+"""Which stimuli have to be drawn."""
 
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from pointjury.clouds.kernels import CORES
+from pointjury import __version__
 from pointjury.errors import PointjuryError
-from pointjury.progress import progress_bar
-from pointjury.render.engines import open_engine
+from pointjury.files import fingerprint, shell_word
+from pointjury.study.answers import lock
 from pointjury.study.build.inputs import Inputs
-from pointjury.study.build.media import SourceRenderer
-from pointjury.study.build.records import Job, Measured, Records, Rendered
+from pointjury.study.build.records import Record, read_record
+from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
-
-MOST_THREADS = 8  # Each holds a whole turn in memory, and the kernels use further cores themselves.
-
-
-def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: str) -> None:
-    """Finish every job that can be finished, then report the clouds that could not be read."""
-    waiting = Counter(job.source.name for job in jobs)
-    problems: dict[str, None] = {}
-    with (
-        open_engine(engine_name if any(job.render for job in jobs) else "cpu") as engine,
-        progress_bar("Rendering and measuring", len(jobs)) as advance,
-    ):
-        sources = {job.source.name: SourceRenderer(job.source, inputs, config, engine) for job in jobs}
-        pool = ThreadPoolExecutor(min(CORES, MOST_THREADS))
-        try:
-            started = {pool.submit(_run, job, sources): job for job in jobs}
-            for future in as_completed(started):
-                try:
-                    future.result()
-                except PointjuryError as problem:
-                    problems[str(problem)] = None
-                name = started.pop(future).source.name
-                waiting[name] -= 1
-                if not waiting[name]:
-                    del sources[name]  # So that memory stays level however many sources there are.
-                advance()
-        finally:
-            pool.shutdown(cancel_futures=True)
-    if problems:
-        raise PointjuryError("\n".join(problems))
+from pointjury.study.displays import find_display
+from pointjury.study.folder import StudyFolder
 
 
-def _run(job: Job, sources: dict[str, SourceRenderer]) -> None:
-    source, names = sources[job.source.name], (job.source.name, job.stimulus.condition)
-    if job.render:
-        Records(source.inputs.folder, Rendered).write(*names, source.render(job))
-    if job.measure:
-        values = source.reference.measure(source.clouds(job.stimulus)[0])
-        Records(source.inputs.folder, Measured).write(*names, Measured(key=job.measure_key, values=values))
+@dataclass(frozen=True)
+class Job:
+    """One stimulus to draw."""
+
+    source: Source
+    stimulus: Stimulus
+    recipe: str
+    siblings: str
+
+
+def plan_jobs(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> Iterator[Job]:
+    """The stimuli whose record is missing or out of date, or whose files are not whole."""
+    study = inputs.folder
+    seen = lock.seen_stimuli(study)
+    compared = find_display(config.display).compares_stimuli
+    for source in sources:
+        recipes = [inputs.recipe(source, stimulus, config, engine) for stimulus in source.clouds]
+        siblings = fingerprint(sorted(recipes)) if compared else ""
+        for stimulus, recipe in zip(source.clouds, recipes, strict=True):
+            names = source.name, stimulus.condition
+            if names in seen and seen[names][0] != recipe:
+                raise PointjuryError(
+                    f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
+                    "reference or a picture setting has changed since. Undo the change, or set their answers "
+                    f"aside with: pointjury archive {shell_word(study.root)}"
+                )
+            record = read_record(study, *names)
+            if not (
+                record
+                and record.stimulus.recipe == recipe
+                and (names in seen or (record.release, record.siblings) == (__version__, siblings))
+                and _is_whole(study, record)
+            ):
+                yield Job(source, stimulus, recipe, siblings)
+
+
+def _is_whole(study: StudyFolder, record: Record) -> bool:
+    pictures = study.root / record.stimulus.pictures
+    wanted = [
+        *(study.media / name for media in record.media for name in media.names),
+        *(pictures / name for name in ("rotation.gif", "front.png", "sheet.png")),
+    ]
+    return all(map(Path.is_file, wanted)) and wanted[0].stat().st_size == record.stimulus.media.size_bytes

@@ -31,6 +31,10 @@ class Media(BaseModel):
     size_bytes: int  # Of `frames`.
     card: dict[str, Any] = {}  # What else the display tells the page.
 
+    @property
+    def names(self) -> list[str]:
+        return [self.frames, *self.stills]
+
 
 class BuiltStimulus(BaseModel):
     condition: str

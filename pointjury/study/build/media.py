@@ -2,30 +2,58 @@
 
 import hmac
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.sequence import CloudSequence, open_sequence
+from pointjury.clouds.kernels import CORES
+from pointjury.errors import PointjuryError
 from pointjury.files import replacing
-from pointjury.metrics.measure import Reference
 from pointjury.once import once
+from pointjury.progress import map_with_progress
 from pointjury.render.camera import Camera, fit_camera
 from pointjury.render.clip import Clip
-from pointjury.render.engines import Engine
+from pointjury.render.engines import Engine, open_engine
 from pointjury.render.motion import Motion
 from pointjury.render.pictures import write_pictures
 from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.jobs import Job
 from pointjury.study.build.manifest import REFERENCE, BuiltStimulus, Media
-from pointjury.study.build.records import Job, Records, Rendered
+from pointjury.study.build.records import Record, record_path, write_record
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
 from pointjury.study.displays.base import Assets, Shared
 
 TEN_BITS = 1023
+MOST_THREADS = 8  # Each holds a whole turn in memory, and the kernels use further cores themselves.
+
+
+def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: str) -> None:
+    """Finish every job that can be finished, then report the clouds that could not be read."""
+    with open_engine(engine_name) as engine:
+        renderers = {job.source.name: SourceRenderer(job.source, inputs, config, engine) for job in jobs}
+
+        def run(job: Job) -> str | None:
+            try:
+                renderers[job.source.name].render(job)
+            except PointjuryError as problem:
+                return str(problem)
+            return None
+
+        waiting, problems = Counter(job.source.name for job in jobs), []
+        for done, problem in enumerate(map_with_progress("Rendering", run, jobs, min(CORES, MOST_THREADS))):
+            name = jobs[done].source.name
+            waiting[name] -= 1
+            if not waiting[name]:
+                del renderers[name]  # So that memory stays level however many sources there are.
+            if problem and problem not in problems:
+                problems.append(problem)
+    if problems:
+        raise PointjuryError("\n".join(problems))
 
 
 class SourceRenderer:
@@ -35,19 +63,17 @@ class SourceRenderer:
         self.source, self.inputs, self.config, self.engine = source, inputs, config, engine
         self.display = find_display(config.display)
 
-    def clouds(self, stimulus: Stimulus) -> CloudSequence:
-        return open_sequence(self.inputs.locate(stimulus.path), colour=self.source.colour)
-
     def clip(self, stimulus: Stimulus) -> Clip:
-        return Clip(self.clouds(stimulus), self.camera, self.engine, point_size=self.config.render.point_size)
+        return Clip(
+            self.inputs.clouds(self.source, stimulus),
+            self.camera,
+            self.engine,
+            point_size=self.config.render.point_size,
+        )
 
     @once
     def first_cloud(self) -> Cloud:
-        return self.clouds(self.source.reference)[0]
-
-    @once
-    def reference(self) -> Reference:
-        return Reference(self.first_cloud, peak=self.source.peak, up=self.source.up)
+        return self.inputs.clouds(self.source, self.source.reference)[0]
 
     @once
     def camera(self) -> Camera:
@@ -62,19 +88,19 @@ class SourceRenderer:
             shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared)
         )
 
-    def render(self, job: Job) -> Rendered:
+    def render(self, job: Job) -> None:
         settings, study = self.config.render, self.inputs.folder
         names = self.source.name, job.stimulus.condition
         clip = self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
         # The pictures that the old record vouches for are about to change.
-        Records(study, Rendered).path(*names).unlink(missing_ok=True)
+        record_path(study, *names).unlink(missing_ok=True)
         pictures = study.pictures_of(*names)
         write_pictures(pictures, clip.frames(settings.frames), clip.views(), seconds=settings.seconds)
         cloud = clip.cloud
         # A few outliers must not pass for another scale or position.
         low, high = np.percentile(cloud.points[:: len(cloud) // 100_000 + 1], [0.5, 99.5], axis=0).tolist()
-        return Rendered(
+        record = Record(
             release=__version__,
             siblings=job.siblings,
             stimulus=BuiltStimulus(
@@ -98,6 +124,7 @@ class SourceRenderer:
             high=high,
             spacing=clip.scene.point_size / self.camera.pixels_per_unit,
         )
+        write_record(study, self.source.name, record)
 
     def _publish(self, assets: Assets, role: tuple[str, ...]) -> Media:
         """A name follows from the content, so no file that someone has seen is ever given other bytes."""

@@ -7,7 +7,7 @@ from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE
-from pointjury.study.build.records import Measured, Records
+from pointjury.study.build.measuring import Names, StudyMetrics
 from pointjury.study.config.stimuli import Source
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 LABELS = ("source", "condition", "group", "codec")
 FACTS = ("points", "bpp", "peak")
-
-Names = tuple[str, str]  # Source and condition.
 
 
 def bitrates(source: Source, reference_points: int, inputs: Inputs) -> dict[str, float]:
@@ -38,16 +36,14 @@ def bitrates(source: Source, reference_points: int, inputs: Inputs) -> dict[str,
     return rates
 
 
-def write_metrics(
-    folder: StudyFolder, config: StudyConfig, sources: list[Source], rates: dict[str, dict[str, float]]
-) -> None:
-    rows: list[dict[str, object]] = []
-    for source in sources:
+def write_metrics(folder: StudyFolder, config: StudyConfig, measured: StudyMetrics) -> None:
+    values, rows = measured.values(), []
+    for source in measured.manifest.sources:
         for stimulus in source.stimuli:
-            labels = (source.name, stimulus.condition, source.group, stimulus.codec)
-            values = Records(folder, Measured).need(source.name, stimulus.condition).values
-            bpp = rates[source.name].get(stimulus.condition)
-            rows.append({**dict(zip(LABELS, labels, strict=True)), **values, "bpp": bpp})
+            labels = dict(
+                zip(LABELS, (source.name, stimulus.condition, source.group, stimulus.codec), strict=True)
+            )
+            rows.append({**labels, **(values[source.name, stimulus.condition] or {}), "bpp": stimulus.bpp})
     extra = _extra_columns(folder, config, [(str(row["source"]), str(row["condition"])) for row in rows])
     for name, column in extra.items():
         for row, value in zip(rows, column, strict=True):

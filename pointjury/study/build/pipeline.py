@@ -5,22 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pointjury import __version__
 from pointjury.errors import PointjuryError
-from pointjury.files import fingerprint, replacing, shell_word
-from pointjury.metrics.registry import declared_metrics
+from pointjury.files import replacing
 from pointjury.render.motion import Motion
 from pointjury.study.answers import lock
 from pointjury.study.build.checks import inspect_source
 from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.jobs import plan_jobs
 from pointjury.study.build.manifest import PRACTICE, REFERENCE, Box, BuiltSource, Manifest
+from pointjury.study.build.measuring import StudyMetrics
 from pointjury.study.build.metric_table import bitrates, write_metrics
 from pointjury.study.build.practice import generated_practice
-from pointjury.study.build.records import Job, Measured, Records, Rendered
+from pointjury.study.build.records import Record, read_record
 from pointjury.study.config.stimuli import Source, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import expected_session
@@ -64,27 +63,31 @@ def build_study(folder: str | PathLike[str]) -> Build:
         engine, reason = _engine(study, config, inputs.memory.engine)
         whole = inputs.whole(sources, config, engine)
         everything = [*sources, generated_practice(study)]
-        jobs = [job for job in _plan(everything, inputs, config, engine) if job.render or job.measure]
+        jobs = list(plan_jobs(everything, inputs, config, engine))
         served = lock.is_served(study)
-        if served and any(job.render for job in jobs):
+        if served and jobs:
             raise PointjuryError(f"{study.root} is being served. Stop the server before its pictures change.")
         inputs.save()
         if jobs:
-            from pointjury.study.build.jobs import run_jobs
+            from pointjury.study.build.media import run_jobs
 
             run_jobs(jobs, inputs, config, engine)
-        rendered = {source.name: _rendered(study, source) for source in everything}
+        rendered = {source.name: _records(study, source) for source in everything}
         rates = {s.name: bitrates(s, rendered[s.name][REFERENCE].stimulus.points, inputs) for s in sources}
         manifest = _manifest(everything, rendered, rates, config, engine, whole)
         lock.refuse_changes(study, config, manifest)
-        write_metrics(study, config, sources, rates)
+        metrics = StudyMetrics(sources, inputs, config, manifest)
+        measured = metrics.measure_missing()
+        write_metrics(study, config, metrics)
         with replacing(study.manifest) as partial:
             partial.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         inputs.memory.engine = engine
         inputs.save()
         if not served:
             _sweep(study, [record for records in rendered.values() for record in records.values()])
-    redone = sum(job.source.name != PRACTICE for job in jobs)
+    redone = len(
+        measured | {(job.source.name, job.stimulus.condition) for job in jobs if job.source.name != PRACTICE}
+    )
     return Build(manifest, reason, redone, *expected_session(config, manifest))
 
 
@@ -109,56 +112,14 @@ def _engine(study: StudyFolder, config: StudyConfig, first: str | None) -> tuple
     return choice.name, choice.reason
 
 
-def _plan(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> Iterator[Job]:
-    study = inputs.folder
-    seen = lock.seen_stimuli(study)
-    metric_keys = [metric.key for metric in declared_metrics()]
-    compared = find_display(config.display).compares_stimuli
-    for source in sources:
-        recipes = [inputs.recipe(source, stimulus, config, engine) for stimulus in source.clouds]
-        siblings = fingerprint(sorted(recipes)) if compared else ""
-        for stimulus, recipe in zip(source.clouds, recipes, strict=True):
-            names = source.name, stimulus.condition
-            key = fingerprint(inputs.content(source, stimulus), source.peak, metric_keys, __version__)
-            if names in seen and seen[names][0] != recipe:
-                raise PointjuryError(
-                    f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
-                    "reference or a picture setting has changed since. Undo the change, or set their answers "
-                    f"aside with: pointjury archive {shell_word(study.root)}"
-                )
-            rendered = Records(study, Rendered).read(*names)
-            # A later release may draw differently: redo all of a study, unless people have seen it.
-            fresh = (
-                rendered and rendered.stimulus.recipe == recipe and (seen or rendered.release == __version__)
-            )
-            fresh = fresh and rendered and (names in seen or rendered.siblings == siblings)
-            render = not (rendered and fresh and _is_whole(study, rendered))
-            measured = Records(study, Measured).read(*names)
-            measure = (
-                source.name != PRACTICE
-                and stimulus is not source.reference
-                and not (measured and measured.key == key)
-            )
-            yield Job(source, stimulus, recipe, siblings, key, render, measure)
-
-
-def _is_whole(study: StudyFolder, rendered: Rendered) -> bool:
-    pictures = study.root / rendered.stimulus.pictures
-    wanted = [
-        *rendered.files(study),
-        *(pictures / name for name in ("rotation.gif", "front.png", "sheet.png")),
-    ]
-    return all(map(Path.is_file, wanted)) and wanted[0].stat().st_size == rendered.stimulus.media.size_bytes
-
-
-def _rendered(study: StudyFolder, source: Source) -> dict[str, Rendered]:
-    records = Records(study, Rendered)
-    return {stimulus.condition: records.need(source.name, stimulus.condition) for stimulus in source.clouds}
+def _records(study: StudyFolder, source: Source) -> dict[str, Record]:
+    records = (read_record(study, source.name, stimulus.condition) for stimulus in source.clouds)
+    return {record.stimulus.condition: record for record in records if record}
 
 
 def _manifest(
     sources: list[Source],
-    rendered: dict[str, dict[str, Rendered]],
+    rendered: dict[str, dict[str, Record]],
     rates: dict[str, dict[str, float]],
     config: StudyConfig,
     engine: str,
@@ -182,7 +143,7 @@ def _manifest(
 
 
 def _built_source(
-    source: Source, rendered: dict[str, Rendered], rates: dict[str, float], size: int
+    source: Source, rendered: dict[str, Record], rates: dict[str, float], size: int
 ) -> BuiltSource:
     reference = rendered[REFERENCE]
     assert reference.hidden is not None
@@ -209,10 +170,12 @@ def _crop(boxes: list[Box], size: int) -> Box:
     return left, top, right - left, bottom - top
 
 
-def _sweep(study: StudyFolder, records: list[Rendered]) -> None:
+def _sweep(study: StudyFolder, records: list[Record]) -> None:
     """Delete media and pictures that belong to no stimulus any more."""
-    for path in set(study.media.iterdir()).difference(*(record.files(study) for record in records)):
-        path.unlink()
+    used = {name for record in records for media in record.media for name in media.names}
+    for path in list(study.media.iterdir()):
+        if path.name not in used:
+            path.unlink()
     # By identity, since a file system may ignore letter case.
     kept = {(study.root / record.stimulus.pictures).stat().st_ino for record in records}
     for path in list(study.pictures.glob("*/*/")):
