@@ -9,6 +9,7 @@ from pointjury.demo.shapes import chair, table
 
 @pytest.fixture(scope="session")
 def torch():
+    pytest.importorskip("constriction", reason="coding needs the autoencoder extra")
     torch = pytest.importorskip("torch", reason="training needs the autoencoder extra")
     torch.set_num_threads(
         1

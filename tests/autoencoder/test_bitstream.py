@@ -15,6 +15,8 @@ from pointjury.arena.autoencoder.sampling import farthest_points
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 
+pytest.importorskip("constriction", reason="coding needs the autoencoder extra")
+
 
 @given(st.integers(0, 2**32), st.integers(1, 200))
 def test_symbols_survive_in_at_most_a_byte_over_their_information(seed, channels):

@@ -1,11 +1,13 @@
 import json
 import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
 
 from pointjury.arena.autoencoder.bitstream import decode_cloud
+from pointjury.arena.codec.registry import codec_states
 from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.arena.run import run_arena
 from pointjury.clouds.read import read_cloud
@@ -70,3 +72,8 @@ def test_without_a_model_the_codec_says_how_to_train_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(PointjuryError, match="pointjury autoencoder train CLOUDS -o"):
         encode_cloud("chair.ply", "autoencoder", "out", bpp=0.1)
+
+
+def test_without_the_range_coder_the_message_names_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "constriction", None)
+    assert "pip install constriction" in codec_states(tmp_path)["autoencoder"]

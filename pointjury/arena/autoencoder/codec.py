@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from pointjury.arena.autoencoder.bitstream import decode_cloud, encode_cloud
+from pointjury.arena.autoencoder.entropy_coding import stream_coders
 from pointjury.arena.autoencoder.model import Model, find_models, read_model
 from pointjury.arena.codec import Codec, Parameter, Rate
 from pointjury.clouds.cloud import Cloud
@@ -26,6 +27,7 @@ class Autoencoder(Codec):
 
     def __init__(self, options: AutoencoderOptions, folder: Path) -> None:
         super().__init__(options, folder)
+        stream_coders()  # Refuse now, and not in every job.
         self._models: dict[Parameter, Model] = {}
 
     def rate(self) -> Rate:

@@ -1,18 +1,29 @@
 """Range coding of one symbol from each of a model's integer tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
-import constriction
 import numpy as np
 from numpy.typing import NDArray
 
+from pointjury.errors import PointjuryError
+
 Tables = Sequence[NDArray[np.int32]]
+
+
+def stream_coders() -> Any:
+    """constriction's stream module. It is an extra, since several platforms have no wheel of it."""
+    try:
+        import constriction
+    except ImportError:
+        raise PointjuryError("The autoencoder needs its range coder. Run: pip install constriction") from None
+    return constriction.stream
 
 
 def pack_symbols(symbols: NDArray[np.int32], tables: Tables) -> bytes:
     """The fewest bytes that decode to `symbols`."""
     models = _models(tables)
-    encoder = constriction.stream.queue.RangeEncoder()
+    encoder = stream_coders().queue.RangeEncoder()
     for channel, model in models.items():
         encoder.encode(int(symbols[channel]), model)
     whole = encoder.get_compressed().astype(">u4").tobytes()
@@ -36,7 +47,7 @@ def unpack_symbols(payload: bytes, tables: Tables) -> NDArray[np.int32] | None:
 def _models(tables: Tables) -> dict[int, object]:
     # Integers are exact in float64, so every machine derives the same intervals from them.
     return {
-        channel: constriction.stream.model.Categorical(table.astype(np.float64), perfect=False)
+        channel: stream_coders().model.Categorical(table.astype(np.float64), perfect=False)
         for channel, table in enumerate(tables)
         if len(table) > 1
     }
@@ -44,7 +55,7 @@ def _models(tables: Tables) -> dict[int, object]:
 
 def _decode(payload: bytes, models: dict[int, object], channels: int) -> NDArray[np.int32] | None:
     padded = payload + bytes(8 + -len(payload) % 4)
-    decoder = constriction.stream.queue.RangeDecoder(np.frombuffer(padded, ">u4").astype(np.uint32))
+    decoder = stream_coders().queue.RangeDecoder(np.frombuffer(padded, ">u4").astype(np.uint32))
     symbols = np.zeros(channels, np.int32)
     try:
         for channel, model in models.items():

@@ -51,6 +51,8 @@ def read_las(path: Path) -> Fields:
     import laspy
 
     _check_las_tables(path)
+    if path.suffix.lower() == ".laz" and not laspy.LazBackend.Lazrs.is_available():
+        raise Malformed("is LAZ, which needs another package. Run: pip install lazrs")
     # The parallel decoder aborts the process on a damaged chunk size.
     with laspy.open(path, read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs) as reader:
         header, points, colours = reader.header, [np.empty((0, 3))], [np.empty((0, 3), np.uint16)]
