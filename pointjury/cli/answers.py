@@ -1,5 +1,6 @@
 """Commands that collect and look after answers."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -72,12 +73,35 @@ def archive(folder: Study) -> None:
 def erase(
     folder: Study,
     participant: Annotated[str, typer.Argument(help="A name such as p0007, or a panel id.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove a participant who withdraws, with all their answers, for good."""
-    from pointjury.study.answers.backup import erase_participant
+    """Remove a participant who withdraws, for good, also from the study's archives, backups and reports."""
+    from pointjury.study.answers.erase import erase_participant, find_withdrawal
 
+    withdrawal = find_withdrawal(folder, participant)
+    for record in withdrawal.records:
+        typer.echo(f"To erase: {record}")
+    for record in withdrawal.namesakes:
+        typer.echo(f"Another person, who stays: {record}")
+    if sys.stdin.isatty() and not yes:
+        typer.confirm("Erase this person for good?", abort=True)
     erased = erase_participant(folder, participant)
     typer.echo(f"Erased {erased.participant} and their {erased.answers} answers.")
+    for report in filter(Path.is_dir, erased.cleared):
+        typer.echo(f"Deleted the report. Make it again with: pointjury analyze {shell_word(report.parent)}")
     for copy in erased.copies:
-        typer.echo(f"Still to delete or make again: {copy}")
+        typer.echo(f"Could not be cleared, so delete it yourself: {copy}")
     typer.echo("Exports and backups that you keep elsewhere are unchanged.")
+
+
+@app.command()
+def bundle(
+    folder: Study,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .zip file. By default DIR/bundle.zip.")
+    ] = None,
+) -> None:
+    """Pack what a server needs, without clouds or answers."""
+    from pointjury.study.bundle import bundle_study
+
+    typer.echo(bundle_study(folder, output))

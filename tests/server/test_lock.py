@@ -1,8 +1,9 @@
 import pytest
 
 from pointjury.errors import PointjuryError
-from pointjury.study.answers import read_answered_protocols, read_answers
+from pointjury.study.answers import read_answered_protocols, read_answers, read_participants
 from pointjury.study.answers.backup import archive_answers
+from pointjury.study.answers.database import opened
 from pointjury.study.answers.lock import refuse_changes, seen_engine, seen_stimuli, sole_use
 from tests.server.people import answer, boot, finish, joined, refusal
 from tests.server.serving import ranked
@@ -30,7 +31,22 @@ def test_a_change_of_meaning_is_refused_until_the_answers_are_archived(launch, s
     with pytest.raises(PointjuryError, match=f"(?s){cause}.*pointjury archive"):
         launch(settings, **build)
     archive_answers(app.study.folder)
-    assert joined(launch(settings, **build)).name == "p0001"
+    assert joined(launch(settings, **build)).name == "p0002"
+
+
+def test_a_setting_that_a_later_release_adds_is_locked_and_keeps_the_seats(launch):
+    app = launch()
+    finish(joined(app))
+    launch.stop()
+    with opened(app.study.folder) as db:
+        db.execute(
+            "UPDATE protocols SET fingerprint = 'older', seating = 'older', "
+            """settings = json_remove(settings, '$.method', '$."design.ties"')"""
+        )
+    with pytest.raises(PointjuryError, match="ties was true and is now false"):
+        launch("[design]\nties = false")
+    finish(joined(launch()))
+    assert read_participants(app.study.folder)[["seat", "protocol"]].values.tolist() == [[0, 1], [1, 1]]
 
 
 def test_the_engine_and_the_stimuli_are_recorded_and_kept(app):

@@ -73,13 +73,42 @@ def test_the_next_person_in_a_lab_inherits_nothing(app):
 def test_the_cap_counts_those_finished_or_under_way(launch):
     app = launch("[recruiting]\nmax_participants = 2")
     finished, idle = finish(joined(app)), joined(app)
+    answer(idle)
     assert boot(app.test_client())["state"] == "full"
     assert refusal(app.test_client().post("/api/join", json=CONSENT)) == (403, "full")
     leave_idle(app, finished.name)
     leave_idle(app, idle.name)
-    joined(app)
+    answer(joined(app))
     assert boot(app.test_client())["state"] == "full"
     finish(idle)
+
+
+def test_before_an_answer_only_an_open_page_holds_a_place(launch):
+    app = launch("[recruiting]\nmax_participants = 1")
+    store = app.study.store
+    joined(app, panel_id="reads").get("/api/question")
+    token = store.find(panel_id="reads").token
+    assert store.vacancy() == "new"
+    store.sign_of_life(token)
+    assert store.vacancy() == "full"
+    store.sign_of_life(token, present=False)
+    assert store.vacancy() == "new"
+
+
+def test_joins_that_never_answer_leave_every_source_as_many_people(launch):
+    app = launch("[design]\nmax_sources = 2", sources="abcdef")
+    for _ in range(12):
+        joined(app)
+        finish(joined(app))
+    assert set(read_answers(app.study.folder).groupby("source").participant.nunique()) == {4}
+
+
+def test_people_who_arrive_together_get_different_seats_and_one_who_is_overtaken_loses_theirs(app):
+    people = [joined(app) for _ in range(3)]
+    for client in people:
+        client.get("/api/question")
+    finish(people[1]), finish(joined(app))
+    assert read_participants(app.study.folder).seat.tolist() == [0, 1, 2, 0]
 
 
 def test_closing_lets_those_under_way_finish(launch):

@@ -1,17 +1,25 @@
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pandas as pd
+import psutil
 import pytest
 
+from pointjury.app import create_app
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers, read_answers_and_participants, read_participants
-from pointjury.study.answers.backup import archive_answers, backup_answers, erase_participant
+from pointjury.study.answers.backup import archive_answers, backup_answers
 from pointjury.study.answers.database import opened, snapshot
+from pointjury.study.answers.erase import erase_participant
 from pointjury.study.answers.exclusions import set_exclusion
 from pointjury.study.answers.kept_build import keep_build, read_kept_build
 from pointjury.study.answers.lock import seen_stimuli, sole_use
+from pointjury.study.build.inputs import Inputs
+from pointjury.study.bundle import bundle_study
+from pointjury.study.folder import StudyFolder
 from tests.server.people import answer, finish, joined, refusal
 from tests.server.serving import ranked
 from tests.server.studies import make_manifest, make_study
@@ -113,13 +121,52 @@ def test_a_deleted_file_never_looks_like_success(app):
     assert refusal(client.get("/api/question")) == (503, "not_stored")
 
 
-def test_a_long_read_neither_blocks_an_answer_nor_sees_it(app):
+@pytest.mark.parametrize(
+    ("system", "options", "journal"),
+    [
+        ("ext4", "rw", "wal"),
+        ("nfs4", "rw", "delete"),
+        ("lustre", "rw", "delete"),
+        ("NTFS", "rw,remote", "delete"),
+    ],
+)
+def test_the_write_ahead_log_is_used_on_local_disks_only(
+    launch, tmp_path, monkeypatch, system, options, journal
+):
+    mounts = [
+        SimpleNamespace(mountpoint=tmp_path.anchor, fstype="xfs", opts="rw"),
+        SimpleNamespace(mountpoint=str(tmp_path.resolve()), fstype=system, opts=options),
+    ]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    app = launch()
     client = joined(app)
-    with snapshot(app.study.folder) as db:
+    with opened(app.study.folder) as db:
+        assert db.journal_mode == journal
+    with snapshot(app.study.folder) as db:  # A long read neither blocks an answer nor sees it.
         assert db["answers"].count == 0
         answer(client)
         assert db["answers"].count == 0
-    assert len(read_answers(app.study.folder)) == 3
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: finish(joined(app)), range(4)))
+    assert len(read_answers(app.study.folder)) == 3 + 4 * 12
+
+
+def test_a_bundle_serves_without_clouds_and_leaves_the_answers_of_a_server_alone(launch, tmp_path):
+    (tmp_path / "own.csv").write_text("source,condition,mine\nloot,gpcc,3")
+    laptop = launch('[analysis]\nextra_metrics = "../own.csv"')
+    finish(joined(laptop)), backup_answers(laptop.study.folder)
+    inputs = Inputs(laptop.study.folder)
+    inputs.known("cloud.ply"), inputs.save()  # As a real build does.
+    server = tmp_path / "far" / "server"
+    for name in ("p0001", "p0002"):
+        shutil.unpack_archive(bundle_study(laptop.study.folder), server)
+        app = create_app(server)
+        assert finish(joined(app)).name == name
+        app.extensions["pointjury"].store.close()
+    assert {path.name for path in server.iterdir()} == {"study.toml", "stimuli.csv", "build", "answers.db"}
+    assert StudyFolder(server).extra_metrics("../own.csv").is_file()
+    with pytest.raises(PointjuryError, match=r"Name a \.zip"):
+        bundle_study(server, server / "answers.db")
 
 
 def test_a_backup_of_an_open_store_is_complete_and_replaces_nothing(app, tmp_path):
@@ -145,29 +192,3 @@ def test_an_archive_is_a_study_of_its_own(launch):
     client.application = launch()
     assert refusal(client.get("/api/question")) == (401, "not_joined")
     assert erase_participant(place, "p0001").answers == 4
-
-
-def test_erased_data_is_gone_from_every_byte_while_the_study_runs(launch):
-    app = launch('[[demographics]]\nkey = "job"\nlabel = "Job?"')
-    folder = app.study.folder
-    people = [joined(app, panel_id=f"panel-{n:02}", about={"job": f"job-{n:02} " * 40}) for n in range(30)]
-    finish(people[7]), finish(people[8])
-    backup = backup_answers(folder)
-    erased = erase_participant(folder, "panel-07")
-    assert (erased.participant, erased.answers, erased.copies) == ("p0008", 4, [backup])
-    held = b"".join(path.read_bytes() for path in folder.root.glob("answers.db*"))
-    assert b"panel-07" not in held and b"job-07" not in held and b"job-08" in held
-    assert set(read_answers(folder).participant) == {"p0009"}
-    assert refusal(people[7].get("/api/question")) == (401, "not_joined")
-    erase_participant(folder, "P30")
-    assert joined(app).name == "p0031"  # A name is never used twice.
-    assert read_participants(folder).seat.iloc[-1] == 7  # A seat is.
-
-
-def test_erase_never_guesses(app):
-    joined(app), joined(app, panel_id="p0001")
-    with pytest.raises(PointjuryError, match="no real participant 'p0003'"):
-        erase_participant(app.study.folder, "p0003")
-    with pytest.raises(PointjuryError, match="p00001 for the first, or p0002"):
-        erase_participant(app.study.folder, "p0001")
-    assert len(read_participants(app.study.folder)) == 2

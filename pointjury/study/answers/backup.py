@@ -1,12 +1,9 @@
-"""Looking after real answers: backing them up, setting them aside and erasing a participant."""
+"""Looking after real answers: backing them up, and setting them aside as an archive."""
 
 import os
-import re
 import shutil
 import sqlite3
-import time
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from os import PathLike
@@ -16,21 +13,12 @@ from sqlite_utils import Database
 
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
-from pointjury.study.answers.database import BUSY_SECONDS, explained, opened, writing
+from pointjury.study.answers.database import connect, explained, opened
 from pointjury.study.answers.lock import sole_use
-from pointjury.study.answers.schema import participant_name
 from pointjury.study.config.study_toml import read_config
-from pointjury.study.folder import StudyFolder, find_study
+from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
 
 BACKUPS = "backups"
-ARCHIVE = "archive"
-
-
-@dataclass(frozen=True)
-class Erased:
-    participant: str
-    answers: int
-    copies: list[Path]  # Backups and reports in the study's folder that were made while they were in it.
 
 
 def backup_answers(folder: str | PathLike[str], output: str | PathLike[str] | None = None) -> Path:
@@ -82,53 +70,40 @@ def archive_answers(folder: str | PathLike[str]) -> Path:
     return place.root
 
 
-def erase_participant(folder: str | PathLike[str], participant: str) -> Erased:
-    """Remove one real participant, named as in exports or by panel id, and overwrite what they gave."""
-    study = _with_answers(folder)
-    with opened(study) as db:
-        with writing(db):
-            number, answers, joined_at = _identify(db, participant.strip(), study)
-            db.execute("DELETE FROM participants WHERE id = ?", [number])
-        db.vacuum()  # Pages that were split earlier can hold old copies of a row.
-        cleared = _clear_log(db)
-    if not cleared:
-        raise PointjuryError(
-            f"{participant_name(number)} is erased, but another program is reading {study.answers}, so its "
-            "log still holds their data. Close that program, then stop the server, which clears the log."
-        )
-    derived = [*sorted((study.root / BACKUPS).glob("*.db")), study.report]
-    copies = [path for path in derived if path.exists() and path.stat().st_mtime >= joined_at - 2]
-    return Erased(participant_name(number), answers, copies)
+def answer_files(study: StudyFolder) -> list[Path]:
+    """The study's answers.db first, then those of its other runs and their backups, as far as they exist."""
+    home = study.root.parents[1] if study.is_archive else study.root
+    runs = [home, *sorted((home / ARCHIVE).glob("*"))]
+    paths = [study.answers, *(StudyFolder(run).answers for run in runs)]
+    paths += [path for run in runs for path in sorted((run / BACKUPS).glob("*.db"))]
+    return [path for path in dict.fromkeys(paths) if path.is_file() and path.stat().st_size]
 
 
-def _clear_log(db: Database) -> bool:
-    """SQLite waits for readers here, but gives up at once while a server's own checkpoint runs."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True
+def last_number_elsewhere(study: StudyFolder) -> int:
+    """The highest number in a participant's name that an archive or a backup has given out."""
+    last = 0
+    for path in answer_files(study):
+        if path != study.answers:
+            # A damaged backup must not keep the study from being served.
+            with suppress(PointjuryError), connect(path, migrate=False) as db, explained(path):
+                last = max(last, last_number(db))
+    return last
 
 
-def _identify(db: Database, typed: str, study: StudyFolder) -> tuple[int, int, float]:
-    name = re.fullmatch(r"[pP](\d{1,15})", typed)
-    matches = db.execute(
-        "SELECT id, answered, joined_at FROM participants WHERE simulated = 0 AND (panel_id = ? OR id = ?)",
-        [typed, int(name[1]) if name else None],
-    ).fetchall()
-    if not matches:
-        raise PointjuryError(
-            f"{study.answers} has no real participant '{typed}'. "
-            "Give a name as the dashboard shows it, such as p0007, or a panel id."
-        )
-    if len(matches) > 1:
-        other = next(number for number, *_ in matches if name and number != int(name[1]))
-        raise PointjuryError(
-            f"'{typed}' is one participant's name and the panel id of {participant_name(other)}. "
-            f"Write p0{typed[1:]} for the first, or {participant_name(other)} for the second."
-        )
-    return matches[0]
+def last_number(db: Database) -> int:
+    """The highest number that this file has given a participant, even one who was erased since."""
+    query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'participants'"
+    return db.execute(query).fetchone()[0]
+
+
+def continue_numbers(db: Database, last: int) -> None:
+    """Give the next participants numbers above `last`. Call it inside a write transaction."""
+    given = last_number(db)
+    if given < last:
+        db.execute("DELETE FROM sqlite_sequence WHERE name = 'participants'")
+        db.execute("INSERT INTO sqlite_sequence VALUES ('participants', ?)", [last])
+        if not given:
+            db.execute("UPDATE study SET first_number = ?", [last + 1])
 
 
 def _with_answers(folder: str | PathLike[str]) -> StudyFolder:

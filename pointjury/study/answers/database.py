@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from sqlite_utils import Database
 
 from pointjury.errors import PointjuryError
@@ -12,6 +13,19 @@ from pointjury.study.answers.schema import migrations
 from pointjury.study.folder import StudyFolder, find_study
 
 BUSY_SECONDS = 10
+# Those of Linux, macOS and Windows. There are too many network file systems to list those instead.
+LOCAL_FILE_SYSTEMS = {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay"}
+LOCAL_FILE_SYSTEMS |= {"apfs", "hfs", "ntfs", "ntfs3", "refs"}
+
+
+def on_local_disk(path: Path) -> bool:
+    """Whether SQLite's write-ahead log is safe at `path`. It needs shared memory, which a network lacks."""
+    path = path.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
+    if not mounts:
+        return False
+    mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint))  # A later mount covers an earlier.
+    return mount.fstype.lower() in LOCAL_FILE_SYSTEMS and "remote" not in mount.opts.split(",")
 
 
 def connect(path: Path, *, migrate: bool = True) -> Database:
@@ -65,11 +79,12 @@ def snapshot(folder: StudyFolder) -> Iterator[Database]:
     """The answers as they are at one moment, however many arrive meanwhile. Empty if there is no file.
 
     An older format is upgraded in memory, since the file may be read-only, or in use by an older server.
+    A file on a network is copied too, since a long read would there hold up a server's answers.
     """
     with Database(memory=True, execute_plugins=False) as copy:
         if folder.answers.exists():
             with connect(folder.answers, migrate=False) as db, explained(folder.answers):
-                if not migrations.pending(db):
+                if not migrations.pending(db) and (db.journal_mode == "wal" or on_local_disk(folder.answers)):
                     db.begin()
                     yield db
                     return

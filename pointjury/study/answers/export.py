@@ -18,12 +18,12 @@ from pointjury.analysis.rankings import first_answers, rankings_by_question, ran
 from pointjury.errors import PointjuryError
 from pointjury.files import safe_name, shell_word
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
-from pointjury.study.answers.backup import ARCHIVE, BACKUPS
+from pointjury.study.answers.backup import BACKUPS
 from pointjury.study.answers.export_formats import EXPORTS
 from pointjury.study.answers.observations import NUMBERS
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.config.study_toml import read_config
-from pointjury.study.folder import StudyFolder, find_study
+from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
 from pointjury.tables import csv_text, name_key, read_table, write_bytes
 
 # An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size

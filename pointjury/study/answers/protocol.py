@@ -15,6 +15,10 @@ from pointjury.study.methods.base import Method
 
 Stimuli = dict[tuple[str, str], tuple[str, str]]  # (source, condition): (recipe, digest)
 
+# A stored protocol lacks the settings that a later release added. They count as their defaults, or as these
+# values where the default changed what a study does.
+EARLIER_BEHAVIOUR: dict[str, Any] = {}
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -27,7 +31,8 @@ class Protocol:
     @property
     def seating(self) -> str:
         """Equal for two protocols that give each seat the same questions."""
-        return fingerprint({k: v for k, v in self.settings.items() if k != "method"}, sorted(self.stimuli))
+        design = {key: value for key, value in self.settings.items() if not key.startswith("text.")}
+        return fingerprint(design, sorted(self.stimuli))
 
     def method(self) -> Method:
         """The method with the settings that answers were given under, whatever study.toml says now."""
@@ -55,14 +60,7 @@ class Protocol:
 
 
 def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
-    settings: dict[str, Any] = {
-        "method": config.method,
-        "seed": config.seed,
-        "criteria": list(config.criteria),
-        "display": manifest.display,
-        "render.seconds": manifest.seconds,
-    }
-    settings |= {f"design.{key}": value for key, value in config.design}
+    settings = _design_settings(config) | {"display": manifest.display, "render.seconds": manifest.seconds}
     for criterion in config.criteria:
         for key in study_method(config).wording(criterion):
             settings[f"text.{key}"] = getattr(config.text, key)
@@ -70,6 +68,11 @@ def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
         asked.key: {"label": asked.label, "options": asked.options} for asked in config.demographics
     }
     return Protocol(manifest.engine, config.consent, settings, demographics, built_stimuli(manifest))
+
+
+def _design_settings(config: StudyConfig) -> dict[str, Any]:
+    settings = {"method": config.method, "seed": config.seed, "criteria": list(config.criteria)}
+    return settings | {f"design.{key}": value for key, value in config.design}
 
 
 def built_stimuli(manifest: Manifest) -> Stimuli:
@@ -93,6 +96,9 @@ def record_protocol(db: Database, protocol: Protocol) -> int:
     key = fingerprint(row, sorted(protocol.stimuli.items()))
     if known := db.execute("SELECT id FROM protocols WHERE fingerprint = ?", [key]).fetchone():
         return known[0]
+    for earlier, held in read_protocols(db).items():  # An older release stored it with fewer settings.
+        if held == protocol:
+            return earlier
     number: Any = db.table("protocols").insert({"fingerprint": key, **row}).last_pk
     db.table("stimuli").insert_all(
         {"protocol": number, "source": source, "condition": condition, "recipe": recipe, "digest": digest}
@@ -103,7 +109,7 @@ def record_protocol(db: Database, protocol: Protocol) -> int:
 
 def read_protocols(db: Database, participants: str = "1") -> dict[int, Protocol]:
     """The protocols of the participants who meet an SQL condition, by id, oldest first."""
-    protocols = {}
+    protocols, unrecorded = {}, _design_settings(StudyConfig()) | EARLIER_BEHAVIOUR
     for number, engine, consent, settings, demographics in db.execute(
         "SELECT id, engine, consent, settings, demographics FROM protocols "
         f"WHERE id IN (SELECT protocol FROM participants WHERE {participants}) ORDER BY id"
@@ -112,7 +118,9 @@ def read_protocols(db: Database, participants: str = "1") -> dict[int, Protocol]
             "SELECT source, condition, recipe, digest FROM stimuli WHERE protocol = ?", [number]
         )
         stimuli = {(source, condition): (recipe, digest) for source, condition, recipe, digest in rows}
-        protocols[number] = Protocol(engine, consent, json.loads(settings), json.loads(demographics), stimuli)
+        protocols[number] = Protocol(
+            engine, consent, unrecorded | json.loads(settings), json.loads(demographics), stimuli
+        )
     return protocols
 
 

@@ -97,6 +97,9 @@ def any_method(db: Database) -> None:
         ALTER TABLE participants ADD COLUMN checks TEXT NOT NULL DEFAULT '{}';
         ALTER TABLE participants ADD COLUMN screened_out TEXT;
         ALTER TABLE participants ADD COLUMN excluded TEXT;
+        ALTER TABLE participants ADD COLUMN shown_at REAL;
+        ALTER TABLE study ADD COLUMN first_number INTEGER NOT NULL DEFAULT 1;
+        UPDATE participants SET shown_at = joined_at;
         UPDATE participants SET finished_at = active_at WHERE answered = total;
         CREATE TABLE builds (
             id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from sqlite_utils import Database
 
 from pointjury.errors import PointjuryError
-from pointjury.study.answers.database import connect, explained, writing
+from pointjury.study.answers.database import connect, explained, on_local_disk, writing
 from pointjury.study.methods.base import Refusal
 
 CHECKPOINT_SECONDS = 0.5
@@ -29,7 +29,10 @@ class SharedDatabase:
         self._path = path
         self._writer = connect(path)
         with explained(path):
-            self._writer.enable_wal()  # So that an export never holds up an answer.
+            if on_local_disk(path):
+                self._writer.enable_wal()  # So that an export never holds up an answer.
+            else:
+                self._writer.disable_wal()
         self._reader = connect(path)
         self._inode = path.stat().st_ino
         self._reading = threading.Lock()

@@ -4,14 +4,15 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
+from pointjury.study.answers.backup import continue_numbers, last_number_elsewhere
 from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.observations import COLUMNS, observation_values
 from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
+from pointjury.study.answers.seats import Seats
 from pointjury.study.answers.shared_database import SharedDatabase
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
@@ -23,8 +24,6 @@ INSERT_ANSWER = (
     f"INSERT INTO answers (participant, number, response, answered_at, {', '.join(COLUMNS)}) "
     f"VALUES (?, ?, ?, ?{', ?' * len(COLUMNS)})"
 )
-# A seat stays taken by someone who finished or is under way. One who left frees it for the next person.
-SEATED = "simulated = 0 AND screened_out IS NULL AND (answered = total OR active_at > ?)"
 QUESTION_COLUMNS = "criterion, source, conditions, repeat, kind, role, details"
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
@@ -49,6 +48,7 @@ class Participant(NamedTuple):
     protocol: int
     answered: int
     total: int
+    shown_at: float | None = None  # When their first question was sent, which fixed their questions.
 
     @property
     def tag(self) -> str:
@@ -83,11 +83,16 @@ def add_participant(
     number: Any = db.execute(
         f"INSERT INTO participants ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
     ).lastrowid
+    _add_questions(db, number, plan)
+    return number
+
+
+def _add_questions(db: Database, participant: int, plan: Sequence[Question]) -> None:
     db.conn.executemany(
         f"INSERT INTO questions (participant, number, {QUESTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
-                number,
+                participant,
                 place,
                 q.criterion,
                 q.source,
@@ -100,7 +105,6 @@ def add_participant(
             for place, q in enumerate(plan, 1)
         ],
     )
-    return number
 
 
 def add_answer(
@@ -108,7 +112,7 @@ def add_answer(
 ) -> None:
     db.execute(INSERT_ANSWER, [participant, number, _json(response), at, *observation_values(observed)])
     db.execute(
-        "UPDATE participants SET answered = :number, active_at = :at, "
+        "UPDATE participants SET answered = :number, active_at = :at, shown_at = coalesce(shown_at, :at), "
         "finished_at = CASE WHEN total = :number THEN :at END WHERE id = :participant",
         {"number": number, "at": at, "participant": participant},
     )
@@ -121,10 +125,11 @@ class AnswerStore:
         self.config = config
         self.planner = Planner(config, manifest)
         protocol = current_protocol(config, manifest)
-        self._seating = protocol.seating
         self._file = SharedDatabase(folder.answers)
         self._protocol = self._file.write(lambda db: record_protocol(db, protocol))
         keep_build(folder, manifest)
+        last = last_number_elsewhere(folder)
+        self._file.write(lambda db: continue_numbers(db, last))
         with self._file.reading() as db:
             self.cookie_key, self.dashboard_secret = db.execute(
                 "SELECT cookie_key, dashboard_secret FROM study"
@@ -132,6 +137,8 @@ class AnswerStore:
             earlier = read_protocols(db, "simulated = 0")
         # The study is locked by answers, so only people without any can have joined under one of these.
         self._outdated = {key for key, held in earlier.items() if any(held.conflicts(protocol))}
+        alike = [key for key, held in earlier.items() if held.seating == protocol.seating]
+        self._seats = Seats([self._protocol, *alike], config.recruiting.idle_minutes)
 
     def find(self, *, token: str | None = None, panel_id: str | None = None) -> Participant | None:
         with self._file.reading() as db:
@@ -150,7 +157,15 @@ class AnswerStore:
         """The participant's current question and the one after it, as far as they exist."""
         with self._file.reading() as db:
             participant = self._joined(db, token)
-            return participant, _questions(db, participant, participant.answered + 1, 2)
+            if participant.shown_at is not None:
+                return participant, _questions(db, participant, participant.answered + 1, 2)
+        self._file.write(lambda db: self._take_seat(db, token))
+        return self.upcoming(token)
+
+    def sign_of_life(self, token: str | None, *, present: bool = True) -> None:
+        """Note that someone who has not answered yet is reading the page, or has closed it."""
+        with self._file.reading() as db:
+            self._seats.set_present(self._joined(db, token).id, present)
 
     def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
         """Return only once the answer is on disk. The same answer may be sent any number of times."""
@@ -171,7 +186,7 @@ class AnswerStore:
             return known
         if (state := self._vacancy(db)) != "new":
             raise Refusal(state, f"This study is {state}.")
-        seat = self._free_seat(db)
+        seat = self._seats.lowest_free(db)
         db.execute(
             "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
             [arrival.token, arrival.panel_id],
@@ -179,6 +194,22 @@ class AnswerStore:
         plan = self.planner.questions(seat)
         number = add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
         return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
+
+    def _take_seat(self, db: Database, token: str | None) -> None:
+        """Joining holds no seat, so by now theirs may be taken, or a lower one free."""
+        participant = self._joined(db, token)
+        if participant.shown_at is not None:
+            return
+        seat = self._seats.lowest_free(db)
+        (offered,) = db.execute("SELECT seat FROM participants WHERE id = ?", [participant.id]).fetchone()
+        if seat != offered and participant.protocol == self._protocol:
+            plan = self.planner.questions(seat)
+            db.execute("DELETE FROM questions WHERE participant = ?", [participant.id])
+            _add_questions(db, participant.id, plan)
+            db.execute(
+                "UPDATE participants SET seat = ?, total = ? WHERE id = ?", [seat, len(plan), participant.id]
+            )
+        db.execute("UPDATE participants SET shown_at = ? WHERE id = ?", [time.time(), participant.id])
 
     def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> None:
         participant = self._joined(db, token)
@@ -196,7 +227,7 @@ class AnswerStore:
             raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
 
     def _find(self, db: Database, column: str, value: str | None) -> Participant | None:
-        columns = "id, token, panel_id, protocol, answered, total"
+        columns = "id, token, panel_id, protocol, answered, total, shown_at"
         row = db.execute(f"SELECT {columns} FROM participants WHERE {column} = ?", [value]).fetchone()
         participant = Participant(*row) if row else None
         return None if participant and participant.protocol in self._outdated else participant
@@ -210,26 +241,9 @@ class AnswerStore:
         recruiting = self.config.recruiting
         if recruiting.closed or db.execute("SELECT closed FROM study").fetchone()[0]:
             return "closed"
-        if recruiting.max_participants:
-            (taken,) = db.execute(
-                f"SELECT count(*) FROM participants WHERE {SEATED}", [self._left_before()]
-            ).fetchone()
-            if taken >= recruiting.max_participants:
-                return "full"
+        if recruiting.max_participants and self._seats.places_taken(db) >= recruiting.max_participants:
+            return "full"
         return "new"
-
-    def _free_seat(self, db: Database) -> int:
-        # As one row, since every row fetched hands the interpreter to another thread.
-        (seats,) = db.execute(
-            "SELECT json_group_array(seat) FROM participants "
-            f"WHERE {SEATED} AND protocol IN (SELECT id FROM protocols WHERE seating = ?)",
-            [self._left_before(), self._seating],
-        ).fetchone()
-        taken = set(json.loads(seats))
-        return next(seat for seat in count() if seat not in taken)
-
-    def _left_before(self) -> float:
-        return time.time() - 60 * self.config.recruiting.idle_minutes
 
 
 def _questions(db: Database, participant: Participant, first: int, limit: int) -> list[Question]:
