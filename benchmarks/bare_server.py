@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Flask, request
 
-from pointjury.web.listener import listen, run_app
+from pointjury.server.listener import listen, run_app
 
 
 def main(folder: Path, threads: int) -> None:

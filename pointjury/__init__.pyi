@@ -26,6 +26,7 @@ from .metrics.registry import Metric as Metric
 from .render.batch import render_files as render_files
 from .render.camera import fit_camera as fit_camera
 from .render.scene import Scene as Scene
+from .server.serve import serve_study as serve_study
 from .study.analyze import analyze_study as analyze_study
 from .study.answers import read_answers as read_answers
 from .study.answers import read_participants as read_participants
@@ -39,6 +40,5 @@ from .study.config.init import init_study as init_study
 from .study.displays import register_display as register_display
 from .study.displays.base import Display as Display
 from .study.simulate import simulate_answers as simulate_answers
-from .web.server import serve_study as serve_study
 
 __version__: str

@@ -18,7 +18,7 @@ mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say tex
 
 
 def create_app(folder: str | PathLike[str]) -> Flask:
-    """The questionnaire and the dashboard of a built study. `pointjury.web.server.serve_study` runs it."""
+    """The questionnaire and the dashboard of a built study. `serve_study` runs it."""
     study = find_study(folder)
     config = read_config(study)
     manifest = current_manifest(study, config)

@@ -21,7 +21,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
 ) -> None:
     """Serve the questionnaire and the dashboard."""
-    from pointjury.web.server import serve_study
+    from pointjury.server.serve import serve_study
 
     serve_study(folder, host=host, port=port)
 

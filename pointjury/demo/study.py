@@ -13,6 +13,8 @@ from pointjury.demo.content import CONDITIONS, DRACO, SOURCES, DemoSource, stimu
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.progress import progress_bar
+from pointjury.server.listener import listen
+from pointjury.server.serve import Links, serve_study
 from pointjury.study.analyze import analyze_study
 from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import REFERENCE
@@ -22,8 +24,6 @@ from pointjury.study.config.stimuli import write_stimuli
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
 from pointjury.study.simulate import simulate_answers
-from pointjury.web.listener import listen
-from pointjury.web.server import Links, serve_study
 
 MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write in.
 TITLE = "Sample study: chairs and figures"

@@ -1,1 +1,1 @@
-"""The parts of the Flask app, and the server that runs it."""
+"""The parts of the Flask app."""

@@ -18,10 +18,10 @@ import pytest
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
+from pointjury.server.listener import THREADS
 from pointjury.study.answers import read_answers, read_answers_and_participants
 from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.database import opened
-from pointjury.web.listener import THREADS
 from tests.server.serving import Server, Visitor, ranked
 from tests.server.studies import make_study
 

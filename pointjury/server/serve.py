@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from pointjury.app import create_app
 from pointjury.errors import PointjuryError
+from pointjury.server.listener import listen, run_app
 from pointjury.study.answers.lock import already_served, is_served, sole_use
 from pointjury.study.folder import find_study
-from pointjury.web.listener import listen, run_app
 
 
 @dataclass(frozen=True)
