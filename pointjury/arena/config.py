@@ -67,6 +67,15 @@ class CodecEntry(Settings):
         default=[], description="Added to the encode command when colour is coded."
     )
     tied: dict[str, Knots] = Field(default={}, description="Placeholders that follow the rate parameter.")
+    tied_if_sparse: dict[str, Knots] = Field(default={}, description="With `shrink`: replaces `tied`.")
+    tied_to_bits: dict[str, Knots] = Field(default={}, description="Placeholders that follow {bits}.")
+    most_for_bits: dict[str, Knots] = Field(
+        default={}, description="The largest value of a placeholder that the codec gets right, by {bits}."
+    )
+    least_bits: int = Field(default=1, ge=1, le=21, description="The smallest value of {bits}.")
+    shrink: str | None = Field(
+        default=None, description="The tied scale that is halved until a sparse cloud is a closed surface."
+    )
     colour: bool | Literal["required"] = Field(
         default=False, description="The commands code colour, or need it."
     )

@@ -32,11 +32,13 @@ def run(
     json: JsonFlag = False,
 ) -> None:
     """Code and measure every cloud with every codec at every rate. Finished jobs are kept."""
+    from pointjury.analysis.rate_points import COLLAPSED
     from pointjury.arena.run import run_arena
 
     results = run_arena(config, workers=workers, scheduler=scheduler)
     about, failed = results.attrs, results[results.status == "failed"]
     missed = results[~results.on_target.fillna(True)]
+    collapsed = results[results.fault == COLLAPSED]
     if about["colourless"]:
         note(f"Geometry alone was coded, since {' and '.join(about['colourless'])} cannot code colour.")
     _list(
@@ -51,12 +53,14 @@ def run(
             for r in missed.itertuples()
         ]
     )
+    _list([f"Collapsed: {r.source}, {r.condition} has lost its shape." for r in collapsed.itertuples()])
     if json:
         print_json(results.astype(object).where(results.notna(), None).to_dict("records"))
     else:
         typer.echo(
             f"Jobs: {about['ran']:,} run, {about['kept']:,} kept from before; {len(failed):,} failed, "
-            f"{len(missed):,} off target. Results: {about['output'] / 'results.csv'}"
+            f"{len(missed):,} off target, {len(collapsed):,} collapsed. "
+            f"Results: {about['output'] / 'results.csv'}"
         )
     if len(failed) == len(results):
         raise PointjuryError("Every job failed. Read a log, mend the cause and run the arena again.")

@@ -10,9 +10,10 @@ import numpy as np
 import trimesh
 from numpy.typing import NDArray
 from PIL import Image
-from trimesh.visual.material import PBRMaterial, SimpleMaterial
+from trimesh.visual.material import SimpleMaterial
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.gltf import prepare_glb
 from pointjury.errors import PointjuryError
 
 MESH_SUFFIXES = (".obj", ".off", ".ply", ".glb")
@@ -68,6 +69,7 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
     content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     assets = _Assets(path, Path(root) if root else path.resolve().parent.parent)
     try:
+        content, base_colours = prepare_glb(content) if suffix == ".glb" else (content, [])
         scene = trimesh.load_scene(
             io.BytesIO(content), suffix[1:], resolver=assets, process=False, skip_materials=not colour
         )
@@ -87,6 +89,8 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
     for part, _ in parts:
         if not colour or (assets.unusable and isinstance(part.visual, trimesh.visual.TextureVisuals)):
             part.visual = trimesh.visual.ColorVisuals(part)
+        elif base_colours:
+            part.metadata["base_colour"] = base_colours[int(part.visual.material.name)]  # type: ignore[union-attr]
     return scene
 
 
@@ -188,17 +192,8 @@ def _colours(part: trimesh.Trimesh, faces: NDArray[np.intp], weights: NDArray[np
     if visual.kind == "face":
         return visual.face_colors[faces, :3]
     material = getattr(visual, "material", None)
-    if isinstance(material, PBRMaterial):
-        image, factor = material.baseColorTexture, material.baseColorFactor
-        painted = visual.vertex_attributes.get("color")
-        if image is None and factor is None and painted is None:
-            return None
-        tint = np.ones(3) if factor is None else factor[:3] / 255
-        if painted is not None:
-            tint = tint * blend(trimesh.visual.color.to_float(painted)[:, :3])
-        base = 255 if image is None or visual.uv is None else _texels(image, blend(visual.uv))
-        to_linear, to_srgb = trimesh.visual.color.srgb_to_linear, trimesh.visual.color.linear_to_srgb
-        return 255 * to_srgb(to_linear(np.atleast_1d(base / 255)) * tint)  # glTF's factors are linear.
+    if material is not None and "base_colour" in part.metadata:
+        return part.metadata["base_colour"].sample(part, faces, weights)
     if isinstance(material, SimpleMaterial):
         # trimesh gives a mesh that has texture coordinates but no texture a 2 x 2 placeholder.
         image = material.image

@@ -83,7 +83,7 @@ def stimuli(source: DemoSource, detail: float = 1.0) -> Iterator[tuple[str, Clou
 
     # Two ways to spend the same bits: every point on a coarse grid, or some of them on a fine one.
     draco, rng = (
-        Draco(DracoOptions.model_validate({}), Path()),
+        Draco(DracoOptions(merge=False), Path()),
         np.random.default_rng(list(source.name.encode())),
     )
     coarse, order = draco.encode(reference, COARSE_BITS), rng.permutation(len(reference))

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import pytest
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
+
+needs_tmc3 = pytest.mark.skipif(not shutil.which("tmc3"), reason="tmc3 is not on the PATH")
 
 THINNING = """
 [codecs.thin]

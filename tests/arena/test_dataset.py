@@ -63,7 +63,7 @@ def test_a_glb_keeps_its_texture_and_places_its_parts(tmp_path):
     scene.export(tmp_path / "a.glb")
     cloud = sample_mesh(read_mesh(tmp_path / "a.glb"), 3000)
     boxed = ~check_wall(cloud)
-    assert cloud.points[boxed, 2].min() > 4.8 and (cloud.colours[boxed] == [10, 20, 30]).all()
+    assert cloud.points[boxed, 2].min() > 4.8 and (cloud.colours[boxed] == [56, 79, 96]).all()  # As sRGB.
 
 
 @pytest.mark.parametrize("start", ["OFF\n4 4 0\n", "OFF4 4 0\n", "\ufeff# note\r\nOFF\r\n\r\n4 4 6\r\n"])

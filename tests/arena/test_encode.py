@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import DracoPy
@@ -16,9 +15,7 @@ from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
-from tests.arena.arenas import THINNING, arena, ball, calls, save
-
-needs_tmc3 = pytest.mark.skipif(not shutil.which("tmc3"), reason="tmc3 is not on the PATH")
+from tests.arena.arenas import THINNING, arena, ball, calls, needs_tmc3, save
 
 
 def farthest(decoded, reference):
@@ -70,14 +67,14 @@ def test_the_nudge_leaves_dracos_stream_as_it_was(bits, offset, colour):
         quantization_range=side / (2**bits - 1) * (2**whole - 1),
         quantization_origin=points.min(axis=0).tolist(),
     )
-    assert Draco(DracoOptions(), Path()).encode(Cloud(points, colours), bits) == plain
+    assert Draco(DracoOptions(merge=False), Path()).encode(Cloud(points, colours), bits) == plain
 
 
-def test_merging_lets_draco_reach_a_rate_that_colour_otherwise_forbids(tmp_path):
+def test_coloured_draco_is_merged_and_so_reaches_a_rate_that_colour_otherwise_forbids(tmp_path):
     cloud = save(tmp_path / "a.ply", ball(8000, colour=True))
-    plain = encode_cloud(cloud, "draco", tmp_path / "plain", bpp=1)
+    plain = encode_cloud(cloud, "draco", tmp_path / "plain", bpp=1, options={"merge": False})
     assert plain["on_target"] is False and plain["miss"] > 1 and plain["parameter"] < 3
-    merged = encode_cloud(cloud, "draco", tmp_path / "merged", bpp=1, options={"merge": True})
+    merged = encode_cloud(cloud, "draco", tmp_path / "merged", bpp=1)
     assert abs(merged["miss"]) < 0.1
 
 

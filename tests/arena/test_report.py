@@ -11,6 +11,7 @@ from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
+from pointjury.study.config.init import init_study
 from tests.arena.arenas import THINNING, arena, ball, save
 
 
@@ -79,7 +80,7 @@ def test_a_fall_along_a_curve_or_behind_other_clouds_is_a_collapse():
 
 
 def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_path):
-    settings = f"bpp = [5, 8, 12, 20]\n[codecs.'<b>draco']\nuse = 'draco'\n{THINNING}"
+    settings = f"bpp = [14, 18, 24, 32]\n[codecs.'<b>draco']\nuse = 'draco'\n{THINNING}"
     config = arena(tmp_path, settings, sizes=(400, 450, 500))
     with pytest.raises(PointjuryError, match="arena run"):
         report_arena(config)
@@ -87,7 +88,7 @@ def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_
     results = run_arena(config)
     with pytest.raises(PointjuryError, match="no codec 'gpcc'"):
         report_arena(config, anchor="gpcc")
-    page = report_arena(config, bpp=10, anchor="THIN")
+    page = report_arena(config, bpp=20, anchor="THIN")
     text = page.read_text()
     assert "thin failed in 4 jobs, on c450" in text and "<b>draco" not in text and "&lt;b&gt;draco" in text
 
@@ -95,7 +96,7 @@ def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_
     both = ["c400", "c500"]
     at_rate = pd.read_csv(page.parent / "tables/at-rate.csv").set_index(["measure", "codec"]).loc["d1_psnr"]
     for codec in ("<b>draco", "thin"):
-        values = [np.interp(np.log(10), np.log(curves[codec, s].bpp), curves[codec, s].d1_psnr) for s in both]
+        values = [np.interp(np.log(20), np.log(curves[codec, s].bpp), curves[codec, s].d1_psnr) for s in both]
         assert (at_rate["mean"][codec], at_rate.clouds[codec]) == (pytest.approx(np.mean(values)), 2)
     pairs = [[curves[c, s][k] for c in ("thin", "<b>draco") for k in ("bpp", "d1_psnr")] for s in both]
     expected = np.mean([bjontegaard.bd_psnr(*pair, method="pchip", min_overlap=0) for pair in pairs])
@@ -109,3 +110,17 @@ def test_one_cloud_at_one_lossless_rate_still_gives_a_report(tmp_path):
     run_arena(config)
     assert "∞" in report_arena(config).read_text()
     assert "no output near that rate" in report_arena(config, bpp=0.1).read_text()
+
+
+def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp_path):
+    settings = "bpp = [1, 2, 4]\n[codecs.draco]\n[codecs.unmerged]\nuse = 'draco'\noptions.merge = false"
+    config = arena(tmp_path, settings + "\n[codecs.lossless]\nuse = 'draco'\nbpp = 500", sizes=())
+    save(tmp_path / "clouds/a.ply", ball(12_000, colour=True))
+    faults = run_arena(config).fillna({"fault": ""}).groupby("codec").fault.agg(set)
+    assert dict(faults) == {"draco": {""}, "unmerged": {"collapsed"}, "lossless": {"far off"}}
+    tables = report_arena(config).parent
+    assert "unmerged" not in set(pd.read_csv(tables / "curves.csv").codec)
+    assert pd.read_csv(tables / "bd-per-cloud.csv").bd_rate.isna().all()
+    study = init_study(tmp_path / "all", clouds=tmp_path / "results")
+    assert study.conditions == ["draco@1bpp", "draco@2bpp", "draco@4bpp"] and len(study.notes) == 4
+    assert init_study(tmp_path / "one", clouds=tmp_path / "results", bpp=2).conditions == ["draco"]

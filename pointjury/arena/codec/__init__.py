@@ -80,6 +80,10 @@ class Codec(ABC):
         """Results are redone when this changes."""
         return ""
 
+    def colour_version(self) -> str:
+        """Results with colour are redone when this changes."""
+        return ""
+
     def load(self, parameter: Parameter | None) -> None:  # noqa: B027
         """Called before each encode and decode, and not timed: the place to import and to load a model."""
 

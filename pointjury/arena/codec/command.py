@@ -1,6 +1,5 @@
 """The driver for a codec that is a pair of command templates."""
 
-import math
 import os
 import shlex
 import shutil
@@ -10,13 +9,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from string import Formatter
 from typing import Any
 
 import numpy as np
 
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.placeholders import along, encoder_values, grid_values, placeholders, rate_values
 from pointjury.arena.codec.sandbox import CodecError, Host, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
 from pointjury.clouds.cloud import Cloud
@@ -44,14 +43,14 @@ class CommandDriver(Driver):
             raise PointjuryError("`tied` needs a rate parameter that is a number. Remove it.")
         self._check_templates()
         following = {"rate", *entry.tied} - set(entry.options)
-        self.decoder_needs_parameter = bool(_placeholders(entry.decode) & following)
+        self.decoder_needs_parameter = bool(placeholders(entry.decode) & following)
 
     def files(self, parameter: Parameter | None) -> list[Path]:
         """The programs, every file that a command names, and the folder that a step names."""
         found = set()
         for value in self._parameters() if parameter is None else [parameter]:
             for template in (self._encode_template(colour=True), self.entry.decode):
-                for word in self._fill(template, value, Path(os.devnull), 10):
+                for word in self._fill(template, self._example(value), Path(os.devnull)):
                     path = self.base / word.rpartition("=")[2]
                     if _is_file(path):
                         found.add(path)
@@ -62,18 +61,18 @@ class CommandDriver(Driver):
 
     def colour_options(self, parameter: Parameter) -> dict[str, float]:
         entry = self.entry
-        elsewhere = _placeholders(self._encode_template(colour=False) + entry.decode) | set(entry.options)
-        names = _placeholders(entry.colour_arguments) - elsewhere
-        return {name: _along(knots, float(parameter)) for name, knots in entry.tied.items() if name in names}
+        elsewhere = placeholders(self._encode_template(colour=False) + entry.decode) | set(entry.options)
+        names = placeholders(entry.colour_arguments) - elsewhere
+        return {name: along(knots, float(parameter)) for name, knots in entry.tied.items() if name in names}
 
     def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> tuple[bytes, Usage]:
         if self.entry.colour == "required" and cloud.colours is None:
             cloud = Cloud(cloud.points, np.full((len(cloud), 3), 255, np.uint8))
-        bits = max(1, int(cloud.points.max()).bit_length())
+        values = encoder_values(self.entry, parameter, [cloud])
         with self._workplace(sandbox) as (host, work):
             write_ply(work / "cloud.ply", cloud, ascii=self.entry.ascii)
             template = self._encode_template(colour=cloud.colours is not None)
-            usage = self._run(self._fill(template, parameter, work, bits), host, work, sandbox)
+            usage = self._run(self._fill(template, values, work), host, work, sandbox)
             *leading, last = (_written(work / name).read_bytes() for name in self.parts)
         return b"".join(LENGTH.pack(len(part)) + part for part in leading) + last, usage
 
@@ -84,7 +83,8 @@ class CommandDriver(Driver):
                 (work / name).write_bytes(payload[LENGTH.size : end])
                 payload = payload[end:]
             (work / self.parts[-1]).write_bytes(payload)
-            usage = self._run(self._fill(self.entry.decode, parameter, work, 0), host, work, sandbox)
+            argv = self._fill(self.entry.decode, rate_values(self.entry, parameter), work)
+            usage = self._run(argv, host, work, sandbox)
             decoded = _written(work / self.entry.decoded_file)
             try:
                 return read_cloud(decoded), usage
@@ -113,7 +113,10 @@ class CommandDriver(Driver):
     def _parameters(self) -> list[Parameter]:
         return self.rate.steps or [self.known_parameter(self.rate.low or 0)]
 
-    def _values(self, parameter: Parameter | None, work: Path, bits: int) -> dict[str, Any]:
+    def _example(self, parameter: Parameter) -> dict[str, Any]:
+        return rate_values(self.entry, parameter) | grid_values(self.entry, 10)
+
+    def _values(self, values: dict[str, Any], work: Path) -> dict[str, Any]:
         paths = {
             "work": work,
             "input": work / "cloud.ply",
@@ -123,15 +126,11 @@ class CommandDriver(Driver):
             "presets": PRESETS,
             "python": sys.executable,
         }
-        values = {name: str(path) for name, path in paths.items()} | {"bits": bits, "resolution": 2**bits}
-        if parameter is not None:
-            values["rate"] = parameter
-            values |= {name: _along(knots, float(parameter)) for name, knots in self.entry.tied.items()}
-        return values | self.entry.options
+        return {name: str(path) for name, path in paths.items()} | values | self.entry.options
 
-    def _fill(self, template: list[str], parameter: Parameter | None, work: Path, bits: int) -> list[str]:
+    def _fill(self, template: list[str], values: dict[str, Any], work: Path) -> list[str]:
         """The command's words. Files beside the settings are given in full, as it may run elsewhere."""
-        values = self._values(parameter, work, bits)
+        values = self._values(values, work)
         program, *words = (word.format_map(values) for word in template)
         located = [str(self.base / word) if _is_file(self.base / word) else word for word in words]
         path = self.env.get("PATH")
@@ -146,37 +145,32 @@ class CommandDriver(Driver):
 
     def _check_templates(self) -> None:
         encode, decode = self._encode_template(colour=True), self.entry.decode
-        example = self._parameters()[0]
-        known = set(self._values(example, Path(), 1))
+        example = self._example(self._parameters()[0])
+        known = set(self._values(example, Path()))
+        of_the_cloud = {*ENCODER_ONLY, *self.entry.tied_to_bits, self.entry.shrink or "input"}
+        if self.entry.shrink and self.entry.shrink not in self.entry.tied:
+            raise PointjuryError(
+                f"`shrink` names '{self.entry.shrink}', which is not in `tied`. Add it there."
+            )
         try:
-            used = _placeholders(encode + decode)
-            if unknown := used - known:
+            used = placeholders(encode + decode)
+            if unknown := (used | set(self.entry.most_for_bits)) - known:
                 raise PointjuryError(
                     f"there is no placeholder {{{min(unknown)}}}. Use one of {', '.join(sorted(known))}; "
                     "set it under `options`; or double the braces to keep them."
                 )
-            if hidden := _placeholders(decode) & ENCODER_ONLY - set(self.entry.options):
+            if hidden := placeholders(decode) & of_the_cloud - set(self.entry.options):
                 raise PointjuryError(
                     f"`decode` uses {{{min(hidden)}}}, but a decoder sees only the bitstream. Remove it."
                 )
             if unused := set(self.entry.options) - used:
                 raise PointjuryError(f"no command uses the option '{min(unused)}'. Check its spelling.")
             for template in (encode, decode):
-                self._fill(template, example, Path(os.devnull), 1)
+                self._fill(template, example, Path(os.devnull))
         except ValueError as error:
             raise PointjuryError(
                 f"a command is not a valid template: {error}. Double a literal brace."
             ) from None
-
-
-def _placeholders(template: list[str]) -> set[str]:
-    return {field for word in template for _, field, _, _ in Formatter().parse(word) if field is not None}
-
-
-def _along(knots: list[tuple[float, int | float]], parameter: float) -> int | float:
-    """Interpolate between (parameter, value) pairs. Whole values give whole results, rounded down."""
-    value = round(float(np.interp(parameter, *np.transpose(sorted(knots)))), 6)
-    return math.floor(value) if all(isinstance(y, int) for _, y in knots) else value
 
 
 def _is_file(path: Path) -> bool:

@@ -15,7 +15,9 @@ from pointjury.settings import Settings
 
 class DracoOptions(Settings):
     compression_level: int = Field(default=10, ge=1, le=10, description="Draco's effort.")
-    merge: bool = Field(default=False, description="Keep one point a cell. Draco itself codes them all.")
+    merge: bool | None = Field(
+        default=None, description="Keep one point in each cell. By default, if the cloud has colour."
+    )
 
 
 class Draco(Codec):
@@ -23,6 +25,9 @@ class Draco(Codec):
 
     One more bit can triple the rate, so fractions are allowed: 6.5 bits is a 7-bit grid in a cube so much
     larger than the cloud that 2**6.5 cells span it. The stream is plain Draco either way.
+
+    Draco codes every point's colour without loss, also where many share a cell. That costs several bits per
+    point even with one cell for the whole cloud, so a coloured cloud is first merged into its cells.
     """
 
     Options = DracoOptions
@@ -35,13 +40,8 @@ class Draco(Codec):
     def version(self) -> str:
         return version("DracoPy")
 
-    def load(self, parameter: Parameter | None) -> None:
-        if (
-            self.options.merge and parameter is not None
-        ):  # Loads the compiled kernels before the clock starts.
-            _merged(
-                Cloud(np.zeros((2, 3), np.float32), np.zeros((2, 3), np.uint8)), np.zeros(3, np.float32), 1
-            )
+    def colour_version(self) -> str:
+        return "merged" if self.options.merge is None else ""
 
     def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
         bits = math.ceil(float(parameter))
@@ -49,7 +49,8 @@ class Draco(Codec):
         origin = axes.min(axis=1)
         side = float((axes.max(axis=1) - origin).max()) or 1.0
         cell = side / (2 ** float(parameter) - 1)
-        if self.options.merge:
+        merge = cloud.colours is not None if self.options.merge is None else self.options.merge
+        if merge:
             cloud = _merged(cloud, origin, cell)
         elif np.array_equal(axes, np.rint(axes)):
             cloud = Cloud(_nudged(axes, float(origin[0]), cell), cloud.colours)
@@ -68,11 +69,18 @@ class Draco(Codec):
 
 
 def _merged(cloud: Cloud, origin: NDArray[np.floating], cell: float) -> Cloud:
-    """The middle of each occupied cell, with its mean colour."""
-    from pointjury.clouds.duplicates import merge_duplicates
+    """The middle of each occupied cell, with its mean colour.
 
-    cells = merge_duplicates(Cloud(np.rint((cloud.points - origin) / cell), cloud.colours))
-    return Cloud(cells.points * cell + origin, cells.colours)
+    merge_duplicates would load Numba into the encoder, and add its memory and start to Draco's figures.
+    """
+    cells = np.rint((cloud.points - origin) / cell).astype(np.int64)
+    keys = cells @ (1 << 42, 1 << 21, 1)
+    _, first, cell_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    points = (cells[first] * cell + origin).astype(np.float32)
+    if cloud.colours is None:
+        return Cloud(points)
+    means = [np.bincount(cell_of, channel) / counts for channel in cloud.colours.T]
+    return Cloud(points, np.rint(np.column_stack(means)).astype(np.uint8))
 
 
 def _nudged(axes: NDArray[np.floating], origin: float, cell: float) -> NDArray[np.floating]:

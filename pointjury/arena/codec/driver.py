@@ -42,6 +42,7 @@ class Driver(ABC):
     grid: bool
     gpu: bool
     decoder_needs_parameter: bool
+    colour_version = ""
 
     def __init__(self, name: str, entry: CodecEntry, config_folder: Path) -> None:
         self.name, self.entry = name, entry
@@ -115,6 +116,7 @@ class PythonDriver(Driver):
         self.gpu = codec.gpu if entry.gpu is None else entry.gpu
         self.suffix, self.colour, self.grid = codec.suffix, codec.colour, codec.grid
         self.decoder_needs_parameter = codec.decoder_needs_parameter
+        self.colour_version = codec.colour_version()
 
     def version(self) -> str:
         return f"{type(self.codec).__qualname__} {self.codec.version()}"

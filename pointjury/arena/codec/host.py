@@ -122,7 +122,8 @@ def _listen(stream: IO[bytes], requests: queue.SimpleQueue[Any], scratch: str) -
         os._exit(0)
 
 
-def main(scratch: str) -> None:
+def main(scratch: str, *module_path: str) -> None:
+    sys.path[:0] = module_path
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -155,4 +156,4 @@ def main(scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

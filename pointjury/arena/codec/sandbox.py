@@ -37,11 +37,20 @@ class Host:
         self.scratch = Path(tempfile.mkdtemp(prefix="pointjury-"))
         self._timed_out = False
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-u", "-m", host.__name__, str(self.scratch)],
+            # As a script, the host imports nothing of pointjury until a Python codec needs it. The module
+            # path is an argument: in PYTHONPATH it would break every command that has another Python.
+            [
+                sys.executable,
+                "-P",
+                "-u",
+                host.__file__,
+                self.scratch,
+                *(Path(p).absolute() for p in sys.path),
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder or self.scratch,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(p).absolute()) for p in sys.path)} | env,
+            env=os.environ | env,
             start_new_session=True,
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from pointjury.analysis.rate_points import COLLAPSED
 from pointjury.arena.report.collapse import RULES, collapse_pictures, find_collapses
 from pointjury.arena.report.figures import picture_figure
 from pointjury.arena.report.means import rate_control
@@ -55,8 +56,9 @@ def report_arena(
         ", ".join(cells.counted(*count) for count in counts),
     )
     summary, findings, warnings = report.section("Findings"), [], []
-    for colour, part in done.groupby("colour"):
-        label = "" if len(part) == len(done) else "with colour" if colour == "on" else "without colour"
+    usable = done[done.fault != COLLAPSED]
+    for colour, part in usable.groupby("colour"):
+        label = "" if len(part) == len(usable) else "with colour" if colour == "on" else "without colour"
         comparison = Comparison(part, series_styles(codecs), label, bpp, settings.tolerance)
         comparison.write(report, anchor)
         findings += comparison.findings
@@ -69,6 +71,10 @@ def report_arena(
     if len(collapsed):
         culprits = cells.listed(collapsed.codec.unique())
         warnings.append(f"Quality collapsed in {cells.counted(len(collapsed), 'output')} of {culprits}.")
+    if lost := len(done) - len(usable):
+        warnings.append(
+            f"No curve, mean or BD-rate uses the {cells.counted(lost, 'output')} whose shape is lost."
+        )
     if (done.colour == "off").all():
         findings.append("Geometry alone was coded.")
     summary.bullets(findings)
@@ -122,7 +128,8 @@ def _rate_control(section: Section, done: pd.DataFrame, tolerance: float) -> str
 
 
 def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
-    verdict = "They stay in every mean." if len(collapsed) else "There are none."
+    kept = "Those with very large errors are left out of every comparison, and the others stay in."
+    verdict = kept if len(collapsed) else "There are none."
     section.paragraph(f"These are outputs with one of the faults below, by CD-PSNR, HD and Y PSNR. {verdict}")
     section.bullets(RULES)
     if collapsed.empty:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pointjury.analysis.rate_points import COLLAPSED_DB
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.neighbours import nearest_neighbours
@@ -13,7 +14,6 @@ from pointjury.clouds.read import read_cloud
 from pointjury.render.camera import fit_camera
 from pointjury.render.scene import BACKGROUND, Scene
 
-WRECKED_DB = 20  # A CD-PSNR at which the typical error is a tenth of the cloud's diameter.
 FAR_SHARE, STRAY_SHARE = 0.25, 0.05  # Of the diameter.
 STRAY_RATIO = 7  # Times the typical error. Plain quantisation gives about 2.
 FALL_DB = 5
@@ -40,7 +40,7 @@ def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
         ratio = np.sqrt(jobs.hd / jobs.cd)
     worst = typical * ratio
     checks = {
-        "very large errors": jobs.cd_psnr < WRECKED_DB,
+        "very large errors": jobs.cd_psnr < COLLAPSED_DB,
         "stray or missing parts": worst > np.where(ratio > STRAY_RATIO, STRAY_SHARE, FAR_SHARE),
     }
     for key, what in (("cd_psnr", "geometry"), ("y_psnr", "colour")):

@@ -44,8 +44,14 @@ def mean_interval(values: Floats) -> tuple[float, float, float, int]:
     return mean, mean - half, mean + half, count
 
 
+def common_rates(done: pd.DataFrame) -> pd.DataFrame:
+    """The jobs, without a rate that worked on under half as many clouds as its codec's best rate."""
+    clouds = done.groupby("condition").source.transform("size")
+    return done[2 * clouds >= clouds.groupby(done.codec).transform("max")]
+
+
 def finished_clouds(done: pd.DataFrame, codecs: list[str]) -> CommonClouds:
-    """The clouds with a result at every rate of each codec. A rate that worked on no cloud does not count."""
+    """The clouds with a result at every rate of each codec."""
     rates = done.groupby("codec").condition.nunique().reindex(codecs)
     counts = done.groupby(["source", "codec"]).size().unstack().reindex(columns=codecs)
     return same_clouds(counts == rates)

@@ -10,6 +10,7 @@ from pointjury.arena.report import figures
 from pointjury.arena.report.figures import Measure, Styles
 from pointjury.arena.report.means import (
     Curves,
+    common_rates,
     finished_clouds,
     finite_rows,
     mean_curves,
@@ -50,9 +51,12 @@ class Comparison:
         self.positive = [measure.key for measure in self.measures + COSTS if measure.log or measure in COSTS]
 
     def write(self, report: Report, anchor: str) -> None:
-        shared = finished_clouds(self.done, list(self.styles))
-        self._tell_left_out("The curves", shared.codecs, len(shared.sources), "failed or unfinished jobs")
-        curves = mean_curves(self.done, shared, [measure.key for measure in self.measures + COSTS])
+        finished = common_rates(self.done)
+        shared = finished_clouds(finished, list(self.styles))
+        self._tell_left_out(
+            "The curves", shared.codecs, len(shared.sources), "failed, collapsed or unfinished jobs"
+        )
+        curves = mean_curves(finished, shared, [measure.key for measure in self.measures + COSTS])
         report.data[self._name("curves")] = curves
         reached = same_clouds(self.at_rate("bpp").notna())
         self._tell_left_out(

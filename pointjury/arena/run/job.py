@@ -40,6 +40,10 @@ class Condition:
     coding_key: str
     measure_key: str
 
+    def key_for(self, colour: str) -> str:
+        """The coding key of an output whose colour is "on" or "off"."""
+        return self.coding_key + (self.driver.colour_version if colour == "on" else "")
+
 
 class Job(NamedTuple):
     source: Source
@@ -59,7 +63,6 @@ class Job(NamedTuple):
             "condition": condition.name,
             "target_bpp": condition.aim.bpp,
             "parameter": condition.aim.parameter,
-            "coding_key": condition.coding_key,
             "measure_key": condition.measure_key,
         }
 
@@ -118,7 +121,8 @@ class Worker:
             "reference", lambda: Reference(cloud, peak=measuring.peak, views=measuring.views, up=measuring.up)
         )
         metrics = reference.measure(decoded, bits=8 * row["bytes"])
-        return job.identity() | row | metrics | {"status": "ok", "cloud_stamp": stamp, "cloud_digest": digest}
+        keys = {"cloud_stamp": stamp, "cloud_digest": digest, "coding_key": condition.key_for(row["colour"])}
+        return job.identity() | row | metrics | keys | {"status": "ok"}
 
 
 def _read(path: Path, colour: bool) -> Cloud:

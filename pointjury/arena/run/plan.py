@@ -126,7 +126,7 @@ def _stamp(path: Path) -> str:
 def _outputs_stand(record: Record, condition: Condition, prefix: str) -> bool:
     return (
         record.status == "ok"
-        and record.coding_key == condition.coding_key
+        and record.coding_key == condition.key_for(record.colour)
         and os.access(prefix + record.decoded, os.F_OK)
         and os.access(prefix + record.bitstream, os.F_OK)
     )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import sqlite_utils
 
+from pointjury.analysis.rate_points import output_fault
 from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import declared_metrics
 from pointjury.tables import write_rows
@@ -31,7 +32,7 @@ CODING = {
     "bitstream": str,
 }
 COLUMNS = {
-    **dict.fromkeys(["source", "group", "codec", "condition", "status"], str),
+    **dict.fromkeys(["source", "group", "codec", "condition", "status", "fault"], str),
     "target_bpp": float,
     **CODING,
     **dict.fromkeys(["reference", "up", "error", "log"], str),
@@ -55,6 +56,7 @@ class Record(NamedTuple):
     reference: str
     decoded: str
     bitstream: str
+    colour: str
     cloud_stamp: str
     cloud_digest: str
     coding_key: str
@@ -95,7 +97,7 @@ class Store:
         self.jobs.insert(known, replace=True)
 
     def results(self) -> pd.DataFrame:
-        frame = pd.DataFrame.from_records(self._current().fetchall(), columns=list(self.columns))
+        frame = pd.DataFrame.from_records(list(self._current()), columns=list(self.columns))
         numbers = {name: float for name, kind in self.columns.items() if kind is not str}
         whole = {name: "Int64" for name, kind in self.columns.items() if kind is int}
         return frame.astype(numbers).astype(whole | {"on_target": "boolean"})
@@ -104,13 +106,14 @@ class Store:
         """Bring results.csv up to date, unless it is newer than the database."""
         path = self.output / "results.csv"
         if not path.exists() or path.stat().st_mtime_ns <= (self.output / "results.db").stat().st_mtime_ns:
-            names = list(self.columns)
-            write_rows(path, names, (dict(zip(names, row, strict=True)) for row in self._current()))
+            write_rows(path, list(self.columns), self._current())
 
-    def _current(self) -> sqlite3.Cursor:
+    def _current(self) -> Iterator[dict[str, Any]]:
         present = self.jobs.columns_dict
         names = ", ".join(_names([name]) if name in present else "null" for name in self.columns)
-        return self.db.execute(f"select {names} from jobs where current order by source, condition")
+        for values in self.db.execute(f"select {names} from jobs where current order by source, condition"):
+            row = dict(zip(self.columns, values, strict=True))
+            yield row | {"fault": output_fault(row["bpp"], row["target_bpp"], row["cd_psnr"]) or None}
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pointjury import limits
+from pointjury.analysis.rate_points import output_fault
 from pointjury.clouds.read import CLOUD_SUFFIXES
 from pointjury.errors import PointjuryError
 from pointjury.files import read_text
@@ -35,6 +36,7 @@ class Found:
     peak: float | None = None
     colour: str = ""
     up: str = ""
+    fault: str = ""  # Why an arena's output must not stand for its target rate.
 
 
 def discover(folder: Path, references: Path | None = None) -> tuple[list[Found], list[str]]:
@@ -74,13 +76,28 @@ def at_rate(found: list[Found], bpp: float) -> list[Found]:
             raise PointjuryError(
                 "--bpp chooses among an arena's rates, and this folder has none. Leave it out."
             )
-        if item.bpp:
+        if item.bpp and (not item.fault or item.target_bpp == bpp):
             candidates[item.source, item.codec].append(item)
     nearest = [
         min(items, key=lambda item: (item.target_bpp != bpp, abs((item.bpp or 0) - bpp)))
         for items in candidates.values()
     ]
     return [replace(item, condition=item.codec) for item in nearest]
+
+
+def without_faults(found: list[Found], notes: list[str]) -> list[Found]:
+    """The outputs that neither collapsed nor came far off their target rate."""
+    faults = [
+        f"Left out {item.source} under {item.condition}: it is {item.fault}, at {item.bpp:.3g} bpp."
+        for item in found
+        if item.fault
+    ]
+    if faults and len(faults) == len(found):
+        raise PointjuryError(
+            f"No output can be used. {faults[0]} Run the arena at rates that its codecs reach."
+        )
+    notes += faults
+    return [item for item in found if not item.fault]
 
 
 def missed_rates(found: list[Found], bpp: float | None) -> Iterator[str]:
@@ -164,6 +181,7 @@ def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
         notes.append(f"Left out {failed} failed jobs of {path}.")
     text = {name: done.text(name) for name in done.header}
     numbers = {name: done.numbers(name) for name in ("bpp", "target_bpp", "peak")}
+    cd_psnr = done.numbers("cd_psnr") if done.has("cd_psnr") else [math.nan] * len(done)
     for row in range(len(done)):
         bpp, target, peak = (None if math.isnan(values[row]) else values[row] for values in numbers.values())
         source, condition, group, codec = (
@@ -172,7 +190,10 @@ def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
         decoded, reference = (path.parent / text[name][row] for name in ("decoded", "reference"))
         colour = "off" if text["colour"][row] == "off" else ""
         up = "" if text["up"][row] == "y" else text["up"][row]
-        yield Found(source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour, up)
+        found = Found(
+            source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour, up
+        )
+        yield replace(found, fault=output_fault(bpp, target, cd_psnr[row]))
 
 
 def _pcc_arena(folder: Path, references: Path | None, notes: list[str]) -> Iterator[Found]:

@@ -8,7 +8,14 @@ from pathlib import Path
 from pointjury.errors import PointjuryError
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE
-from pointjury.study.config.discover import Found, at_rate, discover, missed_rates, sample_sources
+from pointjury.study.config.discover import (
+    Found,
+    at_rate,
+    discover,
+    missed_rates,
+    sample_sources,
+    without_faults,
+)
 from pointjury.study.config.stimuli import UP_AXES, write_stimuli
 from pointjury.study.config.template import commented_config
 from pointjury.study.folder import StudyFolder
@@ -54,6 +61,7 @@ def init_study(
         )
     if bpp:
         found = at_rate(found, bpp)
+    found = without_faults(found, notes)
     if sample:
         found = sample_sources(found, sample, seed)
     study.root.mkdir(parents=True, exist_ok=True)
