@@ -17,6 +17,10 @@ from pointjury.limits import MIB
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, of at most `limit` bytes."""
+    return read_text_and_encoding(path, limit)[0]
+
+
+def read_text_and_encoding(path: Path, limit: int) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit
 
     if path.stat().st_size > limit:
@@ -26,7 +30,7 @@ def read_text(path: Path, limit: int) -> str:
     read = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
     if read.unicode_markup is None or "\0" in read.unicode_markup:
         raise PointjuryError(f"{path} is not a text file that can be read. Save it as UTF-8.")
-    return read.unicode_markup
+    return read.unicode_markup, str(read.original_encoding)
 
 
 @contextmanager

@@ -22,7 +22,10 @@ app = typer.Typer()
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same numbers.")]
 Layout = Annotated[
     str | None,
-    Option(help="answers, ranks, orders, limesurvey, qualtrics, pairs or preflib. Default: from the file."),
+    Option(
+        help="answers, ranks, orders, lists, pairs, preflib, limesurvey, qualtrics, googleforms or "
+        "surveymonkey. Default: from the file."
+    ),
 ]
 Unranked = Annotated[
     str | None, Option(help="An item that a ranking leaves out was `unseen`, or came `last`.")

@@ -14,6 +14,8 @@ class StudyFolder:
         self.root = Path(root).expanduser().resolve()
         self.config = self.root / "study.toml"
         self.stimuli = self.root / "stimuli.csv"
+        if not self.stimuli.exists() and (self.root / "stimuli.xlsx").is_file():
+            self.stimuli = self.root / "stimuli.xlsx"
         self.answers = self.root / "answers.db"
         self.report = self.root / "report"
         self.build = self.root / "build"

@@ -8,7 +8,7 @@ from pointjury.metrics.registry import declared_metrics
 from pointjury.study.build.manifest import BuiltSource, BuiltStimulus, Manifest
 from pointjury.study.build.metric_table import LABELS
 from pointjury.study.folder import StudyFolder
-from pointjury.tables import read_table
+from pointjury.tables import read_own_table
 
 HEADLINE = ("bpp", "d1_psnr", "y_psnr", "vqoe")
 
@@ -23,7 +23,7 @@ class Exhibit:
 
 def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSource, list[Exhibit]]]:
     """Each source with its reference and then its stimuli."""
-    table = read_table(folder.metrics, expect=LABELS)
+    table = read_own_table(folder.metrics)
     labels = {
         metric.key: f"{metric.label} ({metric.unit})".removesuffix(" ()") for metric in declared_metrics()
     }

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pointjury.analysis.formats.pairs import pair_table
 from pointjury.analysis.formats.read import read_rankings
+from pointjury.analysis.scores.wins import count_wins
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
 from pointjury.study.answers.export import export_answers
@@ -65,6 +67,28 @@ def test_an_export_is_read_back_with_every_win(answered, tmp_path, format, name)
     assert not read_rankings(path).simulated
     export_answers(answered.root, path, format=format, simulated=True)
     assert "SIMULATED" in read_rankings(path).description
+
+
+def test_pwcmp_gets_half_of_each_tie_and_one_criterion_in_a_scene(tmp_path):
+    rows = [
+        (f"p{person}", criterion, "loot", 1, condition, 1 if person < 6 else 1 + place, (person + place) % 2)
+        for criterion in ("quality", "similarity")
+        for person in range(7)
+        for place, condition in enumerate("ab")
+    ]
+    columns = ["participant", "criterion", "source", "question", "condition", "rank", "shown_position"]
+    table = pair_table(pd.DataFrame(rows, columns=columns))
+    assert set(table["is_A_selected"]) == {0, 1}
+    winner = table["condition_A"].where(table["is_A_selected"] == 1, table["condition_B"])
+    assert pd.crosstab(table["scene"], winner).to_numpy().tolist() == [[4, 3], [4, 3]]
+    table.to_csv(tmp_path / "pairs.csv", index=False)
+    assert [count_wins(one)[1][0, 1] for one in read_rankings(tmp_path / "pairs.csv").sets] == [6, 6]
+
+
+def test_r_gets_nothing_but_ranks(answered, tmp_path):
+    with zipfile.ZipFile(export_answers(answered.root, tmp_path / "a.zip", format="ranks")) as archive:
+        matrices = [pd.read_csv(archive.open(name)).to_numpy() for name in archive.namelist()]
+    assert len(matrices) == 4 and all(m.shape == (6, 3) and set(m.ravel()) <= {1, 2, 3} for m in matrices)
 
 
 def test_the_command_writes_a_row_a_card(answered, tmp_path, cli):

@@ -3,6 +3,8 @@ import io
 import random
 
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,6 +40,23 @@ TABLES = {
     + "".join(f"{who},quality,loot,{item},{rank}\n" for who in "ab" for item, rank in CYCLE.items()),
     "orders": "subject,1st,2nd,3rd\na,draco,vpcc,gpcc\nb,DRACO,vpcc,gpcc\nc,,,\n",
     "orders in other columns": "Rank 3,Rank 1,Rank 2\ngpcc,draco,vpcc\ngpcc,draco,vpcc\n",
+    "microsoft forms": "ID,Email,Tick what you own,Rank\n1,anonymous,tv;pc;,draco;vpcc;gpcc;\n"
+    "2,anonymous,pc;,draco;vpcc;gpcc;\n",
+    "json lists": 'id,submitdate,Q1\n1,,"[""draco"",""vpcc"",""gpcc""]"\n2,,[]\n'
+    '3,,"[""draco"", ""vpcc"", ""gpcc""]"\n',
+    **{
+        f"google forms with {cells}": "Timestamp,Best? [vpcc],Best? [gpcc],Best? [draco],Age\n"
+        + f"2027/01/02 10:00:01,{cells},2\n" * 2
+        for cells in (
+            "2nd,3rd,1st",
+            "2,3,1",
+            "2,3 (worst),1 (best)",
+            "Second choice,Third choice,First choice",
+        )
+    },
+    "google forms by place": "Timestamp,Best? [1st],Best? [2nd],Best? [3rd]\n" + "x,draco,vpcc,gpcc\n" * 2,
+    "surveymonkey": "Respondent ID,Collector ID,Rate them,,,Rank them,,,Why?\n"
+    ",,a,b,c,vpcc,gpcc,draco,Open-Ended Response\n1,4,5,4,4,2,3,1,sharp\n2,4,3,3,2,2,3,1,\n",
     "qualtrics": QUALTRICS,
     "qualtrics with long dashes": QUALTRICS.replace(" - ", " – ").replace("R_4", ""),
     "qualtrics with single quotes": QUALTRICS.replace('""', "'"),
@@ -81,12 +100,21 @@ def capitals(text):
     return f"{header.upper()}\n{rest}"
 
 
+def workbook(text):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in csv.reader(io.StringIO(text)):
+        book.active.append([int(cell) if cell.isdecimal() else cell or None for cell in row])
+    book.save(out)
+    return out.getvalue()
+
+
 SAVED_AS = {
     "clean": str.encode,
     "semicolons": lambda text: resaved(text, ";").encode("utf-8-sig"),
     "UTF-16 with tabs": lambda text: resaved(text, "\t").encode("utf-16"),
     "a title and blank rows": lambda text: ("My study\n\n" + text.replace("\n", "\n\n")).encode(),
     "capitals": lambda text: capitals(text).encode(),
+    "a workbook": workbook,
 }
 
 
@@ -166,9 +194,12 @@ def test_items_are_told_from_other_columns_by_their_cells(read):
     [
         ("1,2,3\n2,3,1\n", "could be a ranking or the names"),
         ("a,b,c\n1,2,3\n1,22,3\n", "line 3: 'b' has rank 22 among 3 items"),
-        ("a,b,c\n80,60,95\n70,65,90\n", "has rank 80"),
+        ("a,b,c\n80,60,95\n70,65,90\n", "look like ratings"),
         ("a,b,c\n1,2,3\n1,-2,3\n", "line 3: '-2' under 'b' is not a rank"),
         ("a,b,c\n1,2,3\n1,2,3\n1,two,3\n", "line 4: 'two' under 'b' is not a number"),
+        ("id,a,b,c,d,e\n1,5,4,1,3,2\n2,4,4,2,3,2\n3,5,5,2,3,3\n", "look like ratings"),
+        ("subject,condition,score\n1,a,1\n1,b,2\n2,a,2\n", "look like ratings"),
+        ("Timestamp,Rate [a],Rate [b]\nx,4,5\ny,3,3\n", "look like ratings"),
         ("a,b,c\n", "no rankings"),
         ("a,b,c\n0,0,0\n", "no rankings"),
         ("name,colour\nx,red\n", "no rankings were found"),
@@ -183,13 +214,46 @@ def test_items_are_told_from_other_columns_by_their_cells(read):
         (PREFLIB.replace("3, 1, 2", "3, 1, 1"), "item 1 is there twice"),
         (PREFLIB.replace("3, 1, 2", "3, {1, 2"), "is not an order"),
         (PREFLIB.replace("soc", "cat"), "not a PrefLib file of orders"),
-        (",".join(f"i{n}" for n in range(1001)) + "\n" + "1," * 1000 + "1\n", "over the limit of 1000"),
+        (
+            ",".join(f"i{n}" for n in range(1001)) + "\n" + ",".join(map(str, range(1, 1002))),
+            "over the limit of 1000",
+        ),
     ],
     ids=lambda text: text[:30],
 )
 def test_a_doubtful_file_names_the_cause(read, content, message):
     with pytest.raises(PointjuryError, match=f"file.csv.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("shape", [(296, 63), (63, 296), (30, 7), (30, 5), (20, 3)])
+@pytest.mark.parametrize("header", [True, False])
+def test_ratings_are_not_taken_for_ranks(read, shape, header):
+    votes = np.random.default_rng(0).integers(1, 6, shape)
+    rows = [[f"c{n}" for n in range(shape[1])], *votes] if header else votes
+    with pytest.raises(PointjuryError, match="look like ratings"):
+        read("\n".join(",".join(map(str, row)) for row in rows))
+
+
+@pytest.mark.parametrize("ties", ["min", "max", "dense", "average"])
+@pytest.mark.parametrize("items", [2, 3, 5, 12])
+def test_ranks_with_ties_and_blanks_are_not_taken_for_ratings_or_flags(read, ties, items):
+    rng = np.random.default_rng(0)
+    quality = rng.integers(2 * items, size=(40, items)) + 3 * np.arange(items)
+    ranks = pd.DataFrame(quality).mask(rng.random(quality.shape) < 0.2).rank(axis=1, method=ties)
+    assert len(read(ranks.add_prefix("c").to_csv(index=False)).sets[0].items) == items
+
+
+def test_answers_of_yes_or_no_are_not_items(read):
+    found = read("glasses,hand,agreed,a,b,c\n1,2,1,2,3,1\n0,1,1,1,3,2\n0,2,1,1,2,3\n1,1,1,2,1,3\n")
+    assert found.sets[0].items == ("a", "b", "c") and "'glasses'" in found.description
+    assert len(read("best,a,b\n1,2,3\n0,2,1\n1,3,2\n").sets[0].items) == 3
+    assert len(read("lossless,reference,a\n1,1,2\n1,1,2\n1,1,1\n").sets[0].items) == 3
+
+
+def test_our_export_of_ranks_is_read_whatever_the_conditions_are_called(read):
+    text = "participant,criterion,source,count,id,rank\n" + "p,quality,loot,1,2,3\nq,quality,loot,2,1,3\n"
+    assert read(text).sets[0].items == ("count", "id", "rank")
 
 
 def test_a_stated_layout_settles_a_doubt(read):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.tables import parse_table, read_table, write_csv, write_rows
+from pointjury.tables import parse_table, read_own_table, read_table, write_csv, write_rows
 
 CLEAN = "source,bpp,score\nloot,0.25,1234.5\nchair é,1.125,-3.75\nbunny,2,0\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -68,9 +69,13 @@ def test_every_form_gives_the_same_cells(tmp_path, form, expect):
         ("a,b\n10²,2\n", "is not a number"),
         ('a,b\n"1,234",2\n', "could mean 1.2340 or 1234"),
         ("a;b\n0,5;1\n1.234;2\n", "line 3: '1.234' under 'a' could mean"),
+        ("a;b\n950;39,077\n1.850;51,585\n", "line 3: '1.850' under 'a' could mean"),
+        ("a;b\n950;1\n1,850;2\n", "line 3: '1,850' under 'a' could mean"),
+        ("a\tb\n950\t1\n1.850\t2\n", "line 3: '1.850' under 'a' could mean"),
+        ("a;b\n2.347;39,077\n1.850;51,585\n", "line 2: '2.347' under 'a' could mean"),
         ("A,b, A\n1,2,3\n", "2 columns named 'a'"),
         ("x,b\n1,2\n", "no column 'a'. Add it, or use one of: x, b"),
-        (b"PK\x03\x04rest", "Save the table as CSV"),
+        (b"PK\x03\x04rest", "not a workbook that can be read"),
     ],
 )
 def test_a_doubtful_table_names_the_cause(tmp_path, content, message):
@@ -103,6 +108,56 @@ def test_labels_take_their_commonest_letter_case(tmp_path):
 def test_what_was_skipped_is_said(tmp_path):
     notes = table_of(tmp_path, f"Title\n{CLEAN}Total,3.375,1230.75\n").notes
     assert "line 2" in notes[0] and "Line 6 ('Total')" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [("mean,4.1,31", True), ("Total,1.5,44", True), ("Mean,2.3,36.7", False), ("Sum,7,110", False)],
+)
+def test_a_last_row_goes_only_if_it_sums_up_the_others(tmp_path, last, kept):
+    table = table_of(tmp_path, f"condition,mos,psnr\nmax,1,30\nmin,2,35\nmedian,4,45\n{last}\n")
+    assert len(table) == (4 if kept else 3)
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp1251", "shift_jis"])
+def test_names_that_may_be_garbled_are_shown(tmp_path, caplog, encoding):
+    table = table_of(tmp_path, "source,mos\nКот,1\n".encode(encoding))
+    assert "is not UTF-8" in caplog.text and repr(table.text("source")[0]) in caplog.text
+
+
+def test_a_workbook_gives_the_same_cells_with_merged_ones_filled(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me", "first"])
+    book.active.append(["Made by", "the lab"])
+    sheet = book.create_sheet("MOS")
+    for row in [
+        [None, "Results"],
+        [None, "source", "Coding", None, "score"],
+        [None, None, "codec", "bpp", None],
+        [None, "loot", "gpcc", 1.125, 3],
+        [None, None, "vpcc", 0.5, 1e-7],
+        [None, 7, "n/a", None, "#N/A"],
+    ]:
+        sheet.append(row)
+    for cells in ("B1:E1", "B2:B3", "C2:D2", "E2:E3", "B4:B5", "C6:D6"):
+        sheet.merge_cells(cells)
+    book.save(tmp_path / "table.XLSX")
+    table = read_table(tmp_path / "table.XLSX", expect=("source", "codec", "score"))
+    assert (table.header, table.lines) == (["source", "codec", "bpp", "score"], [4, 5, 6])
+    assert table.text("source") == ["loot", "loot", "7"]
+    assert (table.numbers("bpp")[:2], table.numbers("score")[:2]) == ([1.125, 0.5], [3, 1e-7])
+    assert "'MOS' was read, and not 'Sheet'" in table.notes[0]
+
+
+def test_a_published_workbook(data):
+    table = read_table(data / "ratings/irpc/MOS Scores.xlsx")
+    assert len(table) == 54 and table.rows[1][:5] == ["Egyptian Mast", "PCL", "M", "Mask_PCL_M.ply", "3.35"]
+
+
+def test_our_own_tables_are_read_without_guessing(tmp_path):
+    rows = [[" a;b;c", 1.125], ["draco", 950.0], ["Draco.", 1.851], ["0,5", 1.875], ["total", 954.851]]
+    write_csv(tmp_path / "own.csv", pd.DataFrame(rows, columns=["name", "value"]))
+    assert read_own_table(tmp_path / "own.csv").frame().to_numpy().tolist() == rows
 
 
 def test_a_spreadsheet_runs_nothing_that_we_write(tmp_path):

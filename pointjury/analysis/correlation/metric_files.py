@@ -11,7 +11,7 @@ from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.scores import ITEM_BLANKS
 from pointjury.errors import PointjuryError
 from pointjury.numerals import MISSING
-from pointjury.tables import Table, name_key, read_table
+from pointjury.tables import Table, label_key, name_key, read_table
 
 # Numbers that name a row, or that come with a fit's score, are not metrics unless they are asked for.
 _IDENTIFIERS = {"id", "source", "condition", "stimulus", "content", "group", "criterion", "item", "name"}
@@ -136,7 +136,10 @@ def _match(first: Table, second: Table, keys: list[str], notes: list[str]) -> np
     """For each row of the first table, the row of the second with the same keys, or -1."""
 
     def identities(table: Table) -> list[tuple[str, ...]]:
-        return list(zip(*([cell.casefold() for cell in table.text(key)] for key in keys), strict=True))
+        return list(zip(*(map(label_key, table.text(key)) for key in keys), strict=True))
+
+    def example(table: Table, row: int) -> str:
+        return ", ".join(f"{table.rows[row][table.position(key)]!r:.60}" for key in keys)
 
     rows: dict[tuple[str, ...], int] = {}
     for row, identity in enumerate(identities(second)):
@@ -149,10 +152,13 @@ def _match(first: Table, second: Table, keys: list[str], notes: list[str]) -> np
     match = np.array([rows.get(identity, -1) for identity in identities(first)])
     if (match < 0).all():
         raise PointjuryError(
-            f"No row of {first.path} has the same {' and '.join(keys)} as a row of {second.path}."
+            f"No row of {first.path} has the same {' and '.join(keys)} as a row of {second.path}:"
+            f" one has {example(first, 0)}, and the other {example(second, 0)}."
             " Spell the names alike, or choose the columns with --on."
         )
     notes.append(
         f"{(match >= 0).sum()} of {len(match)} rows of {first.path} were matched by {', '.join(keys)}."
     )
+    if (match < 0).any():
+        notes.append(f"The first without a match is {example(first, int(match.argmin()))}.")
     return match

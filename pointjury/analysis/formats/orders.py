@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pointjury.analysis.formats import reading
-from pointjury.analysis.formats.reading import Reading
+from pointjury.analysis.formats import common
+from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.rankings import Rankings
 from pointjury.errors import PointjuryError
 from pointjury.numerals import is_number
@@ -18,6 +18,7 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _EMPTY = {"", "na", "n/a", "nan"}
 
 # The ways to head a place. `sure` ones cannot be the name of an item above its ranks.
+GRID_ROW = re.compile(r"(.*\S) \[(.+)\]", re.DOTALL)  # Google Forms: the question, and a row of its grid.
 _CODE = re.compile(r"(\w+)\[(\d{1,9})\](?:\W.*|_.*)?", re.DOTALL)
 _SPELT = re.compile(r"(.*)\[([^\W\d_]+)[ _](\d{1,9})\]", re.DOTALL)
 _SUFFIX = re.compile(r"([^\W_]+)_(\d{1,9})")
@@ -47,22 +48,22 @@ def has_orders(table: Table) -> bool:
 
 
 def read_orders(table: Table) -> Reading:
-    people, who = reading.participants_of(table)
-    splits = reading.split_columns(table)
+    people, who = common.participants_of(table)
+    splits = common.split_columns(table)
     questions = _questions(table)
     if not questions:
-        others = {table.find(*reading.PARTICIPANT), *splits}
+        others = {table.find(*common.PARTICIPANT), *splits}
         questions = {"": [i for i, name in enumerate(table.header) if name and i not in others]}
     survey = "" not in questions
-    kind = "a LimeSurvey export" if survey else "a table of orders"
+    kind = "a survey's export" if survey else "a table of orders"
     notes = [f"Read as {kind}: a column is a place, best first, and a cell names the item put there."]
     notes += [] if survey else [who]
     sets = []
     for question, columns in questions.items():
         cells = _cells(table, columns)
-        for part, rows in reading.parts_of(table, [] if survey else splits).items():
+        for part, rows in common.parts_of(table, [] if survey else splits).items():
             items = {item: i for i, item in enumerate(sorted({c for row in rows for c in cells[row] if c}))}
-            ranks = reading.empty_ranks(table.path, len(rows), len(items))
+            ranks = common.empty_ranks(table.path, len(rows), len(items))
             for index, row in enumerate(rows.tolist()):
                 for rank, item in enumerate(filter(None, cells[row]), 1):
                     if ranks[index, items[item]]:
@@ -72,7 +73,16 @@ def read_orders(table: Table) -> Reading:
                 Rankings(question or part, items, ranks, None, None if people is None else people[rows])
             )
     # A survey offers every item to everyone.
-    return Reading(sets, notes, reading.is_simulated(table), "last" if survey else "unseen")
+    return Reading(sets, notes, common.is_simulated(table), "last" if survey else "unseen")
+
+
+def place_number(text: str) -> int | None:
+    """The place that words such as `2nd`, `Rank 2` or `second choice` name."""
+    key = name_key(text)
+    if numbered := _NUMBERED.fullmatch(key):
+        return int(numbered[1] or numbered[2])
+    word = re.sub(rf"_{_RANK}$", "", key)
+    return _ORDINALS.index(word) + 1 if word in _ORDINALS else None
 
 
 def _place(heading: str) -> _Place | None:
@@ -82,11 +92,10 @@ def _place(heading: str) -> _Place | None:
     if spelt:
         question = re.sub(r"^(\w+?)_\d+\W.*", r"\1", spelt[1], flags=re.DOTALL).strip(" _")
         return _Place(question, int(spelt[3]), bool(re.fullmatch(_RANK, spelt[2].casefold())))
-    key = name_key(heading)
-    if numbered := _NUMBERED.fullmatch(key):
-        return _Place("", int(numbered[1] or numbered[2]), True)
-    if (word := re.sub(rf"_{_RANK}$", "", key)) in _ORDINALS:
-        return _Place("", _ORDINALS.index(word) + 1, True)
+    if number := place_number(heading):
+        return _Place("", number, True)
+    if (row := GRID_ROW.fullmatch(heading)) and (number := place_number(row[2])):
+        return _Place(row[1], number, True)
     suffix = _SUFFIX.fullmatch(heading)
     return _Place(suffix[1], int(suffix[2]), False) if suffix else None
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.analysis.formats import reading
+from pointjury.analysis.formats import common
+from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.formats.ranks import COUNT, counts
-from pointjury.analysis.formats.reading import Reading
 from pointjury.analysis.rankings import Rankings, first_answers
 from pointjury.errors import PointjuryError
 from pointjury.tables import Table, one_spelling
@@ -31,7 +31,7 @@ def has_pairs(table: Table) -> bool:
 def read_pairs(table: Table) -> Reading:
     """Each vote becomes a ranking of two items."""
     rows = np.arange(len(table))
-    count = table.find(*COUNT, *["wins"] * table.has(*WINNERS))
+    count = table.find(*COUNT, "wins") if table.has(*WINNERS) else table.find(*COUNT)
     weights = np.ones(len(table)) if count is None else counts(table, count)
     if table.has(*COUNTS):
         how = "counts of pairs: w_ij counts the wins of i, w_ji those of j, and t_ij the ties"
@@ -56,38 +56,53 @@ def read_pairs(table: Table) -> Reading:
     else:
         how = "a pwcmp table: is_A_selected is 1 where condition_A won, 0 where it lost, and 0.5 for a tie"
         first, second = _items(table, PWCMP)
-        first_won = reading.truths(table, PWCMP[2], {"0.5": TIE, "0,5": TIE})
-    people, who = reading.participants_of(table)
+        first_won = common.truths(table, PWCMP[2], {"0.5": TIE, "0,5": TIE})
+        if table.has("tie"):
+            how = "a pwcmp table: is_A_selected is 1 where condition_A won, unless 'tie' is 1"
+            first_won[common.truths(table, "tie", {"": 0.0}) == 1] = TIE
+    people, who = common.participants_of(table)
     notes = [f"Read as {how}.", who]
     if same := int((first == second).sum()):
         notes.append(f"Rows that compare an item with itself were left out: {same}.")
     usable = (first != second)[rows] & (weights > 0)
     sets = []
-    for name, part in reading.parts_of(table, reading.split_columns(table)).items():
+    for name, part in common.parts_of(table, common.split_columns(table)).items():
         votes = np.flatnonzero(np.isin(rows, part) & usable)
         items, columns = np.unique([first[rows[votes]], second[rows[votes]]], return_inverse=True)
-        ranks = reading.empty_ranks(table.path, len(votes), len(items))
+        ranks = common.empty_ranks(table.path, len(votes), len(items))
         each = np.arange(len(votes))
         ranks[each, columns[0]] = 1 + (first_won[votes] == 0)
         ranks[each, columns[1]] = 1 + (first_won[votes] == 1)
         sets.append(
             Rankings(name, items, ranks, weights[votes], None if people is None else people[rows[votes]])
         )
-    return Reading(sets, notes, reading.is_simulated(table), None)
+    return Reading(sets, notes, common.is_simulated(table), None)
 
 
 def pair_table(answers: "pd.DataFrame") -> "pd.DataFrame":
-    """Every pair within each answer, in pwcmp's columns. A is the card that was shown first."""
+    """Every pair within each answer, in pwcmp's columns. A is the card that was shown first.
+
+    pwcmp knows no ties, so those of a pair go to each side in turn, which is half a win each. The column
+    `tie` marks them. pwcmp scales each `scene` apart, so with two criteria a scene is `criterion/source`.
+    """
     import pandas as pd
 
-    keys = ["participant", "criterion", "source"]
+    keys = ["participant", "criterion", "source", "question"]
     cards = first_answers(answers)[[*keys, "condition", "rank", "shown_position"]]
     pairs = cards.merge(cards, on=keys, suffixes=("_a", "_b"))
     pairs = pairs[pairs["shown_position_a"] < pairs["shown_position_b"]]
-    selected = np.sign(pairs["rank_b"] - pairs["rank_a"]).map({1: "1", 0: "0.5", -1: "0"})
-    columns = {"observer": pairs["participant"], "session": 1, "scene": pairs["source"]}
-    votes = dict(zip(PWCMP, [pairs["condition_a"], pairs["condition_b"], selected], strict=True))
-    return pd.DataFrame(columns | votes | {"criterion": pairs["criterion"]})
+    a, b, scene = pairs["condition_a"], pairs["condition_b"], pairs["source"]
+    if pairs["criterion"].nunique() > 1:
+        scene = pairs["criterion"] + "/" + scene
+    tie = pairs["rank_a"] == pairs["rank_b"]
+    alike = tie.groupby([scene, a.where(a < b, b), b.where(a < b, a), tie])
+    # Successive pairs start on alternate sides, so that odd numbers of ties favour no name.
+    earlier_name_wins = (alike.cumcount() + alike.ngroup()) % 2 == 0
+    selected = np.where(tie, earlier_name_wins == (a < b), pairs["rank_a"] < pairs["rank_b"]).astype(int)
+    columns = {"observer": pairs["participant"], "session": 1, "scene": scene}
+    votes = dict(zip(PWCMP, [a, b, selected], strict=True))
+    ours = {"criterion": pairs["criterion"], "source": pairs["source"], "tie": tie.astype(int)}
+    return pd.DataFrame(columns | votes | ours)
 
 
 def _items(table: Table, names: tuple[str, ...], count: int = 2) -> NDArray:

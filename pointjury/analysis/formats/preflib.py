@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.analysis.formats.reading import Reading, empty_ranks
+from pointjury.analysis.formats.common import Reading, empty_ranks
 from pointjury.analysis.rankings import NOT_SHOWN, Rankings
 from pointjury.errors import PointjuryError
 
@@ -83,7 +83,7 @@ def preflib_text(rankings: Rankings, file_name: str, *, simulated: bool = False)
     header = {
         "FILE NAME": file_name,
         "TITLE": rankings.name,
-        "DESCRIPTION": f"{MAKER}{', from SIMULATED answers' * simulated}",
+        "DESCRIPTION": f"{MAKER}, from SIMULATED answers" if simulated else MAKER,
         "DATA TYPE": preflib_type(rankings),
         "MODIFICATION TYPE": "synthetic" if simulated else "original",
         "RELATES TO": "",

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
-from pointjury.analysis.formats import reading
-from pointjury.analysis.formats.reading import Reading
+from pointjury.analysis.formats import common
+from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.rankings import Rankings
 from pointjury.errors import PointjuryError
 from pointjury.numerals import is_number
@@ -56,7 +56,7 @@ def read_qualtrics(table: Table) -> Reading:
         while name in [earlier.name for earlier in sets]:  # Export tags need not be unique.
             name += "+"
         items = _items([labels[i] for i in columns], [table.header[i] for i in columns])
-        sets.append(Rankings(name, items, reading.whole_ranks(table, values, columns), participants=people))
+        sets.append(Rankings(name, items, common.whole_ranks(table, values, columns), participants=people))
     if skipped:
         notes.append(f"Questions that hold no rankings were skipped: {', '.join(skipped)}.")
     if not sets:

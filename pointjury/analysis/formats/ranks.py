@@ -1,19 +1,24 @@
 """Tables whose cells are ranks: a column an item, or a row a card as in our export."""
 
-from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.analysis.formats import reading
-from pointjury.analysis.formats.reading import Reading
-from pointjury.analysis.rankings import NOT_SHOWN, Rankings
+from pointjury.analysis.formats import common
+from pointjury.analysis.formats.common import Reading
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings, first_answers
 from pointjury.errors import PointjuryError
 from pointjury.numerals import is_number
 from pointjury.tables import Table, name_key
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+EXPORTED = ["participant", "criterion", "source"]
+_OWN_COLUMNS = (*EXPORTED, "simulated")
 COUNT = ("count", "weight", "frequency", "freq")
 _ABOUT = (
     "simulated",
@@ -27,30 +32,30 @@ _ABOUT = (
     "time",
     "duration",
 )
-_IDS = frozenset(map(name_key, (*reading.PARTICIPANT, "")))  # R and pandas leave row names unheaded.
-_ASIDE = _IDS.union(map(name_key, (*COUNT, *_ABOUT, *reading.SOURCE, "criterion")))
+_IDS = frozenset(map(name_key, (*common.PARTICIPANT, "")))  # R and pandas leave row names unheaded.
+_ASIDE = _IDS.union(map(name_key, (*COUNT, *_ABOUT, *common.SOURCE, "criterion")))
 
 
 def read_answers_table(table: Table) -> Reading:
     """A row a card: participant, condition and rank, and perhaps criterion, source, question and repeat."""
     notes = ["Read as a table of answers: a row is a card, and rank 1 is best."]
-    if table.has("repeat") and (repeated := reading.truths(table, "repeat", {"": 0.0})).any():
+    if table.has("repeat") and (repeated := common.truths(table, "repeat", {"": 0.0})).any():
         table = table.keep(np.flatnonzero(repeated == 0))
         notes.append(
             f"The {int(repeated.sum())} rows of repeated questions serve screening, and were left out."
         )
-    person = table.find(*reading.PARTICIPANT)
+    person = table.find(*common.PARTICIPANT)
     people = np.array(table.labels("participant" if person is None else person, required=True), object)
     conditions = np.array(table.labels("condition", required=True), object)
     cells = np.array(table.numbers("rank"))[:, None]
-    ranks = reading.whole_ranks(table, cells, [table.position("rank")])[:, 0]
+    ranks = common.whole_ranks(table, cells, [table.position("rank")])[:, 0]
     questions = table.text("question") if table.has("question") else [""] * len(table)
     sets = []
-    for name, rows in reading.parts_of(table, reading.split_columns(table)).items():
+    for name, rows in common.parts_of(table, common.split_columns(table)).items():
         items = {item: i for i, item in enumerate(sorted(set(conditions[rows])))}
         keys = [(people[row], questions[row]) for row in rows.tolist()]
         answers = {key: i for i, key in enumerate(sorted(set(keys)))}
-        matrix = reading.empty_ranks(table.path, len(answers), len(items))
+        matrix = common.empty_ranks(table.path, len(answers), len(items))
         places = np.array([answers[key] for key in keys], int) * len(items)
         places += np.array([items[item] for item in conditions[rows]], int)
         _, first = np.unique(places, return_index=True)
@@ -63,21 +68,38 @@ def read_answers_table(table: Table) -> Reading:
             )
         matrix.flat[places] = ranks[rows]
         sets.append(Rankings(name, items, matrix, participants=[person for person, _ in answers]))
-    return Reading(sets, notes, reading.is_simulated(table))
+    return Reading(sets, notes, common.is_simulated(table))
+
+
+def is_export(table: Table) -> bool:
+    """Whether `rank_table` made it. Its conditions are in order, and every one of their cells is filled."""
+    names = [name for name in table.header[len(EXPORTED) :] if name != "simulated"]
+    if table.header[: len(EXPORTED)] != EXPORTED or len(names) < 2 or names != sorted(names):
+        return False
+    ranks = {str(rank) for rank in range(len(names) + 1)}
+    return all(ranks.issuperset(table.text(len(EXPORTED) + i)) for i in range(len(names)))
 
 
 def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
     """A row a ranking and a column an item. Unless `any_numbers`, no rank may exceed the number of items."""
     numbers = {}
     for index, name in enumerate(table.header):
-        # Ids such as 7, 8, 9b need not be numbers throughout. Ranks must.
-        with suppress(*[PointjuryError] * (name_key(name) in _ASIDE)):
+        try:
             if table.is_numeric(index):
                 numbers[index] = np.array(table.numbers(index))
-    columns = _item_columns(table, numbers)
+        except PointjuryError:
+            if name_key(name) not in _ASIDE:  # Ids such as 7, 8, 9b need not be numbers. Ranks must.
+                raise
+    exported = is_export(table)
+    if exported:  # Whatever its conditions are called, they are the items.
+        columns = [i for i, name in enumerate(table.header) if i in numbers and name not in _OWN_COLUMNS]
+    else:
+        columns = _without_flags(_item_columns(table, numbers), numbers)
+    values = _stacked(numbers, columns, len(table))
+    if not any_numbers and not exported and common.look_like_ratings(values):
+        raise common.ratings_refusal(table)
     _check_names(table, columns)
-    values = np.column_stack([numbers[i] for i in columns])
-    ranks = reading.whole_ranks(table, values, columns)
+    ranks = common.whole_ranks(table, values, columns)
     if not any_numbers and (values > len(columns)).any():
         row, index = np.argwhere(values > len(columns))[0]
         raise table.error(
@@ -88,23 +110,23 @@ def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
         )
     # The other columns are looked for with the items out of sight, since one may be called "weight".
     others = replace(table, header=["" if i in columns else name for i, name in enumerate(table.header)])
-    count, splits = others.find(*COUNT), reading.split_columns(others)
-    people, who = reading.participants_of(others)
+    count, splits = others.find(*COUNT), common.split_columns(others)
+    people, who = common.participants_of(others)
     notes = ["Read as a table of ranks: a column is an item, a cell is its rank, and 1 is best.", who]
     weights = None if count is None else counts(table, count)
     if count is not None:
         notes.append(f"'{table.header[count]}' says how often each ranking was given.")
-    used = {*columns, *splits, count, others.find(*reading.PARTICIPANT)}
+    used = {*columns, *splits, count, others.find(*common.PARTICIPANT)}
     if skipped := [f"'{name}'" for i, name in enumerate(table.header) if name and i not in used]:
         notes.append(f"Columns not taken as items: {', '.join(skipped)}.")
     whole = Rankings(str(table.path), [table.header[i] for i in columns], ranks, weights, people)
-    parts = reading.parts_of(table, splits)
+    parts = common.parts_of(table, splits)
     sets = []
     for name, rows in parts.items():
         shown = (ranks[rows] != NOT_SHOWN).any(0) | (len(parts) == 1)
         sets.append(whole.select(rows, [item for item, seen in zip(whole.items, shown, strict=True) if seen]))
         sets[-1].name = name
-    return Reading(sets, notes, reading.is_simulated(others))
+    return Reading(sets, notes, common.is_simulated(others))
 
 
 def counts(table: Table, column: int | str) -> NDArray[np.float64]:
@@ -131,21 +153,52 @@ def _item_columns(table: Table, numbers: dict[int, NDArray]) -> list[int]:
     for columns in [
         sorted(likely.union(more)) for count in range(4) for more in combinations(doubtful, count)
     ]:
-        if len(columns) > 1:
-            values = np.column_stack([numbers[i] for i in columns])
-            if reading.is_ranking(np.where(values == NOT_SHOWN, np.nan, values)).mean() >= 0.9:
-                return columns
+        if len(columns) > 1 and common.is_ranking(_stacked(numbers, columns, len(table))).mean() >= 0.9:
+            return columns
     return sorted(numbers.keys() - aside)
+
+
+def _without_flags(columns: list[int], numbers: dict[int, NDArray]) -> list[int]:
+    """Without columns of 0 and 1, or 1 and 2, that never take a place of their own: they say yes or no."""
+    if len(columns) < 3:
+        return columns
+    kept, rows = list(columns), len(numbers[columns[0]])
+    for column in columns:
+        values = numbers[column]
+        levels, shown = set(np.unique(values[~np.isnan(values)])), values > NOT_SHOWN
+        if len(kept) > 2 and (levels <= {0, 1} or levels <= {1, 2}):
+            rest = _stacked(numbers, [other for other in kept if other != column], rows)[shown]
+            tied = (rest == values[shown, None]).any(1)
+            # An item that shares first place with its twin, as a lossless codec may, is still an item.
+            twin = (rest == values[shown, None]).all(0).any() and shown.all()
+            if rows > 2 and tied.all() and not twin:
+                kept.remove(column)
+    return kept
+
+
+def _stacked(numbers: dict[int, NDArray], columns: list[int], rows: int) -> NDArray[np.float64]:
+    """Rows by columns, with nan for an item that was not shown."""
+    values = np.array([numbers[i] for i in columns]).reshape(len(columns), rows).T
+    return np.where(values == NOT_SHOWN, np.nan, values)
+
+
+def rank_table(answers: "pd.DataFrame") -> "pd.DataFrame":
+    """One row per ranking: the EXPORTED columns, and then each condition's rank, or 0 if it was not shown."""
+    cards = first_answers(answers)
+    wide = cards.pivot(index=[*EXPORTED, "question"], columns="condition", values="rank")
+    if clash := [name for name in wide if name_key(str(name)) in _OWN_COLUMNS]:
+        raise PointjuryError(f"A condition is called '{clash[0]}', as is a column. Use --format csv.")
+    return wide.fillna(NOT_SHOWN).astype(int).droplevel("question").reset_index()
 
 
 def _check_names(table: Table, columns: list[int]) -> None:
     names = [table.header[i] for i in columns]
-    reading.empty_ranks(table.path, 0, len(names))
+    common.empty_ranks(table.path, 0, len(names))
     if len(names) < 2:
         raise PointjuryError(
             f"{table.path}: no rankings were found in the columns {', '.join(table.header):.300}. Give a "
             "column of ranks for each item, or the columns participant, condition and rank, or an export "
-            "from Qualtrics or LimeSurvey, or the columns condition_A, condition_B and is_A_selected."
+            "from a survey tool, or the columns condition_A, condition_B and is_A_selected."
         )
     if all(is_number(name) and len(name) <= len(str(len(names))) for name in names):
         raise PointjuryError(

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.analysis.formats import orders, pairs, preflib, qualtrics, ranks
-from pointjury.analysis.formats.reading import Reading
+from pointjury.analysis.formats import common, forms, orders, pairs, preflib, qualtrics, ranks
+from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.rankings import NOT_SHOWN, UNRANKED, Rankings
-from pointjury.errors import PointjuryError
-from pointjury.tables import Table, parse_table, read_table_text
+from pointjury.errors import PointjuryError, one_of
+from pointjury.tables import Table, parse_table, read_table
+from pointjury.tables.delimited import read_table_text
+from pointjury.tables.workbook import is_workbook
 
 _READERS: dict[str, Callable[[Table], Reading]] = {
     "answers": ranks.read_answers_table,
@@ -21,11 +23,17 @@ _READERS: dict[str, Callable[[Table], Reading]] = {
     "limesurvey": orders.read_orders,
     "qualtrics": qualtrics.read_qualtrics,
     "pairs": pairs.read_pairs,
+    "lists": forms.read_lists,
+    "googleforms": forms.read_google_forms,
+    "surveymonkey": forms.read_surveymonkey,
 }
 LAYOUTS = (*_READERS, "preflib")
 UNRANKED_MEANINGS = ("unseen", "last")
 
-_HEADINGS = ("participant", "source", "condition", "rank", *pairs.PWCMP, *pairs.SUBJECTIFY, *pairs.COUNTS[2:])
+_HEADINGS = (
+    *("participant", "source", "condition", "rank"),
+    *(*pairs.PWCMP, *pairs.SUBJECTIFY, *pairs.COUNTS[2:], *forms.SURVEYMONKEY),
+)
 _SETS_DESCRIBED = 6
 
 
@@ -45,7 +53,8 @@ def read_rankings(
     item that a ranking leaves out: it was `unseen`, or it came `last`, as is the default for LimeSurvey.
     """
     path = Path(path).expanduser()
-    layout, unranked = _choice("layout", layout, LAYOUTS), _choice("unranked", unranked, UNRANKED_MEANINGS)
+    layout = one_of("--layout", layout, LAYOUTS) if layout else None
+    unranked = one_of("--unranked", unranked, UNRANKED_MEANINGS) if unranked else None
     reading = _read_folder(path) if path.is_dir() else _read_file(path, layout)
     last = (unranked or reading.left_out) == "last"
     sets, empty, partial_rankings = [], 0, False
@@ -61,7 +70,7 @@ def read_rankings(
             sets.append(rankings)
     if not sets:
         raise PointjuryError(f"{path} holds no rankings. Check that it is the right file, with its answers.")
-    notes = [*["These answers are SIMULATED."] * reading.simulated, *reading.notes]
+    notes = ["These answers are SIMULATED.", *reading.notes] if reading.simulated else reading.notes
     if empty:
         notes.append(f"Answers that rank nothing were skipped: {empty}.")
     if partial_rankings:
@@ -78,32 +87,42 @@ def read_rankings(
     return RankingFile(sets, "\n".join(lines), reading.simulated)
 
 
-def _choice(option: str, typed: str | None, choices: tuple[str, ...]) -> str | None:
-    if typed and typed.lower() not in choices:
-        raise PointjuryError(f"--{option} cannot be '{typed}'. Choose from: {', '.join(choices)}.")
-    return typed.lower() if typed else None
-
-
 def _read_file(path: Path, layout: str | None) -> Reading:
-    text = read_table_text(path)
-    if layout == "preflib" or (layout is None and preflib.is_preflib(path, text)):
-        return preflib.read_preflib(path, text)
-    table = parse_table(path, text, expect=_HEADINGS)
+    if path.is_file() and not is_workbook(path):
+        text = read_table_text(path)
+        if layout == "preflib" or (layout is None and preflib.is_preflib(path, text)):
+            return preflib.read_preflib(path, text)
+        table = parse_table(path, text, expect=_HEADINGS)
+    else:
+        table = read_table(path, expect=_HEADINGS)
     if not table.rows:
         raise PointjuryError(f"{path} has column names but no rankings. Check that it is the right file.")
-    reader = _READERS[layout] if layout else _reader(table)
+    reader = _READERS[layout] if layout in _READERS else _reader(table)
     reading = reader(table)
     reading.notes += table.notes
     return reading
 
 
 def _reader(table: Table) -> Callable[[Table], Reading]:
+    if ranks.is_export(table):
+        return ranks.read_rank_table
+    if table.has(*forms.SURVEYMONKEY):
+        return forms.read_surveymonkey
     if qualtrics.is_qualtrics(table):
         return qualtrics.read_qualtrics
     if pairs.has_pairs(table):
         return pairs.read_pairs
-    if table.has("rank") or table.has("condition", "shown_position"):
+    if table.has("rank") and not forms.list_columns(table):
         return ranks.read_answers_table
+    rating = table.find(*common.RATING)
+    if rating is not None and table.is_numeric(rating) and table.find(*common.STIMULUS) is not None:
+        raise common.ratings_refusal(table)
+    if table.has("condition", "shown_position"):
+        return ranks.read_answers_table
+    if forms.list_columns(table):
+        return forms.read_lists
+    if forms.is_google_forms(table):
+        return forms.read_google_forms
     return orders.read_orders if orders.has_orders(table) else ranks.read_rank_table
 
 
@@ -128,7 +147,6 @@ def _describe(rankings: Rankings) -> str:
     order = " > ".join(" = ".join(places[rank]) for rank in sorted(places))
     order = "".join(c if c.isprintable() else " " for c in order)
     total = rankings.weights.sum()
-    return (
-        f"  {rankings.name}: {total:.12g} ranking{'s' * int(total != 1)} of {len(rankings.items)} items. "
-        f"The first is {order[:200]}{'...' * (len(order) > 200)}"
-    )
+    count = "1 ranking" if total == 1 else f"{total:.12g} rankings"
+    shown = f"{order[:200]}..." if len(order) > 200 else order
+    return f"  {rankings.name}: {count} of {len(rankings.items)} items. The first is {shown}"

@@ -23,6 +23,7 @@ class Votes:
     stimulus: Indices  # For each vote, its row of `stimuli`.
     person: Indices  # For each vote, its place in `participants`.
     rating: Floats
+    reference: str = REFERENCE  # The condition of the hidden references.
 
     @classmethod
     def from_table(cls, table: pd.DataFrame, rating: str = "rating") -> Self:
@@ -40,7 +41,7 @@ class Votes:
         table, values = table[~np.isnan(values)], values[~np.isnan(values)]
         if table.empty:
             raise PointjuryError("There are no votes. Check that the table is the right one.")
-        source, sources = _numbered(table["source"] if "source" in table else np.full(len(table), ""))
+        source, sources = _numbered(table["source"] if "source" in table else np.full(len(table), "all"))
         condition, conditions = _numbered(table["condition"])
         stimulus, pairs = pd.factorize(source * len(conditions) + condition)
         stimuli = pd.DataFrame(
@@ -69,7 +70,7 @@ class Votes:
 
     def reference_rows(self) -> Indices:
         """For each stimulus, the row of its source's hidden reference, or -1."""
-        hidden = self.stimuli["source"][self.stimuli["condition"].str.casefold() == REFERENCE]
+        hidden = self.stimuli["source"][self.stimuli["condition"] == self.reference]
         rows = dict(zip(hidden, hidden.index, strict=True))
         return np.array([rows.get(source, -1) for source in self.stimuli["source"].tolist()], np.intp)
 

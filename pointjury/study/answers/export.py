@@ -14,6 +14,7 @@ import pandas as pd
 
 from pointjury.analysis.formats import preflib
 from pointjury.analysis.formats.pairs import pair_table
+from pointjury.analysis.formats.ranks import EXPORTED, rank_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError
 from pointjury.files import safe_name, shell_word
@@ -24,7 +25,7 @@ from pointjury.study.answers.observations import NUMBERS
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
-from pointjury.tables import csv_text, name_key, read_table, write_bytes
+from pointjury.tables import csv_text, read_table, write_bytes
 
 # An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size
 # of a screen would let a panel's own records be matched to ours.
@@ -111,13 +112,15 @@ def _inputs(study: StudyFolder) -> list[Path]:
     return paths
 
 
-def _rank_table(answers: _Answers, _: Path) -> bytes:
-    keys = ["participant", "criterion", "source"]
-    cards = first_answers(answers.cards)
-    wide = cards.pivot(index=keys, columns="condition", values="rank").fillna(0).astype(int)
-    if clash := [name for name in wide if name_key(str(name)) in (*keys, "simulated", "rank")]:
-        raise PointjuryError(f"A condition is called '{clash[0]}', as is a column. Use --format csv.")
-    return answers.csv(wide.reset_index())
+def _rank_table(answers: _Answers, path: Path) -> bytes:
+    """One table that names each ranking, or a zip with nothing but ranks for each criterion and source."""
+    if path.suffix.lower() != ".zip":
+        return answers.csv(rank_table(answers.cards))
+    files = {}
+    for (criterion, source), cards in answers.cards.groupby(["criterion", "source"]):
+        name = safe_name(f"{'simulated-' if answers.simulated else ''}{criterion}-{source}")
+        files[f"{name}.csv"] = csv_text(rank_table(cards).drop(columns=EXPORTED)).encode()
+    return _zipped(files)
 
 
 def _preflib_files(answers: _Answers) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ class Export(NamedTuple):
 
 EXPORTS = {
     "csv": Export(".csv", "A row a card, with all that was recorded."),
-    "ranks": Export(".csv", "A column a condition, as R's PlackettLuce takes it."),
+    "ranks": Export(".zip", "A matrix of ranks for each criterion and source, for R's PlackettLuce."),
     "pairs": Export(".csv", "Every pair within each ranking, as pwcmp takes it."),
     "preflib": Export(".zip", "A PrefLib file for each criterion and source."),
     "participants": Export(".csv", "Who took part and who finished, with panel ids."),

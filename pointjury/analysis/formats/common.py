@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pointjury import limits
 from pointjury.analysis.rankings import NOT_SHOWN, Rankings
 from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.tables import Table
 
 PARTICIPANT = (
@@ -17,7 +18,13 @@ PARTICIPANT = (
     *("rater", "judge", "voter", "user", "user id", "person", "responseid", "response id", "id"),
 )
 SOURCE = ("source", "scene", "content", "test case")
+STIMULUS = (
+    *("condition", "stimulus", "stimuli", "pvs", "hrc", "filename", "file name", "file", "video", "clip"),
+    *("image", "objects", "object", "item", "codec", "method"),
+)
+RATING = ("rating", "score", "vote", "rate", "opinion score", "os", "grade", "acr", "dsis")
 
+_ROWS_JUDGED = 5000
 _TRUTHS = {
     **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "1", "1.0", "1,0"], 1.0),
     **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "0", "0.0", "0,0"], 0.0),
@@ -64,6 +71,35 @@ def is_ranking(values: NDArray[np.float64]) -> NDArray[np.bool_]:
     """For each row, whether its ranks lie between 1 and the number of items shown. Nan is not shown."""
     shown = (~np.isnan(values)).sum(1, keepdims=True)
     return ~((values > shown) | (values < 1)).any(1)
+
+
+def look_like_ratings(values: NDArray[np.float64]) -> bool:
+    """Whether rows of numbers, with nan for a blank, cannot be rankings.
+
+    Ranks number their ties in one way throughout: 1 2 2 3, or 1 2 2 4, or 1 3 3 4, or 1 2.5 2.5 4. Ratings
+    do so only by chance, or because a few levels serve many items.
+    """
+    rows = np.sort(values[(~np.isnan(values)).sum(1) > 1][:_ROWS_JUDGED], axis=1)
+    if not len(rows):
+        return False
+    blank, place = np.isnan(rows), np.arange(1, rows.shape[1] + 1)
+    most_shown = (~blank).sum(1).max()
+    if most_shown > 5 and np.nanmax(rows) < 0.7 * most_shown:
+        return True
+    starts, ends = np.diff(rows, axis=1, prepend=-np.inf) != 0, np.diff(rows, axis=1, append=np.inf) != 0
+    first = np.maximum.accumulate(np.where(starts, place, 0), axis=1)
+    last = np.minimum.accumulate(np.where(ends, place, place[-1])[:, ::-1], axis=1)[:, ::-1]
+    untied = starts.all(1) & (np.isin(rows, place) | blank).all(1)  # It may skip the ranks of blank items.
+    numberings = [starts.cumsum(1), first, last, (first + last) / 2]
+    misfits = min((~untied & ~((rows == ranks) | blank).all(1)).sum() for ranks in numberings)
+    return bool(misfits > max(1, len(rows) / 10))
+
+
+def ratings_refusal(table: Table) -> PointjuryError:
+    return PointjuryError(
+        f"{table.path}: these numbers look like ratings, not like ranks. For their mean opinion scores, run: "
+        f"pointjury mos {shell_word(table.path)}. If they are ranks, with 1 for the best, add --layout ranks."
+    )
 
 
 def truths(table: Table, column: str, others: dict[str, float] | None = None) -> NDArray[np.float64]:

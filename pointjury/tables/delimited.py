@@ -1,0 +1,98 @@
+"""The rows of CSV and TSV text, and the guard that keeps a spreadsheet from running a cell."""
+
+import csv
+import io
+import logging
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from pointjury import limits
+from pointjury.errors import PointjuryError
+from pointjury.files import read_text_and_encoding
+from pointjury.numerals import is_number
+from pointjury.tables.layout import TOP_ROWS, Records
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_WORD = re.compile(r"[^,;\t\r\n\"]+")
+
+
+def read_table_text(path: Path) -> str:
+    """A table's text. Names that may be garbled are shown to the user, who alone can tell."""
+    text, encoding = read_text_and_encoding(path, limits.TABLE_BYTES)
+    if "\ufffd" in text:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        _warn(f"{path}, line {line}: an earlier save has garbled some letters as \ufffd. Type them again.")
+    elif not encoding.startswith("utf") and not text.isascii():
+        names = dict.fromkeys(word[0][:40] for word in _WORD.finditer(text) if not word[0].isascii())
+        _warn(
+            f"{path} is not UTF-8, and was read as {encoding}: {', '.join(map(repr, islice(names, 5)))}. "
+            "If such names look garbled, save the table as CSV UTF-8 or as .xlsx."
+        )
+    return unicodedata.normalize("NFC", text)
+
+
+def find_separator(text: str) -> str:
+    """The separator that cuts most of the first rows into the same number of cells."""
+
+    def even_rows(separator: str) -> int:
+        top = io.StringIO(text[: limits.MIB], newline="")
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            for row in islice(
+                filter(None, csv.reader(top, delimiter=separator, skipinitialspace=True)), TOP_ROWS
+            ):
+                if len(row) > 1:
+                    widths[len(row)] += 1
+        return max(widths.values(), default=0)
+
+    return max("\t;,", key=even_rows)
+
+
+def split_rows(path: Path, text: str, separator: str, *, trim: bool = True) -> Records:
+    """The rows that hold anything. `trim` drops the spaces around cells, and Markdown's code fences."""
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=trim, strict=True
+    )
+    records, line = Records([], []), 1
+    # Most large tables have nothing to trim, and looking once is quicker than trimming each cell.
+    trim, guarded = trim and bool(re.search(r'[^\S\r\n]|["`]', text.replace(separator, ""))), "'" in text
+    try:
+        for cells in reader:
+            if trim:
+                cells = [] if cells and cells[0].startswith("```") else list(map(str.strip, cells))
+            if guarded:
+                cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            if any(cells):
+                records.rows.append(cells)
+                records.lines.append(line)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise PointjuryError(
+            f"{path}, line {line}: this is not valid CSV ({error}). Look for a stray quotation mark."
+        ) from None
+    return records
+
+
+def join_rows(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_guard, row) for row in chain([columns], rows))
+    return text.getvalue()
+
+
+def _guard(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+@cache  # One command may read a file several times.
+def _warn(message: str) -> None:
+    logging.getLogger("pointjury").warning(message)
