@@ -17,6 +17,8 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, safe_name
+from pointjury.metrics.cache import MetricCache, pair_key
+from pointjury.metrics.registry import select_metrics
 
 Row = dict[str, Any]
 
@@ -112,15 +114,19 @@ class Worker:
             memo = self._memos.setdefault((path, stamp), Memo())
             self._latest.append(memo)
         cloud, digest = memo.get("cloud", lambda: (_read(path, measuring.colour), file_digest(path)))
-        if job.coded:
-            decoded, row = read_cloud(condition.output / job.coded["decoded"]), job.coded
-        else:
-            decoded, row = code_cloud(cloud, condition.driver, condition.aim, job.stem, self.hosts, memo)
+        row = job.coded
+        if row is None:
+            row = code_cloud(cloud, condition.driver, condition.aim, job.stem, self.hosts, memo)[1]
             row |= {key: job.relative(row[key]) for key in ("bitstream", "decoded")}
-        reference = memo.get(
-            "reference", lambda: Reference(cloud, peak=measuring.peak, views=measuring.views, up=measuring.up)
+        reference = memo.get("reference", lambda: Reference(cloud, peak=measuring.peak, up=measuring.up))
+        decoded = condition.output / row["decoded"]
+        metrics = MetricCache(condition.output / ".metrics").measure(
+            pair_key(
+                digest, file_digest(decoded), peak=measuring.peak, up=measuring.up, colour=measuring.colour
+            ),
+            select_metrics(views=measuring.views),
+            lambda missing: reference.measure(read_cloud(decoded), metrics=missing),
         )
-        metrics = reference.measure(decoded, bits=8 * row["bytes"])
         keys = {"cloud_stamp": stamp, "cloud_digest": digest, "coding_key": condition.key_for(row["colour"])}
         return job.identity() | row | metrics | keys | {"status": "ok"}
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pointjury import __version__
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim
 from pointjury.arena.codec.driver import Driver, digest_of, file_stamp
@@ -17,7 +16,8 @@ from pointjury.arena.run.store import Record, Store
 from pointjury.arena.sources import Source
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, safe_name
-from pointjury.metrics.registry import declared_metrics
+from pointjury.metrics.cache import metrics_stamp
+from pointjury.metrics.registry import select_metrics
 
 
 @dataclass
@@ -35,7 +35,7 @@ def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Con
             "Set colour = false, or run it in another arena."
         )
     measuring = Measuring(config.colour is not False and not colourless, config.views, config.peak, config.up)
-    measure_key = digest_of(__version__, measuring, [metric.key for metric in declared_metrics()])
+    measure_key = digest_of(measuring, metrics_stamp(select_metrics(views=config.views)))
     conditions: dict[str, Condition] = {}
     for driver in drivers:
         for label, aim in _aims(driver, config):
