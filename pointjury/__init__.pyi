@@ -1,9 +1,11 @@
 from .analysis.correlation.correlate import correlate as correlate
 from .analysis.correlation.metric_files import correlate_files as correlate_files
 from .analysis.formats.read import read_rankings as read_rankings
+from .analysis.formats.votes import read_votes as read_votes
 from .analysis.planning import plan_from_guess as plan_from_guess
 from .analysis.planning import plan_from_pilot as plan_from_pilot
 from .analysis.rankings import Rankings as Rankings
+from .analysis.ratings import score_votes as score_votes
 from .analysis.scores import score_rankings as score_rankings
 from .app import create_app as create_app
 from .arena.autoencoder.training import train_models as train_models

@@ -8,7 +8,18 @@ import sys
 
 import typer
 
-from pointjury.cli import answers, arena, autoencoder, demo, metrics, render, results, statistics, study
+from pointjury.cli import (
+    answers,
+    arena,
+    autoencoder,
+    demo,
+    metrics,
+    ratings,
+    render,
+    results,
+    statistics,
+    study,
+)
 from pointjury.cli.interrupts import clean_interrupts
 from pointjury.errors import PointjuryError
 
@@ -26,7 +37,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (demo, study, answers, results, render, metrics, statistics, arena, autoencoder):
+for group in (demo, study, answers, results, render, metrics, statistics, ratings, arena, autoencoder):
     app.add_typer(group.app)
 
 

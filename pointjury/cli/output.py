@@ -23,6 +23,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     typer.echo(tabulate(cells, header, disable_numparse=True))
 
 
+def comma_separated(text: str) -> list[str]:
+    """The names in an option such as A,B."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
 def note(text: str) -> None:
     typer.echo(text, err=True)
 

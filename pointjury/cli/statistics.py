@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from pointjury import limits
-from pointjury.cli.output import JsonFlag, note, print_json, print_table
-from pointjury.errors import PointjuryError
+from pointjury.cli.output import JsonFlag, comma_separated, note, print_json, print_table
+from pointjury.errors import PointjuryError, one_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from pointjury.analysis.scores import Scale
 
 app = typer.Typer()
+
+_JOD_COLUMNS = ("jod", "jod_low", "jod_high")
 
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same numbers.")]
 Layout = Annotated[
@@ -38,26 +40,33 @@ def fit(
     prior: Annotated[float, Option(help="Pseudo-comparisons that keep a unanimous winner finite.")] = 0.5,
     bootstrap: Annotated[int, Option(help="Resamples of the participants. 0 gives robust t intervals.")] = 0,
     pairs: Annotated[bool, Option("--pairs", help="Also show each pair's wins and test.")] = False,
+    scale: Annotated[
+        str, Option(help="log-worth, or jod to add Thurstone scores in JOD units.")
+    ] = "log-worth",
     layout: Layout = None,
     unranked: Unranked = None,
     seed: Seed = 0,
     json: JsonFlag = False,
 ) -> None:
-    """Plackett-Luce scores from a file of rankings."""
+    """Plackett-Luce scores from a file of rankings or pairs."""
+    with_jod = one_of("--scale", scale.replace("_", "-"), ("log-worth", "jod")) == "jod"
     sets, simulated = _read_rankings(file, layout, unranked)
     from pointjury.analysis.scores import score_rankings
 
     scales = [
-        scale for one in sets for scale in score_rankings(one, prior=prior, bootstrap=bootstrap, seed=seed)
+        part for one in sets for part in score_rankings(one, prior=prior, bootstrap=bootstrap, seed=seed)
     ]
-    if not any(scale.fit for scale in scales):
+    if not any(part.fit for part in scales):
         raise PointjuryError(f"{file}: {scales[0].notes[0]}")
+    if with_jod:
+        for part in scales:
+            _add_jod(part, prior)
     if json:
-        fits = [_scale_json(scale, pairs) for scale in scales]
+        fits = [_scale_json(part, pairs) for part in scales]
         print_json({"fits": fits, "prior": prior, "bootstrap": bootstrap, "simulated": simulated})
         return
-    for scale in scales:
-        _print_scale(scale, pairs)
+    for part in scales:
+        _print_scale(part, pairs)
     method = f"{bootstrap:,} resamples of the participants" if bootstrap else "robust errors by participant"
     typer.echo(f"Prior {prior:g}; 95% intervals from {method}.{' Simulated answers.' if simulated else ''}")
 
@@ -95,10 +104,10 @@ def correlate(
         table,
         metrics_table,
         score=score,
-        metrics=_names(metrics),
+        metrics=comma_separated(metrics),
         source=source,
-        by=_names(by),
-        on=_names(on),
+        by=comma_separated(by),
+        on=comma_separated(on),
         half_width=ci,
         directions={metric.key: metric.higher_is_better for metric in declared_metrics()},
         keep_references=keep_references,
@@ -147,7 +156,7 @@ def plan(
 
     if pilot is not None:
         sets = _pilot(pilot, fit, layout, unranked)
-        found = plan_from_pilot(sets, pair=_names(pair), power=power, studies=studies, seed=seed)
+        found = plan_from_pilot(sets, pair=comma_separated(pair), power=power, studies=studies, seed=seed)
     elif preference is not None:
         design: dict[str, Any] = {"conditions": conditions, "sources": sources, "taste": taste}
         found = plan_from_guess(preference, **design, power=power, studies=studies, seed=seed)
@@ -161,10 +170,6 @@ def plan(
     print_table(
         ["participants", f"detected in {studies} studies"], ((n, f"{p:.0%}") for n, p in found.curve.items())
     )
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def _read_rankings(path: Path, layout: str | None, unranked: str | None) -> tuple[list["Rankings"], bool]:
@@ -194,6 +199,18 @@ def _pilot(path: Path, name: str, layout: str | None, unranked: str | None) -> l
     return chosen
 
 
+def _add_jod(scale: "Scale", prior: float) -> None:
+    import numpy as np
+
+    from pointjury.analysis.scores.thurstone import fit_jod
+
+    values = np.full((3, len(scale.item_columns["item"])), np.nan)
+    if scale.fit:
+        found = fit_jod(scale.fit.rankings, prior=prior)
+        values[:] = found.jod, found.low, found.high
+    scale.item_columns |= dict(zip(_JOD_COLUMNS, values, strict=True))
+
+
 def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
     return [
         dict(zip(columns, row, strict=True))
@@ -214,6 +231,7 @@ def _scale_json(scale: "Scale", pairs: bool) -> dict[str, Any]:
 def _print_scale(scale: "Scale", pairs: bool) -> None:
     typer.echo(f"{scale.name}: {scale.rankings:,} rankings by {scale.participants:,} participants")
     columns = ["log_worth", "se", "quasi_se", "low", "high", "worth", "score"]
+    columns += [name for name in _JOD_COLUMNS if name in scale.item_columns]
     items = sorted(_records(scale.item_columns), key=lambda item: -item["log_worth"])
     print_table(
         ["item", *columns], ([item["item"], *(_fixed(item[key]) for key in columns)] for item in items)

@@ -1,0 +1,129 @@
+"""Reading other people's votes on a rating scale, and saying how they were read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from pointjury.analysis.formats import common
+from pointjury.analysis.formats.votes.long import read_long
+from pointjury.analysis.formats.votes.roles import LEVELS, RATER, RATER_HEADING, Roles, column_names
+from pointjury.analysis.formats.votes.wide import read_wide
+from pointjury.analysis.ratings.votes import Votes
+from pointjury.errors import PointjuryError, one_of
+from pointjury.numerals import MISSING, is_number
+from pointjury.tables import Table, label_key, name_key, read_table
+
+LAYOUTS = ("long", "stimuli", "raters", "counts")
+
+_SOURCE = (*common.SOURCE, "src", "pc", "point cloud", "sequence", "model")
+_SETTING = ("quality", "rate", "level", "qp", "bitrate", "bpp", "resolution", "distortion")
+_REFERENCES = ("reference", "ref", "hidden reference", "original", "uncompressed")
+
+
+@dataclass
+class VoteFile:
+    sets: dict[str, Votes]  # By criterion. A file without that column has one set, called "".
+    description: str  # How the file was read, for the user to check.
+    simulated: bool
+
+
+def read_votes(
+    path: str | PathLike[str],
+    *,
+    layout: str | None = None,
+    rating: str | None = None,
+    participant: str | None = None,
+    source: str | None = None,
+    condition: Sequence[str] = (),
+    reference: str | None = None,
+) -> VoteFile:
+    """Read a table of votes. docs/ratings.md describes the layouts.
+
+    `layout` is one of LAYOUTS. `rating`, `participant`, `source` and `condition` name columns, and
+    `reference` is the condition of the hidden references. Each is found from the file unless given.
+    """
+    path = Path(path).expanduser()
+    named = [name for name in (rating, participant, source, *condition) if name]
+    expect = [*named, *RATER, *_SOURCE, *common.STIMULUS, *common.RATING]
+    table = read_table(path, expect=expect)
+    if not _has_header(table):
+        table = read_table(path, headed=False)
+    if not len(table):
+        raise PointjuryError(f"{path} has column names but no votes. Check that it is the right file.")
+
+    def column(typed: str | None, usual: Sequence[str]) -> int | None:
+        return table.position(typed) if typed else table.find(*usual)
+
+    vote = column(rating, common.RATING)
+    layout = one_of("--layout", layout, LAYOUTS) if layout else _layout(table, vote, participant)
+    if layout != "long":
+        vote = None
+    elif vote is None:
+        raise PointjuryError(f"{path} has no column of votes, such as 'rating'. Name it with --rating.")
+    roles = Roles(
+        column(participant, (*RATER, "id")) if layout in ("long", "raters") else None,
+        column(source, _SOURCE),
+        list(map(table.position, condition or (["condition"] if table.has("condition") else []))),
+        table.find("criterion"),
+    )
+    if not roles.condition:
+        described = {table.find(name) for name in (*common.STIMULUS, *_SETTING)} - {vote, *roles.used}
+        roles = replace(roles, condition=sorted(i for i in described if i is not None))
+    frame, notes = read_long(table, roles, vote) if vote is not None else read_wide(table, roles, layout)
+    frame = frame[frame["rating"].notna()]
+    if frame.empty or np.isinf(frame["rating"]).any():
+        raise PointjuryError(f"{path} has no votes, or an infinite one. Check that it is the right file.")
+    criteria = frame.groupby("criterion", sort=False) if "criterion" in frame else [("", frame)]
+    sets = {str(name): _with_reference(Votes.from_table(rows), reference) for name, rows in criteria}
+    simulated = common.is_simulated(table)
+    notes = (["These votes are SIMULATED."] if simulated else []) + notes + table.notes
+    lines = [f"{path.name}: {' '.join(notes)}", *(_describe(name, votes) for name, votes in sets.items())]
+    return VoteFile(sets, "\n".join(lines), simulated)
+
+
+def _has_header(table: Table) -> bool:
+    """Raters may be headed by numbers, but those rise, and votes do not."""
+    numbers = [cell for cell in table.header if is_number(cell)]
+    if len(numbers) < 2 or 2 * len(numbers) < sum(cell.casefold() not in MISSING for cell in table.header):
+        return True
+    steps = np.diff([int(cell) for cell in numbers if cell.isdecimal()])
+    return len(steps) == len(numbers) - 1 and bool((steps > 0).all() or (steps == -1).all())
+
+
+def _layout(table: Table, vote: int | None, participant: str | None) -> str:
+    raters = sum(bool(RATER_HEADING.fullmatch(name_key(name))) for name in table.header)
+    if vote is not None and raters < 2:
+        return "long"
+    if table.has("rank") or table.has("is_A_selected"):
+        raise PointjuryError(f"{table.path} holds rankings or pairs. Score them with: pointjury fit")
+    if table.has(*LEVELS):
+        return "counts"
+    levels = [i for i, name in enumerate(table.header) if re.fullmatch(r"[a-z_]*\d+", name_key(name))]
+    zeros = sum(table.text(i).count("0") for i in levels)
+    if sorted(re.sub(r"\D", "", table.header[i]) for i in levels) == list("12345") and 2 * zeros > len(table):
+        raise PointjuryError(
+            f"{table.path}: {column_names(table, levels)} could be five raters, or count the votes for each "
+            "level. Add --layout stimuli or --layout counts."
+        )
+    by_rater = table.find(*RATER, "timestamp") is not None or (table.has("id") and raters < 2)
+    return "raters" if participant or by_rater else "stimuli"
+
+
+def _with_reference(votes: Votes, typed: str | None) -> Votes:
+    spelling = {label_key(name): name for name in votes.stimuli["condition"].unique()}
+    found = [spelling[key] for key in ([label_key(typed)] if typed else _REFERENCES) if key in spelling]
+    if typed and not found:
+        raise PointjuryError(f"No condition is called '{typed}'. One is '{next(iter(spelling.values()))}'.")
+    return replace(votes, reference=found[0]) if found else votes
+
+
+def _describe(name: str, votes: Votes) -> str:
+    raters = "" if votes.participants is None else f" by {votes.people:,} raters"
+    return (
+        f"  {f'{name}: ' if name else ''}{len(votes.rating):,} votes from {votes.rating.min():g} to "
+        f"{votes.rating.max():g}{raters} on {len(votes.stimuli):,} stimuli."
+    )
