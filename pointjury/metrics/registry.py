@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ENTRY_POINTS = "pointjury.metrics"
 NEEDS = ("normals", "colour", "views")
-DRAWING = 1  # The version of the view metrics. Raise it when a cloud's six views come out differently.
+DRAWING = 2  # The version of the view metrics. Raise it when a cloud's six views come out differently.
 # The other columns of a table of metrics.
 RESERVED = ("decoded", "points", "bpp", "peak", "source", "condition", "group", "codec")
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from pointjury.clouds.kernels import kernel
 from pointjury.metrics.colour import YUV
 from pointjury.metrics.measurement import NotApplicable
-from pointjury.render.splats import BACKGROUND
+from pointjury.render.camera import BACKGROUND
 
 # Wang et al. (2004): an 11 by 11 Gaussian window of deviation 1.5, and their two constants.
 RADIUS = 5

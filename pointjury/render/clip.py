@@ -57,7 +57,7 @@ class Clip:
     @cached_property
     def scene(self) -> Scene:
         """Of the first cloud."""
-        return self._prepared(0, self.cloud, self._point_size)
+        return self._prepared(0, self.cloud, point_size=self._point_size)
 
     def frames(self, count: int, size: int | None = None, only: Sequence[int] | None = None) -> Frames:
         """`count` frames of `size` pixels, or `only` those with these indices, as uint8 (n, size, size, 3).
@@ -96,9 +96,13 @@ class Clip:
         return frames
 
     def _scene_of(self, index: int) -> Scene:
-        return self._prepared(index, self.clouds[index], self.scene.point_size) if index else self.scene
+        return (
+            self._prepared(index, self.clouds[index], point_width=self.scene.point_width)
+            if index
+            else self.scene
+        )
 
-    def _prepared(self, index: int, cloud: Cloud, point_size: float | None) -> Scene:
-        scene = Scene(cloud, self.camera, self.engine, point_size=point_size)
+    def _prepared(self, index: int, cloud: Cloud, **size: float | None) -> Scene:
+        scene = Scene(cloud, self.camera, self.engine, **size)
         self.counts[index] = Counts(len(cloud), cloud.dropped, scene.outside)
         return scene

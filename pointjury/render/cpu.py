@@ -1,10 +1,12 @@
 """The cpu engine: a Numba z-buffer of square points.
 
-A pixel holds one 64-bit key, depth above colour, so the depth test is a single maximum. Each point is put
-in at most four pixels and the whole buffer is then widened, so big points cost no more than small ones.
+A sample holds one key: 32 bits of depth, above 32 bits of colour if there is any. So the depth test is a
+single maximum, and 0 is empty.
+
+Each point is put in at most four cells, at its lower right corner. One pass down the buffer then widens
+the keys into squares, averages them and clears it, so big points cost little more than small ones.
 """
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -12,61 +14,71 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import CORES, kernel
-from pointjury.render.splats import PACKED_BACKGROUND, Splats
+from pointjury.render.raster import Raster
+from pointjury.render.shading import shade
+from pointjury.render.splats import Splats
 
 BLOCK = 1024  # Points projected at a time, so that projection vectorises and stays in the cache.
-EMPTY = -(1 << 63)
-NO_DEPTH = int(np.float32(-np.inf).view(np.int32))
 THREADS = min(CORES, 16)
+CELLS_AT_ONCE = 1 << 27  # Of all threads' buffers together: 1 GiB.
+DEPTH_OFFSET = 1 << 30  # Makes every key positive.
+NO_DEPTH = int(np.float32(-np.inf).view(np.int32))
 
 
 class _Canvas(NamedTuple):
-    """One thread's working memory. Pixel p of the picture is cell p + whole of a row or column of `keys`."""
+    """One thread's working memory. Sample p of a row or column is the maximum of `whole` cells from p on."""
 
-    size: int
-    whole: int  # A square covers the pixels whose centres it holds: this many across, or one more.
-    spare: float  # The point size less `whole`.
-    keys: NDArray[np.int64]
-    cells: NDArray[np.int64]  # `keys`, flat.
-    box: NDArray[np.int64]  # Top, bottom, left and right of the cells in use.
-    steps: NDArray[np.uint32]  # For a block of points: the first cell, and the steps across and down.
-    line: NDArray[np.int64]  # The keys of a block, or of a row.
+    size: int  # In pixels.
+    samples: int
+    whole: int  # A square is this many samples across, or one more.
+    spare: float  # Its side less `whole`.
+    keys: NDArray[np.signedinteger]
+    lefts: NDArray[np.int64]  # For each row of pixels, the pixels that points may cover.
+    rights: NDArray[np.int64]
 
 
 class CpuEngine:
     name = "cpu"
 
     def draw(
-        self,
-        splats: Splats,
-        rotations: NDArray[np.float32],
-        size: int,
-        point_size: float,
-        receive: Callable[[int, NDArray], None],
+        self, splats: Splats, rotations: NDArray[np.float32], raster: Raster, pictures: NDArray[np.uint8]
     ) -> None:
-        threads, shaded = max(1, min(THREADS, len(rotations))), splats.colours is None
-        colours = np.empty(0, np.uint32) if splats.colours is None else splats.colours
-        whole = int(point_size)
-        side = size + whole + 2  # Room for squares that start off the picture, and a rim for strays.
+        threads = max(1, min(THREADS, len(rotations), CELLS_AT_ONCE // raster.side**2))
 
         def draw_share(first: int) -> None:
-            keys = np.full((side, side), EMPTY, np.int64)
-            working = np.empty(4, np.int64), np.empty((3, BLOCK), np.uint32), np.empty(BLOCK + side, np.int64)
-            canvas = _Canvas(size, whole, point_size % 1.0, keys, keys.ravel(), *working)
-            drawn: NDArray = (
-                np.empty((size, size), np.float32) if shaded else np.empty((size, size, 3), np.uint8)
-            )
+            canvas = _empty_canvas(raster, np.int32 if splats.colours is None else np.int64)
             for index in range(first, len(rotations), threads):
-                _scatter(splats.positions, colours, rotations[index], canvas)
-                _widen(canvas)
-                if shaded:
-                    _take_depths(canvas, drawn.view(np.int32))
-                else:
-                    _take_colours(canvas, drawn.reshape(size, -1))
-                receive(index, drawn)
+                _draw_one(splats, rotations[index], raster, canvas, pictures[index])
 
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(draw_share, range(threads)))
+
+
+def _empty_canvas(raster: Raster, key_type: type[np.signedinteger]) -> _Canvas:
+    whole, spare = divmod(raster.point_side, 1.0)
+    side = raster.side + int(whole) + 2 * raster.samples  # Room for squares that end beyond the picture.
+    keys = np.zeros((side, side + int(whole)), key_type)
+    lefts, rights = np.empty((2, side // raster.samples + 1), np.int64)
+    return _Canvas(raster.camera.size, raster.samples, int(whole), spare, keys, lefts, rights)
+
+
+def _draw_one(
+    splats: Splats, rotation: NDArray[np.float32], raster: Raster, canvas: _Canvas, picture: NDArray[np.uint8]
+) -> None:
+    size, samples = canvas.size, canvas.samples
+    colours = np.empty(0, np.uint32) if splats.colours is None else splats.colours
+    _scatter(splats.positions, colours, rotation, raster.camera.convergence, canvas)
+    red, green, blue = raster.camera.background
+    background, pixels = red | green << 8 | blue << 16, picture.reshape(size, -1)
+    rows = np.flatnonzero(canvas.rights[:size] > canvas.lefts[:size])
+    if splats.colours is not None or not len(rows):
+        _resolve(canvas, background, pixels, np.empty((0, 0), np.int32), 0, 0)
+        return
+    top, bottom = int(rows[0]), int(rows[-1]) + 1
+    left, right = int(canvas.lefts[rows].min()), min(int(canvas.rights[rows].max()), size)
+    depths = np.full(((bottom - top) * samples, max(right - left, 0) * samples), -np.inf, np.float32)
+    _resolve(canvas, background, pixels, depths.view(np.int32), top, left)
+    shade(depths, raster, picture, top, left)
 
 
 @kernel
@@ -82,87 +94,134 @@ def _cell(place: np.float32, last: np.float32) -> np.int32:
 
 
 @kernel
-def _scatter(positions: np.ndarray, colours: np.ndarray, rotation: np.ndarray, canvas: _Canvas) -> None:
-    """Put each point at the top left of the one, two or four whole-pixel squares that make up its own."""
-    size, whole, cells, block = canvas.size, canvas.whole, canvas.cells, canvas.line
-    corner, across, down = canvas.steps[0], canvas.steps[1], canvas.steps[2]
-    start = np.float32((size + whole - canvas.spare + 1) / 2)
-    spare, last = np.float32(canvas.spare), np.float32(size + whole)
-    scale, side = np.float32(size), np.int32(len(canvas.keys))
-    xx, xy, xz = rotation[0, 0] * scale, rotation[0, 1] * scale, rotation[0, 2] * scale
-    yx, yy, yz = rotation[1, 0] * scale, rotation[1, 1] * scale, rotation[1, 2] * scale
+def _scatter(
+    positions: np.ndarray, colours: np.ndarray, rotation: np.ndarray, convergence: float, canvas: _Canvas
+) -> None:
+    """Put each point at the corner of the one, two or four whole-sample squares that make up its own."""
+    samples, whole, cells = canvas.samples, canvas.whole, canvas.keys.ravel()
+    side, stride = canvas.size * samples, np.int32(canvas.keys.shape[1])
+    keys, steps = np.empty(BLOCK, cells.dtype), np.empty((3, BLOCK), np.uint32)
+    corner, across, down = steps[0], steps[1], steps[2]
+    start, spare = np.float32((side + whole - canvas.spare - 1) / 2), np.float32(canvas.spare)
+    last, zero, one = np.float32(side + whole - 1), np.float32(0), np.float32(1)
+    xx, xy, xz = rotation[0, 0], rotation[0, 1], rotation[0, 2]
+    yx, yy, yz = rotation[1, 0], rotation[1, 1], rotation[1, 2]
     zx, zy, zz = rotation[2, 0], rotation[2, 1], rotation[2, 2]
-    top, bottom, left, right = side, np.int32(0), side, np.int32(0)
+    for row in range(len(canvas.lefts)):
+        canvas.lefts[row], canvas.rights[row] = stride, 0
+    columns, rows = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
     for first in range(0, positions.shape[1], BLOCK):
         xs, ys, zs = positions[0, first:], positions[1, first:], positions[2, first:]
         count, shown = min(len(xs), BLOCK), colours[first : first + BLOCK]
         for i in range(count):
-            depth = np.float32(zx * xs[i] + zy * ys[i] + zz * zs[i] + np.float32(0))  # Never -0.
-            block[i] = np.int64(_ordered(depth.view(np.int32))) << 32
+            depth = np.float32(zx * xs[i] + zy * ys[i] + zz * zs[i] + zero)  # Never -0.
+            scale = np.float32(side) / (one - np.float32(convergence) * depth)
+            x = start + scale * (xx * xs[i] + xy * ys[i] + xz * zs[i])
+            y = start - scale * (yx * xs[i] + yy * ys[i] + yz * zs[i])
+            seen = (x + spare >= zero) & (y + spare >= zero) & (scale > zero)
+            keys[i] = (_ordered(depth.view(np.int32)) >> 1) + DEPTH_OFFSET
+            columns[i], rows[i] = x, y if seen else last  # The last row lies beyond the picture.
         for i in range(len(shown)):
-            block[i] |= shown[i]
+            keys[i] = keys[i] << 32 | shown[i]
+        top, bottom, left, right = stride, np.int32(0), stride, np.int32(0)
         for i in range(count):
-            x = start + (xx * xs[i] + xy * ys[i] + xz * zs[i])
-            y = start - (yx * xs[i] + yy * ys[i] + yz * zs[i])
-            column, row = _cell(x, last), _cell(y, last)
-            corner[i] = row * side + column
-            across[i], down[i] = _cell(x + spare, last) - column, (_cell(y + spare, last) - row) * side
+            column, row = _cell(columns[i], last), _cell(rows[i], last)
+            corner[i], across[i] = row * stride + column, _cell(columns[i] + spare, last) - column
+            down[i] = (_cell(rows[i] + spare, last) - row) * stride
             top, bottom, left, right = min(top, row), max(bottom, row), min(left, column), max(right, column)
-        if spare == 0:
-            for i in range(count):
-                cells[corner[i]] = max(cells[corner[i]], block[i])
-            continue
         for i in range(count):
-            key, upper, lower, step = block[i], corner[i], corner[i] + down[i], across[i]
+            key, upper, lower, step = keys[i], corner[i], corner[i] + down[i], across[i]
             a, b, c, d = cells[upper], cells[upper + step], cells[lower], cells[lower + step]
             cells[upper], cells[upper + step] = max(a, key), max(b, key)
             cells[lower], cells[lower + step] = max(c, key), max(d, key)
-    canvas.box[0], canvas.box[1] = top, min(bottom + whole + 1, side)
-    canvas.box[2], canvas.box[3] = left, min(right + whole + 1, side)
+        left_pixel, right_pixel = max(left - whole + 1, 0) // samples, (right + 1) // samples + 1
+        for row in range(max(top - whole + 1, 0) // samples, (bottom + 1) // samples + 1):
+            canvas.lefts[row] = min(canvas.lefts[row], left_pixel)
+            canvas.rights[row] = max(canvas.rights[row], right_pixel)
 
 
 @kernel
-def _widen(canvas: _Canvas) -> None:
-    """Spread each key over `whole` cells to the right and below, doubling the spread in each pass."""
-    keys, copy, spread = canvas.keys, canvas.line, 1
-    top, bottom, left, right = canvas.box[0], canvas.box[1], canvas.box[2], canvas.box[3]
+def _resolve(
+    canvas: _Canvas, background: int, pixels: np.ndarray, depths: np.ndarray, top: int, left: int
+) -> None:
+    """Write mean colours into `pixels` (size, 3 * size), and leave the canvas empty.
+
+    If `depths` has rows, it gets the bits of each sample's depth instead, from pixel (`left`, `top`) on.
+    """
+    size, samples, keys = canvas.size, canvas.samples, canvas.keys
+    lines, sums = np.empty((2, keys.shape[1]), keys.dtype), np.zeros(keys.shape[1], np.int64)
+    for newest in range(len(keys) + canvas.whole - 1):
+        row = _widen_upwards(canvas, newest)
+        if row < 0:
+            continue
+        first, end = canvas.lefts[row // samples], canvas.rights[row // samples]
+        count = (min(end, size) - first) * samples
+        if row < size * samples and count > 0:
+            line = _widen_leftwards(keys[row, first * samples :], count, canvas.whole, lines)
+            if len(depths):
+                _take_depths(line, depths[row - top * samples, (first - left) * samples :])
+            else:
+                _add_colours(line, background, sums)
+                if row % samples == samples - 1:
+                    _take_means(sums[:count], samples, pixels[row // samples, 3 * first :])
+        used = keys[row, first * samples : end * samples]
+        for x in range(len(used)):
+            used[x] = 0
+
+
+@kernel
+def _widen_upwards(canvas: _Canvas, newest: int) -> int:
+    """Spread row `newest` over `whole` rows, and return the row that is then finished.
+
+    Each pass doubles the spread. The passes follow each other down the buffer, so rows stay in the cache.
+    """
+    keys, samples, row, spread = canvas.keys, canvas.samples, newest, 1
     while spread < canvas.whole:
         step = min(spread, canvas.whole - spread)
-        for y in range(top, bottom):
-            row, shifted = keys[y, left:right], keys[y, left + step : right]
-            for x in range(len(shifted)):
-                copy[x] = row[x]
-            for x in range(len(shifted)):
-                shifted[x] = max(shifted[x], copy[x])
-        for y in range(bottom - 1, top + step - 1, -1):
-            row, above = keys[y, left:right], keys[y - step, left:right]
-            for x in range(len(row)):
-                row[x] = max(row[x], above[x])
+        row, spread = row - step, spread + step
+        if row >= 0 and row + step < len(keys):
+            first, end = canvas.lefts[row // samples] * samples, canvas.rights[row // samples] * samples
+            upper, lower = keys[row, first:end], keys[row + step, first:end]
+            for x in range(len(upper)):
+                upper[x] = max(upper[x], lower[x])
+    return row
+
+
+@kernel
+def _widen_leftwards(line: np.ndarray, count: int, whole: int, lines: np.ndarray) -> np.ndarray:
+    """The first `count` cells of `line`, each as the maximum of `whole` cells."""
+    spread, spare = 1, 0
+    while spread < whole:
+        step = min(spread, whole - spread)
         spread += step
+        wider, ahead = lines[spare], line[step:]
+        for x in range(count + whole - spread):
+            wider[x] = max(line[x], ahead[x])
+        line, spare = wider, 1 - spare
+    return line[:count]
 
 
 @kernel
-def _take_colours(canvas: _Canvas, picture: np.ndarray) -> None:
-    for y in range(canvas.size):
-        row, pixels = canvas.keys[y + canvas.whole, canvas.whole :], picture[y]
-        for x in range(canvas.size):
-            key = np.uint32(PACKED_BACKGROUND if row[x] == EMPTY else row[x])
-            pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2] = key & 255, key >> 8 & 255, key >> 16 & 255
-    _clear(canvas)
+def _add_colours(line: np.ndarray, background: int, sums: np.ndarray) -> None:
+    """One number holds three sums of 16 bits: from the lowest, red, blue and green."""
+    for x in range(len(line)):
+        colour = line[x] if line[x] else background
+        sums[x] += colour & 0xFF00FF | (colour & 0xFF00) << 24
 
 
 @kernel
-def _take_depths(canvas: _Canvas, bits: np.ndarray) -> None:
-    for y in range(canvas.size):
-        row, pixels = canvas.keys[y + canvas.whole, canvas.whole :], bits[y]
-        for x in range(canvas.size):
-            pixels[x] = NO_DEPTH if row[x] == EMPTY else _ordered(np.int32(row[x] >> 32))
-    _clear(canvas)
+def _take_means(sums: np.ndarray, samples: int, pixels: np.ndarray) -> None:
+    share = 0x10000 // samples**2  # In 16-bit fixed point, which rounds these sums as a division does.
+    for x in range(len(sums) // samples):
+        total = sums[samples * x] + sums[samples * x + 1] + (sums[3 * x + 2] if samples == 3 else 0)
+        pixels[3 * x] = (total & 0xFFFF) * share + 0x8000 >> 16
+        pixels[3 * x + 1] = (total >> 32) * share + 0x8000 >> 16
+        pixels[3 * x + 2] = (total >> 16 & 0xFFFF) * share + 0x8000 >> 16
+    for x in range(len(sums)):
+        sums[x] = 0
 
 
 @kernel
-def _clear(canvas: _Canvas) -> None:
-    for y in range(canvas.box[0], canvas.box[1]):
-        row = canvas.keys[y, canvas.box[2] : canvas.box[3]]
-        for x in range(len(row)):
-            row[x] = EMPTY
+def _take_depths(line: np.ndarray, bits: np.ndarray) -> None:
+    for x in range(len(line)):
+        bits[x] = _ordered(np.int32((line[x] - DEPTH_OFFSET) << 1)) if line[x] else NO_DEPTH

@@ -1,7 +1,7 @@
 """What an engine is, and which one to use."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pointjury.errors import PointjuryError
 from pointjury.render.cpu import CpuEngine
 from pointjury.render.open3d_engine import Open3dEngine, Open3dFailure
+from pointjury.render.raster import Raster
 from pointjury.render.splats import Splats
 
 ENGINES = ("open3d", "cpu")
@@ -26,17 +27,11 @@ class Engine(Protocol):
     name: str
 
     def draw(
-        self,
-        splats: Splats,
-        rotations: NDArray[np.float32],
-        size: int,
-        point_size: float,
-        receive: Callable[[int, NDArray], None],
+        self, splats: Splats, rotations: NDArray[np.float32], raster: Raster, pictures: NDArray[np.uint8]
     ) -> None:
-        """Call `receive(index, drawn)` for each rotation, in any order and from any thread.
+        """Draw on `pictures` (n, size, size, 3), which hold the background, one for each rotation (n, 3, 3).
 
-        `drawn` is uint8 (size, size, 3) for splats with colours. For those without, it is the float32 depth
-        (size, size) in frames: greater is nearer, and -inf is empty. It is valid until `receive` returns.
+        Each pixel is the mean of its samples. For splats without colours, `shade` lights their depths.
         """
 
 

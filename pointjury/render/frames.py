@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pointjury.render.splats import BACKGROUND
+from pointjury.render.camera import BACKGROUND
+from pointjury.render.spool import Frames
 
 LIGHT_FRAME = 0.1  # Bytes a pixel: 2.6 MB for 100 frames of 512 pixels.
 WORTH_THE_TIME = 0.8
 
 
-def pack_frames(frames: NDArray[np.uint8]) -> bytes:
+def pack_frames(frames: Frames) -> bytes:
     """`frames` is (n, size, size, 3)."""
     # WebP's method 1 takes five times as long. It pays on a heavy shaded turn, and hardly on a textured one.
     sample = frames[len(frames) // 8]
@@ -27,7 +28,7 @@ def pack_frames(frames: NDArray[np.uint8]) -> bytes:
     return b"".join(_packed(frame, int(thorough)) for frame in frames)
 
 
-def covered_box(frames: NDArray[np.uint8]) -> tuple[int, int, int, int] | None:
+def covered_box(frames: Frames) -> tuple[int, int, int, int] | None:
     """Left, top, width and height of what is not background in any of the frames. None if they are blank."""
     covered = np.zeros(frames.shape[1:], bool)
     for frame in frames:

@@ -11,19 +11,21 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.errors import PointjuryError
-from pointjury.render.camera import turn_rotations
+from pointjury.render.camera import BACKGROUND, GREY, Camera, turn_rotations
 from pointjury.render.cpu import CpuEngine
+from pointjury.render.raster import Raster
+from pointjury.render.shading import GREY_STEP, shade
 from pointjury.render.splats import Splats, make_splats
 
 WORKER = Path(__file__).with_name("open3d_worker.py")
-SMALLEST_CANVAS = 576  # A frame of 512 pixels and its widest point.
+CANVASES = (432, 864, 1728)  # The last holds 512 pixels and their widest point. More is drawn in tiles.
 NUMBERED = 1 << 23  # Points drawn by number at a time. Every number is then below the background's 0x808080.
 PATIENCE = 300  # Seconds for one picture, after which a driver is taken to hang.
 SOFTWARE = re.compile(r"software device|llvmpipe|lavapipe|softpipe|swiftshader|basic render", re.IGNORECASE)
@@ -33,6 +35,8 @@ REMEDY = (
     "Install them, or use the cpu engine, which needs none."
 )
 
+Receiver = Callable[[int, NDArray], None]  # Is given the index of a rotation, and its samples.
+
 
 class Open3dFailure(PointjuryError):
     def __init__(self, cause: str) -> None:
@@ -41,7 +45,7 @@ class Open3dFailure(PointjuryError):
 
 
 class Open3dEngine:
-    """A renderer has one size for life, so there is a process for each doubling of the canvas."""
+    """A renderer has one size for life, so there is a process for each size of canvas."""
 
     name = "open3d"
 
@@ -51,52 +55,64 @@ class Open3dEngine:
         self._log = ""
 
     def draw(
-        self,
-        splats: Splats,
-        rotations: NDArray[np.float32],
-        size: int,
-        point_size: float,
-        receive: Callable[[int, NDArray], None],
+        self, splats: Splats, rotations: NDArray[np.float32], raster: Raster, pictures: NDArray[np.uint8]
     ) -> None:
-        points, view = splats.positions.T, (rotations, size, point_size)
+        points = splats.positions.T
         if splats.colours is not None:
+
+            def average(index: int, samples: NDArray[np.uint8]) -> None:
+                size, count = raster.camera.size, raster.samples
+                rows = samples.reshape(size, count, size, count, 3).sum(axis=1, dtype=np.uint16)
+                pictures[index] = (sum(rows[:, :, i] for i in range(count)) + count**2 // 2) // count**2
+
             order = np.argsort(splats.colours)  # At one depth, the point that is drawn last is seen.
-            self._paint(points[order], splats.colours[order], *view, receive)
-            return
-        # On an NVIDIA GPU, Open3D's depth images of large clouds are often blank. So each point is drawn in
-        # the colour of its number, and its depth is worked out here.
-        depths = np.full((len(rotations), size, size), -np.inf, np.float32)
+            self._paint(points[order], splats.colours[order], rotations, raster, average)
+        elif len(points) <= NUMBERED:
+            self._find_depths(points, rotations, raster, lambda i, depths: shade(depths, raster, pictures[i]))
+        else:
+            for rotation, picture in zip(rotations, pictures, strict=True):
+                layers: dict[int, NDArray[np.float32]] = {}
+                depths = np.full((raster.side, raster.side), -np.inf, np.float32)
+                for start in range(0, len(points), NUMBERED):
+                    self._find_depths(
+                        points[start : start + NUMBERED], rotation[None], raster, layers.__setitem__
+                    )
+                    np.maximum(depths, layers[0], out=depths)
+                shade(depths, raster, picture)
 
-        def deepen(batch: NDArray[np.float32], index: int, picture: NDArray) -> None:
-            numbers = picture @ np.array([1, 1 << 8, 1 << 16])
-            seen = numbers < len(batch)
-            depths[index][seen] = np.maximum(depths[index][seen], batch[numbers[seen]] @ rotations[index, 2])
+    def _find_depths(
+        self, points: NDArray[np.float32], rotations: NDArray[np.float32], raster: Raster, receive: Receiver
+    ) -> None:
+        """Draw each point in the colour of its number, and look its depth up.
 
-        for start in range(0, len(points), NUMBERED):
-            batch = points[start : start + NUMBERED]
-            self._paint(batch, np.arange(len(batch), dtype=np.uint32), *view, partial(deepen, batch))
-        for index, depth in enumerate(depths):
-            receive(index, depth)
+        On an NVIDIA GPU, Open3D's own depth images of large clouds are often blank.
+        """
+
+        def look_up(index: int, samples: NDArray[np.uint8]) -> None:
+            numbers = samples @ np.array([1, 1 << 8, 1 << 16], np.int32)
+            depths = np.append(points @ rotations[index, 2], np.float32(-np.inf))
+            receive(index, depths.take(numbers, mode="clip"))
+
+        on_grey = replace(raster, camera=replace(raster.camera, background=GREY))
+        self._paint(points, np.arange(len(points), dtype=np.uint32), rotations, on_grey, look_up)
 
     def _paint(
         self,
         points: NDArray[np.float32],
         packed: NDArray[np.uint32],
         rotations: NDArray[np.float32],
-        size: int,
-        point_size: float,
-        receive: Callable[[int, NDArray], None],
+        raster: Raster,
+        receive: Receiver,
     ) -> None:
-        side = SMALLEST_CANVAS
-        while side < size + point_size:
-            side *= 2
-        colours = packed.view(np.uint8).reshape(-1, 4)[:, :3]
+        side = next((side for side in CANVASES if side >= raster.side + raster.point_side), CANVASES[-1])
+        colours, camera = packed.view(np.uint8).reshape(-1, 4)[:, :3], raster.camera
+        view = raster.side, raster.point_side, camera.convergence, camera.background
         with self._lock:
             if side not in self._workers:
                 self._workers[side] = _Worker(side)
             worker = self._workers[side]
             try:
-                worker.send((points, colours, rotations, size, point_size))
+                worker.send((points, colours, rotations, *view))
                 for index in range(len(rotations)):
                     receive(index, worker.reply())
             except BaseException as error:  # Its unread pictures must not be taken for the next cloud's.
@@ -110,13 +126,12 @@ class Open3dEngine:
         level = np.arange(256)
         placed = (np.stack([level % 16 + 0.56, level // 16 + 0.56, level / 16]) / 16 - 0.5).astype(np.float32)
         colours = np.stack([level, level[::-1], level * 7], axis=1).astype(np.uint8)
-        drawn: list[NDArray] = []
-        for splats in (make_splats(placed, colours), make_splats(placed, None)):
-            for engine in (self, CpuEngine()):
-                engine.draw(
-                    splats, turn_rotations(1), 64, 3.0, lambda _, picture: drawn.append(picture.copy())
-                )
-            if not np.allclose(drawn[-2], drawn[-1], rtol=0, atol=1e-4):
+        raster = Raster(Camera((0, 0, 0), 1.0, 64), 3 / 64)
+        for splats, tolerance in ((make_splats(placed, colours), 0), (make_splats(placed, None), GREY_STEP)):
+            ours, theirs = np.full((2, 1, 64, 64, 3), BACKGROUND, np.uint8)
+            self.draw(splats, turn_rotations(1), raster, theirs)
+            CpuEngine().draw(splats, turn_rotations(1), raster, ours)
+            if np.abs(ours.astype(int) - theirs).max() > tolerance:
                 raise Open3dFailure("Open3D drew a test cloud wrongly with this graphics driver")
 
     def close(self) -> None:

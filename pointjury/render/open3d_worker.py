@@ -4,6 +4,8 @@ A missing driver kills the process, a renderer belongs to the thread that made i
 destroys the first. So each lives alone here, reads jobs from standard input, and ends when that closes.
 """
 
+import itertools
+import math
 import os
 import pickle
 import signal
@@ -14,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-BACKGROUND = 0.736647  # Without post-processing, Open3D linearises this to grey 128.
+WIDEST_POINT = 250  # In samples. Drivers clamp a wider point, so it is put together from smaller ones.
 DEPTH = 2.05  # In frames, each way. `_squeeze` brings every depth within 2.
 # Never in view. They give every cloud a box with a volume, which a lone point or a plane lacks.
 CORNERS = np.array([[-40, -40, -40], [40, 40, 40]], np.float32)
@@ -22,6 +24,7 @@ CORNERS = np.array([[-40, -40, -40], [40, 40, 40]], np.float32)
 
 class Renderer:
     def __init__(self, side: int) -> None:
+        os.environ.setdefault("EGL_PLATFORM", "surfaceless")  # Open3D 0.19 otherwise needs a display.
         import open3d
 
         self.open3d: Any = open3d
@@ -33,7 +36,6 @@ class Renderer:
         scene.view.set_shadowing(False)
         scene.view.set_ambient_occlusion(False)
         scene.show_skybox(False)
-        scene.set_background([BACKGROUND, BACKGROUND, BACKGROUND, 1.0])
 
     def draw(
         self,
@@ -42,26 +44,54 @@ class Renderer:
         rotations: NDArray[np.float32],
         size: int,
         point_size: float,
+        convergence: float,
+        background: tuple[int, int, int],
     ) -> Iterator[NDArray]:
-        """Draw in the middle of the canvas, whose rim lets a point beside the picture reach into it."""
-        rim, camera = (self.side - size) // 2, self.scene.camera
-        low, high = -0.5 - rim / size, -0.5 + (self.side - rim) / size
-        window = np.s_[rim : rim + size, rim : rim + size]
+        """The samples (size, size, 3) for each rotation.
+
+        Open3D draws an orthographic picture of the points near the middle. The others, and all that need
+        perspective or several squares, are first moved to where they appear.
+        """
+        self.scene.set_background([*_to_srgb(np.array(background) / 255), 1.0])
+        parts = math.ceil(point_size / WIDEST_POINT)
+        part_size = point_size if parts == 1 else WIDEST_POINT
+        shifts = np.linspace(-1, 1, parts) * (point_size - part_size) / 2 / size
+        grid = np.array([(x, y, 0) for x in shifts for y in shifts], np.float32)
         paint = colours / np.float32(255)
-        far = np.abs(points).max(axis=1, initial=0) > 0.57  # The rest lie within one frame of the middle.
-        far[far] = np.linalg.norm(points[far].astype(np.float64), axis=1) > 1
+        moved = np.abs(points).max(axis=1, initial=0) > 0.57  # The rest lie within one frame of the middle.
+        moved[moved] = np.linalg.norm(points[moved].astype(np.float64), axis=1) > 1
+        if convergence or parts > 1:
+            moved[:] = True
         self.scene.clear_geometry()
-        self._show("near", points[~far], paint[~far], point_size)
+        self._show("near", points[~moved], paint[~moved], part_size)
         for rotation in rotations:
-            if far.any():
-                seen = points[far] @ rotation.T
-                framed = np.abs(seen[:, :2]).max(axis=1) < high - low
+            if moved.any():
+                seen = points[moved] @ rotation.T
+                distance = 1 - convergence * seen[:, 2]
+                framed = np.abs(seen[:, :2]).max(axis=1) < (0.5 + point_size / size) * distance
+                seen = seen[framed]
+                seen[:, :2] /= distance[framed, None]
                 seen[:, 2] = _squeeze(seen[:, 2])
-                self.scene.remove_geometry("far")
-                self._show("far", seen[framed] @ rotation, paint[far][framed], point_size)
-            camera.set_projection(camera.Projection.Ortho, low, high, -high, -low, 1.0, 1 + 2 * DEPTH)
-            camera.look_at([0, 0, 0], (1 + DEPTH) * rotation[2], rotation[1])
-            yield np.asarray(self.renderer.render_to_image())[window][..., :3].copy()
+                squares = (seen[:, None] + grid).reshape(-1, 3) @ rotation
+                self.scene.remove_geometry("moved")
+                self._show("moved", squares, paint[moved][framed].repeat(len(grid), axis=0), part_size)
+            self.scene.camera.look_at([0, 0, 0], (1 + DEPTH) * rotation[2], rotation[1])
+            yield self._tiles(size, part_size)
+
+    def _tiles(self, size: int, point_size: float) -> NDArray:
+        """Each tile is drawn in the middle of the canvas, whose rim lets a point beside it reach in."""
+        tile = min(size, self.side - math.ceil(point_size))
+        rim, camera = (self.side - tile) // 2, self.scene.camera
+        samples = np.empty((size, size, 3), np.uint8)
+        for row, column in itertools.product(range(0, size, tile), repeat=2):
+            left, top, span = (column - rim) / size - 0.5, 0.5 - (row - rim) / size, self.side / size
+            camera.set_projection(
+                camera.Projection.Ortho, left, left + span, top - span, top, 1, 1 + 2 * DEPTH
+            )
+            part = samples[row : row + tile, column : column + tile]
+            drawn = np.asarray(self.renderer.render_to_image())
+            part[:] = drawn[rim : rim + part.shape[0], rim : rim + part.shape[1], :3]
+        return samples
 
     def _show(self, name: str, points: NDArray, paint: NDArray, point_size: float) -> None:
         cloud = self.open3d.t.geometry.PointCloud(np.concatenate([points, CORNERS]))
@@ -69,6 +99,11 @@ class Renderer:
         material = self.open3d.visualization.rendering.MaterialRecord()
         material.shader, material.point_size = "defaultUnlit", point_size
         self.scene.add_geometry(name, cloud, material, add_downsampled_copy_for_fast_rendering=False)
+
+
+def _to_srgb(linear: NDArray) -> NDArray:
+    """Without post-processing, Open3D linearises the background and nothing undoes that."""
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def _squeeze(depths: NDArray[np.float32]) -> NDArray[np.float32]:

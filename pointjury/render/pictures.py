@@ -8,17 +8,23 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from pointjury.files import replacing
-from pointjury.render.camera import VIEWS
+from pointjury.render.camera import GREY, VIEWS, Colour
 from pointjury.render.gif import write_gif
+from pointjury.render.spool import Frames
 
 SHEET_COLUMNS = 3
 
 
 def write_pictures(
-    folder: str | Path, turn: NDArray[np.uint8], views: NDArray[np.uint8], *, seconds: float = 8.0
+    folder: str | Path,
+    turn: Frames,
+    views: NDArray[np.uint8],
+    *,
+    seconds: float = 8.0,
+    background: Colour = GREY,
 ) -> None:
     """Write rotation.gif, front.png, back.png, left.png, right.png, top.png, bottom.png and sheet.png."""
-    write_gif(Path(folder, "rotation.gif"), turn, seconds=seconds)
+    write_gif(Path(folder, "rotation.gif"), turn, seconds=seconds, background=background)
     for name, picture in (*zip(VIEWS, views, strict=True), ("sheet", contact_sheet(views))):
         with replacing(Path(folder, f"{name}.png")) as partial:
             partial.write_bytes(iio.imwrite("<bytes>", picture, extension=".png", compress_level=1))

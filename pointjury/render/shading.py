@@ -1,58 +1,126 @@
 """Shading of clouds without colour, from the depths that an engine drew and nothing else.
 
-Normals in a file are never used: a reference has them and a decoded cloud does not.
+Normals in a file are never used: a reference has them and a decoded cloud does not. Outlines and shadows
+are found for each sample. The slope, which is smooth, is found for each pixel. All lengths are shares of
+the frame, so a cloud looks the same at any size.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import kernel
-from pointjury.render.splats import BACKGROUND
+from pointjury.render.raster import Raster
 
 LIGHT = (-0.30, -0.42, 0.856)  # Right, down, towards the viewer: over the viewer's left shoulder.
 DARKEST, LIGHTEST = 70, 246
 GREY_STEP = 4  # Finer steps hold only noise, which lossless frames pay for. No grey is the background's.
-SMOOTHING = 0.7  # Half the width of the blur, in point sizes. It hides the steps between flat points.
+SMOOTHING = 0.6  # Half the width of the blur, in point sizes. It hides the steps between flat points.
 CLIFF = 3.0  # A step in depth of this many point sizes parts two surfaces.
 SHADOW = 0.45  # How much darker a surface is beside a nearer one. It makes cracks and holes show.
-NOTHING = -1e35
+FINEST = 1 / 512  # Added to the point size, so that the densest cloud still has outlines.
 
 
-def shade(depths: NDArray[np.float32], point_size: float, picture: NDArray[np.uint8]) -> None:
-    """Light `depths` (size, size; in frames, nearer is greater, -inf where empty) into `picture`."""
-    picture.fill(BACKGROUND)
-    drawn = depths > -np.inf
-    rows, columns = np.flatnonzero(drawn.any(axis=1)), np.flatnonzero(drawn.any(axis=0))
-    if not len(rows):
-        return
-    covered = depths[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    (height, width), rim = covered.shape, 1 + int(point_size / 4)
-    z = np.full((height + 2 * rim, width + 2 * rim), NOTHING, np.float32)  # In pixels.
-    np.maximum(covered * len(depths), NOTHING, out=z[rim:-rim, rim:-rim])
+def shade(
+    depths: NDArray[np.float32], raster: Raster, picture: NDArray[np.uint8], top: int = 0, left: int = 0
+) -> None:
+    """Light `depths` into `picture` (size, size, 3), from the pixel (`left`, `top`) on.
 
-    cliff, radius = CLIFF * point_size + 3.0, SMOOTHING * point_size + 0.25
+    `depths` holds the samples of whole pixels, in frames: nearer is greater, and -inf is empty.
+    """
+    samples, point = raster.samples, raster.point_side / raster.side
+    height, width = (length // samples for length in depths.shape)
     slopes, spare = np.empty((2, height, 4 * width), np.float32)
-    _find_slopes(z, rim, cliff, slopes)
+    shares = np.empty((height, 2 * width), np.float32)
+    shadow_width = max(1, round((point / 4 + FINEST) * raster.side))
+    _sum_samples(depths, samples, np.float32(CLIFF * (point + FINEST)), shadow_width, slopes, shares)
+    radius = (SMOOTHING * point + FINEST / 4) * raster.camera.size
     for _ in range(2):
         _blur_down(slopes, spare, radius, np.zeros((2, 4 * width), np.float32))
         _blur_across(spare, slopes, radius, np.zeros(4 * (width + 2 * int(radius) + 4), np.float32))
-    _light(z, rim, cliff, slopes, picture[rows[0] :].reshape(-1, 3 * len(depths)), int(columns[0]))
+    pixels, background = (
+        picture.reshape(len(picture), -1)[top:],
+        np.array(raster.camera.background, np.float32),
+    )
+    _light(slopes, shares, np.float32(raster.side), background, pixels, left)
 
 
 @kernel
-def _find_slopes(z: np.ndarray, rim: int, cliff: float, slopes: np.ndarray) -> None:
-    """Four values a pixel: the sum of its two steps across, how many count, and the same downwards."""
-    zero = np.float32(0)
+def _sum_samples(
+    depths: np.ndarray,
+    samples: int,
+    cliff: np.float32,
+    shadow_width: int,
+    slopes: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Sum each pixel's samples.
+
+    `slopes` gets four values a pixel: the sum of its steps across, their number, and the same downwards.
+    `shares` gets two: how much of it is covered, and how much of that is in shadow.
+    """
+    height, width = depths.shape
+    sums = np.zeros((6, width), np.float32)
+    padded = np.full(width + 2 * shadow_width, -np.inf, np.float32)
+    inner = padded[shadow_width:]
     for y in range(len(slopes)):
-        row, above, below = z[y + rim, rim:], z[y + rim - 1, rim:], z[y + rim + 1, rim:]
-        before, after, out = z[y + rim, rim - 1 :], z[y + rim, rim + 1 :], slopes[y]
-        for x in range(len(out) // 4):
-            limit = np.float32(cliff) if row[x] > np.float32(NOTHING) else zero
-            a, b, c, d = row[x] - before[x], after[x] - row[x], row[x] - above[x], below[x] - row[x]
-            out[4 * x] = (a if abs(a) < limit else zero) + (b if abs(b) < limit else zero)
-            out[4 * x + 1] = np.float32(abs(a) < limit) + np.float32(abs(b) < limit)
-            out[4 * x + 2] = (c if abs(c) < limit else zero) + (d if abs(d) < limit else zero)
-            out[4 * x + 3] = np.float32(abs(c) < limit) + np.float32(abs(d) < limit)
+        for row in range(y * samples, (y + 1) * samples):
+            line = depths[row]
+            for x in range(width):
+                inner[x] = line[x]
+            _add_steps(line, line[1:], cliff, sums[0], sums[1])
+            if row + 1 < height:
+                _add_steps(line, depths[row + 1], cliff, sums[2], sums[3])
+            above = depths[row - shadow_width] if row >= shadow_width else line
+            below = depths[row + shadow_width] if row + shadow_width < height else line
+            _add_cover(line, (above, below, padded, inner[shadow_width:]), cliff, sums[4], sums[5])
+        for value in range(4):
+            _take_means(sums[value], samples, slopes[y, value:], 4)
+        for value in range(2):
+            _take_means(sums[4 + value], samples, shares[y, value:], 2)
+
+
+@kernel
+def _add_steps(
+    line: np.ndarray, beside: np.ndarray, cliff: np.float32, steps: np.ndarray, counts: np.ndarray
+) -> None:
+    for x in range(len(beside)):
+        step = beside[x] - line[x]
+        same_surface = abs(step) < cliff
+        steps[x] += step if same_surface else np.float32(0)
+        counts[x] += np.float32(1) if same_surface else np.float32(0)
+
+
+@kernel
+def _larger(a: np.float32, b: np.float32) -> np.float32:
+    return a if a > b else b
+
+
+@kernel
+def _add_cover(
+    line: np.ndarray, around: tuple, cliff: np.float32, covered: np.ndarray, shadowed: np.ndarray
+) -> None:
+    above, below, before, after = around
+    zero, one = np.float32(0), np.float32(1)
+    for x in range(len(line)):
+        nearest = _larger(_larger(above[x], below[x]), _larger(before[x], after[x]))
+        shadow = _larger((nearest - line[x]) * (one / cliff) - one, zero)
+        shadow = shadow if shadow < one else one
+        drawn = line[x] > np.float32(-np.inf)
+        covered[x] += one if drawn else zero
+        shadowed[x] += shadow if drawn else zero
+
+
+@kernel
+def _take_means(sums: np.ndarray, samples: int, means: np.ndarray, stride: int) -> None:
+    share = np.float32(1 / samples**2)
+    if samples == 3:  # Fixed strides let the compiler vectorise.
+        for x in range(len(sums) // 3):
+            means[stride * x] = share * (sums[3 * x] + sums[3 * x + 1] + sums[3 * x + 2])
+    else:
+        for x in range(len(sums) // 2):
+            means[stride * x] = share * (sums[2 * x] + sums[2 * x + 1])
+    for x in range(len(sums)):
+        sums[x] = 0
 
 
 @kernel
@@ -89,18 +157,27 @@ def _blur_across(values: np.ndarray, out: np.ndarray, radius: float, sums: np.nd
 
 
 @kernel
-def _light(z: np.ndarray, rim: int, cliff: float, slopes: np.ndarray, picture: np.ndarray, left: int) -> None:
+def _light(
+    slopes: np.ndarray,
+    shares: np.ndarray,
+    side: np.float32,
+    background: np.ndarray,
+    picture: np.ndarray,
+    left: int,
+) -> None:
     lx, ly, lz = np.float32(LIGHT[0]), np.float32(LIGHT[1]), np.float32(LIGHT[2])
-    steps, zero, one = np.float32((LIGHTEST - DARKEST) / GREY_STEP), np.float32(0), np.float32(1)
+    red, green, blue = background[0], background[1], background[2]
+    levels, few = np.float32((LIGHTEST - DARKEST) / GREY_STEP), np.float32(0.01)
+    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
     for y in range(len(slopes)):
-        row, above, below = z[y + rim, rim:], z[y, rim:], z[y + 2 * rim, rim:]
-        before, after, slope, pixels = z[y + rim], z[y + rim, 2 * rim :], slopes[y], picture[y, 3 * left :]
-        for x in range(len(slope) // 4):
-            gx = slope[4 * x] / max(slope[4 * x + 1], np.float32(0.05))
-            gy = slope[4 * x + 2] / max(slope[4 * x + 3], np.float32(0.05))
+        slope, share, pixels = slopes[y], shares[y], picture[y, 3 * left :]
+        for x in range(len(share) // 2):
+            gx = side * slope[4 * x] / max(slope[4 * x + 1], few)
+            gy = side * slope[4 * x + 2] / max(slope[4 * x + 3], few)
             lit = min(max((lz - lx * gx - ly * gy) / np.sqrt(gx * gx + gy * gy + one), zero), one)
-            nearest = max(max(above[x], below[x]), max(before[x], after[x]))
-            hidden = min(max((nearest - row[x]) / np.float32(cliff) - one, zero), one)
-            level = np.int32(lit * (one - np.float32(SHADOW) * hidden) * steps + np.float32(0.5))
-            grey = np.uint8(DARKEST + GREY_STEP * level if row[x] > np.float32(NOTHING) else BACKGROUND)
-            pixels[3 * x] = pixels[3 * x + 1] = pixels[3 * x + 2] = grey
+            covered, bare = share[2 * x], one - share[2 * x]
+            lit *= one - np.float32(SHADOW) * share[2 * x + 1] / max(covered, few)
+            grey = covered * np.float32(DARKEST + GREY_STEP * np.int32(lit * levels + half)) + half
+            pixels[3 * x] = np.int32(grey + bare * red)
+            pixels[3 * x + 1] = np.int32(grey + bare * green)
+            pixels[3 * x + 2] = np.int32(grey + bare * blue)

@@ -7,9 +7,6 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import kernel
 
-BACKGROUND = 128
-PACKED_BACKGROUND = BACKGROUND * 0x010101
-
 
 @dataclass(frozen=True, eq=False)
 class Splats:

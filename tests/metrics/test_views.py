@@ -47,7 +47,8 @@ def test_blank_pictures_have_no_value():
 def test_a_colour_shift_gives_its_own_psnr_however_small_the_object():
     points = awkward_points("sphere", 2000, 0) * np.float32([1, 0.1, 0.1])
     dark, light = (Cloud(points, np.full((2000, 3), level, np.uint8)) for level in (40, 50))
-    assert Reference(dark).measure(light)["view_psnr"] == pytest.approx(20 * math.log10(255 / 10))
+    # The pixels of the outline are part background, and so differ by less.
+    assert 0 < Reference(dark).measure(light)["view_psnr"] - 20 * math.log10(255 / 10) < 0.2
 
 
 def test_more_noise_looks_worse_and_colour_on_one_side_is_ignored():

@@ -6,12 +6,23 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.render.camera import Camera
 from pointjury.render.scene import BACKGROUND
 
-RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+BLACK, RED, GREEN, BLUE = (0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255)
 UNIT_CAMERA = Camera((0, 0, 0), 1.0, 64)
 
 
 def drawn(pictures):
     return (pictures != BACKGROUND).any(axis=-1)
+
+
+def area(pictures):
+    """The pixels that black points cover, with those that they cover in part."""
+    return (1 - pictures[..., 0] / BACKGROUND).sum()
+
+
+def psnr(first, second):
+    """Over the pixels that either covers."""
+    error = (first.astype(float) - second)[drawn(first) | drawn(second)]
+    return 10 * np.log10(255**2 / max(np.mean(error**2), 1e-12))
 
 
 def colours_of(pictures):

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,20 @@ from pointjury.render.camera import fit_camera
 from pointjury.render.engines import choose_engine, open_engine
 from pointjury.render.scene import Scene
 from pointjury.render.shading import GREY_STEP
-from tests.render.clouds import BLUE, GREEN, RED, UNIT_CAMERA, colours_of, drawn, painted, plane, sphere
+from tests.render.clouds import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    UNIT_CAMERA,
+    area,
+    colours_of,
+    drawn,
+    painted,
+    plane,
+    psnr,
+    sphere,
+)
 from tests.shapes import blob
 
 GREY = (128, 128, 128)
@@ -51,7 +65,7 @@ def gpu_device(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("coloured", [True, False])
-@pytest.mark.parametrize(("step", "size"), [(1, 97), (4, 512)])
+@pytest.mark.parametrize(("step", "size"), [(1, 97), (4, 256)])
 def test_the_engines_draw_one_picture(open3d, coloured, step, size):
     cloud, camera = blob(coloured=coloured, step=step), fit_camera(blob(), size=size)
     ours, theirs = (
@@ -61,7 +75,14 @@ def test_the_engines_draw_one_picture(open3d, coloured, step, size):
     for a, b in zip(ours, theirs, strict=True):
         either = drawn(a) | drawn(b)
         assert (drawn(a) & drawn(b)).sum() / either.sum() >= 0.99
-        assert (abs(a.astype(int) - b)[either] <= (0 if coloured else GREY_STEP)).all(axis=1).mean() >= ALIKE
+        assert (abs(a.astype(int) - b)[either] <= (1 if coloured else GREY_STEP)).all(axis=1).mean() >= ALIKE
+
+
+def test_the_engines_agree_in_perspective_over_the_top_and_in_tiles(open3d, monkeypatch):
+    monkeypatch.setattr(open3d_engine, "CANVASES", (432,))
+    camera = replace(fit_camera(blob(), size=160, every_angle=True), perspective=True, over_top=True)
+    ours, theirs = (Scene(blob(step=2), camera, engine).turn(10, only=[1, 7]) for engine in (None, open3d))
+    assert psnr(ours, theirs) > 45
 
 
 def test_a_cloud_with_more_points_than_numbers_is_shaded_the_same(open3d, monkeypatch):
@@ -74,22 +95,26 @@ def test_a_cloud_with_more_points_than_numbers_is_shaded_the_same(open3d, monkey
 def test_point_and_background_colours_are_exact(engine):
     patches = [(0, 0, 0), (64, 64, 64), (127, 127, 127), (129, 129, 129), (255, 255, 255), RED, GREEN, BLUE]
     cloud = painted([(x, 0, 0) for x in np.linspace(-0.4, 0.4, 8)], patches)
-    assert colours_of(Scene(cloud, UNIT_CAMERA, engine, point_size=4).turn(1)) == {*patches, GREY}
+    for background in (GREY, (255, 255, 255), (0, 1, 37)):
+        camera = replace(UNIT_CAMERA, background=background)
+        picture = Scene(cloud, camera, engine, point_size=4).turn(1)[0]
+        middles = [tuple(picture[32, int(64 * (x + 0.5))]) for x, _, _ in cloud.points]
+        assert (middles, tuple(picture[0, 0])) == (patches, background)
 
 
-@pytest.mark.parametrize("side", [1, 5, 40])
+@pytest.mark.parametrize("side", [1 / 3, 1, 5, 40, 100])
 def test_a_point_is_a_square_of_the_size_asked_for(engine, side):
-    scene = Scene(painted([(0.004, 0.004, 0)], RED), UNIT_CAMERA, engine, point_size=side)
-    assert drawn(scene.turn(1)).sum() == side**2
+    scene = Scene(painted([(0.004, 0.004, 0)], BLACK), UNIT_CAMERA.resized(110), engine, point_size=side)
+    assert area(scene.turn(1)) == pytest.approx(side**2, rel=0.02)
 
 
 def test_a_point_beside_the_frame_reaches_into_it(engine):
-    scene = Scene(painted([(0.5 + 2.2 / 64, 0.004, 0)], RED), UNIT_CAMERA, engine, point_size=10)
-    assert drawn(scene.turn(1)).sum() == 30
+    scene = Scene(painted([(0.5 + 2.2 / 64, 0.004, 0)], BLACK), UNIT_CAMERA, engine, point_size=10)
+    assert area(scene.turn(1)) == pytest.approx(28, abs=10 / 6)
 
 
 def test_nothing_is_clipped_in_depth(engine):
-    points = [(0, 0, 1e5), (0, 0, 30), (0.3, 0, -1e5), (-0.3, 0, 0)]
+    points = [(0, 0, 1e5), (0, 0, 30), (0.25, 0, -1e5), (-0.25, 0, 0)]
     scene = Scene(painted(points, [RED, (9, 9, 9), GREEN, BLUE]), UNIT_CAMERA, engine, point_size=4)
     front, back = scene.turn(2)
     assert (colours_of(front), colours_of(back)) == ({RED, GREEN, BLUE, GREY}, {(9, 9, 9), GREEN, BLUE, GREY})
@@ -113,24 +138,25 @@ def test_fifty_clouds_leave_no_trace_and_no_memory_behind(open3d):
     memory, ball = [], sphere(20_000, radius=0.4)
     for number in range(50):
         cloud = painted(ball.points * (1 - number / 60), (number, 0, 255))
-        picture = Scene(cloud, UNIT_CAMERA, open3d, point_size=1).turn(1)
-        assert colours_of(picture) == {(number, 0, 255), GREY}
+        picture = Scene(cloud, UNIT_CAMERA, open3d, point_size=2).turn(1)
+        assert tuple(picture[0, 32, 32]) == (number, 0, 255)
+        assert drawn(picture).any(axis=1).sum() < 52 * (1 - number / 60) + 5
         memory.append(sum(worker.memory_info().rss for worker in workers()))
     assert memory[-1] - memory[14] < 15e6  # Keeping the clouds would take 35 MB.
 
 
 def test_threads_share_an_engine_at_two_sizes(engine):
     def draw(number):
-        camera = UNIT_CAMERA.resized((48, 700)[number % 2])
-        return Scene(painted([(0.1, 0.1, 0)], (number, 0, 0)), camera, engine, point_size=3).turn(2)
+        camera = UNIT_CAMERA.resized((48, 200)[number % 2])
+        return Scene(painted([(0.25, 0.25, 0)], (number, 0, 0)), camera, engine, point_size=2).turn(2)
 
     with ThreadPoolExecutor(4) as pool:
         for number, pictures in enumerate(pool.map(draw, range(4))):
-            assert pictures[drawn(pictures)].tolist() == [[number, 0, 0]] * 18
+            assert pictures[drawn(pictures)].tolist() == [[number, 0, 0]] * 8
 
 
 def test_a_worker_that_dies_gives_a_message_and_is_replaced(open3d):
-    scene = Scene(painted([(0, 0, 0)], RED), UNIT_CAMERA, open3d)
+    scene = Scene(painted([(0, 0, 0)], RED), UNIT_CAMERA, open3d, point_size=2)
     scene.turn(1)
     for worker in workers():
         worker.kill()
@@ -155,7 +181,7 @@ def test_without_a_driver_the_packages_are_named_and_nothing_is_written(cli, tmp
         ("raise ImportError('libusb-1.0.so.0: cannot open shared object file')", "libusb-1.0.so.0"),
         ("import os; os._exit(139)", "without a message"),
         (
-            "import pickle, sys, numpy; pickle.dump(numpy.full((64, 64, 3), 55), sys.stdout.buffer)\n"
+            "import pickle, sys, numpy; pickle.dump(numpy.ones((192, 192, 3), 'u1'), sys.stdout.buffer)\n"
             "sys.stdout.flush(); sys.stdin.buffer.read()",
             "drew a test cloud wrongly",
         ),

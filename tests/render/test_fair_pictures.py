@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
+from PIL import Image
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
-from pointjury.render.camera import UPRIGHT, VIEWS, fit_camera, turn_rotations
+from pointjury.render.camera import UPRIGHT, VIEWS, Camera, fit_camera, turn_rotations
 from pointjury.render.scene import VIEW_NAMES, Scene
 from tests.render.clouds import (
     BLUE,
@@ -18,8 +20,8 @@ from tests.render.clouds import (
     drawn,
     painted,
     plane,
+    psnr,
     sphere,
-    voxel_sphere,
 )
 
 
@@ -27,25 +29,42 @@ def scene_of(cloud, size=128, **options):
     return Scene(cloud, fit_camera(cloud, size=size), **options)
 
 
-def holes(picture):
-    filled = ndimage.binary_fill_holes(drawn(picture))
-    return 1 - drawn(picture).sum() / filled.sum()
-
-
-@given(st.integers(0, 10**6), st.integers(5, 48), st.integers(100, 1500), st.integers(0, 11))
-def test_a_frame_is_what_painting_squares_from_far_to_near_gives(seed, size, hundredths, frame):
+@given(st.integers(0, 10**6), st.integers(5, 32), st.integers(34, 1500), st.integers(0, 11), st.booleans())
+def test_a_frame_is_the_mean_of_squares_painted_from_far_to_near(seed, size, hundredths, frame, perspective):
     rng, side = np.random.default_rng(seed), hundredths / 100
     cloud = Cloud(rng.uniform(-0.7, 0.7, (40, 3)), rng.integers(0, 256, (40, 3), np.uint8))
-    picture = Scene(cloud, UNIT_CAMERA.resized(size), point_size=side).turn(12, only=[frame])[0]
+    camera = replace(UNIT_CAMERA, size=size, perspective=perspective, background=(200, 30, 0))
+    picture = Scene(cloud, camera, point_size=side).turn(12, only=[frame])[0]
 
     angle, (x, y, z) = np.pi * frame / 6, cloud.points.T
     across, depth = x * np.cos(angle) + z * np.sin(angle), z * np.cos(angle) - x * np.sin(angle)
-    centres, expected = np.arange(size) + 0.5, np.full((size, size, 3), 128, np.uint8)
+    if perspective:
+        across, y = across * 2.5 / (2.5 - depth), y * 2.5 / (2.5 - depth)
+    centres, samples = (np.arange(3 * size) + 0.5) / 3, np.full((3 * size, 3 * size, 3), camera.background)
     for i in np.argsort(depth):
         rows = abs(centres - (0.5 - y[i]) * size) < side / 2
         columns = abs(centres - (0.5 + across[i]) * size) < side / 2
-        expected[np.ix_(rows, columns)] = cloud.colours[i]
-    assert (picture == expected).all()
+        samples[np.ix_(rows, columns)] = cloud.colours[i]
+    assert (picture == samples.reshape(size, 3, size, 3, 3).mean(axis=(1, 3)).round()).all()
+
+
+@pytest.mark.parametrize("size", [40, 1540])
+def test_every_flat_colour_is_exact(size):
+    levels = np.arange(256)
+    colours = np.stack([levels, levels[::-1], levels * 7 % 256], axis=1)
+    points = (np.stack([levels % 16, levels // 16, levels], axis=1) - 7.5) / 16
+    picture = Scene(painted(points, colours), UNIT_CAMERA.resized(size), point_size=size / 16).turn(1)[0]
+    assert (
+        picture[((0.5 - points[:, 1]) * size).astype(int), ((0.5 + points[:, 0]) * size).astype(int)]
+        == colours
+    ).all()
+
+
+@pytest.mark.parametrize("name", ["loot", "guanyin"])
+def test_a_real_frame_is_close_to_one_drawn_eight_times_as_large(real_study, name):
+    scene = scene_of(read_cloud(real_study / "reference" / f"{name}.ply"), 512)
+    for frame, large in zip(scene.turn(12, [0, 1]), scene.resized(4096).turn(12, [0, 1]), strict=True):
+        assert psnr(frame, np.asarray(Image.fromarray(large).reduce(8))) >= 41
 
 
 def test_each_view_looks_at_its_own_side_unmirrored():
@@ -102,42 +121,30 @@ def test_an_outlier_moves_nothing_and_is_counted():
     assert (Scene(ball, camera, point_size=3).turn(4) == Scene(stray, camera, point_size=3).turn(4)).all()
 
 
-def test_a_haze_of_outliers_does_not_swell_the_points():
-    ball = sphere(40_000)
-    hazy = np.vstack([ball.points, np.random.default_rng(1).uniform(-5, 5, (10_000, 3))])
-    camera = fit_camera(ball)
-    assert Scene(Cloud(hazy), camera).point_size == pytest.approx(Scene(ball, camera).point_size, rel=0.06)
+@pytest.mark.parametrize("strays", [[(0, 0, 1e4)], [(1.3, 0, 0)], [(-90, 3, 0), (-90, 3, 1), (0, 1e300, 0)]])
+def test_a_stray_point_of_the_reference_moves_nothing_and_is_counted(strays):
+    ball = sphere()
+    spoilt = Cloud(np.vstack([ball.points, strays]))
+    assert fit_camera(spoilt) == fit_camera(ball)
+    assert Scene(spoilt, fit_camera(spoilt)).outside == len(strays)
 
 
-@pytest.mark.parametrize("sampling", ["random", "sparse", "voxels", "thinned voxels"])
-def test_the_fitted_size_just_closes_a_surface(sampling):
-    points = {
-        "random": lambda: sphere(30_000).points,
-        "sparse": lambda: sphere(2048).points,
-        "voxels": voxel_sphere,
-        "thinned voxels": lambda: np.random.default_rng(0).permutation(voxel_sphere(45))[:12_000],
-    }[sampling]()
-    camera = fit_camera(Cloud(points), size=384)
-    fitted = Scene(Cloud(points), camera).point_size
-    for rotation in turn_rotations(16)[:3]:
-        near = painted(points[points @ rotation[2] > 0] @ rotation.T, RED)  # The far side would hide holes.
-        assert holes(Scene(near, camera, point_size=fitted).turn(1)[0]) < 0.003
-    assert holes(Scene(near, camera, point_size=0.55 * fitted).turn(1)[0]) > 0.01
+def test_a_thin_part_and_a_small_object_apart_stay_in_the_frame():
+    aerial = np.linspace((0, 1, 0), (0, 3, 0), 40)
+    for part in (aerial, sphere(400, radius=0.1).points + np.array([3, 0, 0])):
+        cloud = Cloud(np.vstack([sphere().points, part]))
+        assert Scene(cloud, fit_camera(cloud)).outside == 0
 
 
-def test_the_size_of_a_grid_is_its_diagonal_whatever_its_duplicates():
-    camera = fit_camera(Cloud(plane()))
-    sizes = [Scene(Cloud(plane().repeat(n, axis=0)), camera).point_size for n in (1, 40)]
-    assert sizes[0] == sizes[1] == pytest.approx(2**0.5 * camera.pixels_per_unit, rel=0.07)
-
-
-@pytest.mark.parametrize("missing", [1, 3])
-def test_a_crack_stays_open(missing):
-    whole = painted(plane(), RED)
-    cracked = painted(plane()[(plane()[:, 0] < 30) | (plane()[:, 0] >= 30 + missing)], RED)
-    camera = fit_camera(whole, size=256)
-    assert drawn(Scene(whole, camera).turn(1))[0, 128, 20:-20].all()
-    assert (~drawn(Scene(cracked, camera).turn(1))[0, 128, 20:-20]).sum() >= 2 * missing
+def test_a_turn_can_start_at_any_angle_and_go_on_over_the_top():
+    cloud = painted([(1, 1, 1), (-1, -1, -1), (1, -1, 0)], [RED, GREEN, BLUE])
+    camera = fit_camera(cloud, size=64, every_angle=True)
+    views = dict(zip(VIEW_NAMES, Scene(cloud, camera, point_size=3).views(), strict=True))
+    assert (Scene(cloud, replace(camera, start_angle=90), point_size=3).turn(4)[0] == views["left"]).all()
+    turn = Scene(cloud, replace(camera, over_top=True), point_size=3).turn(8)
+    assert (turn[[0, 2, 4, 5, 7]] == [views[n] for n in ("front", "back", "front", "top", "bottom")]).all()
+    covered = drawn(Scene(cloud, replace(camera, over_top=True, perspective=True), point_size=1).turn(60))
+    assert covered.sum() == covered[:, 1:-1, 1:-1].sum()
 
 
 def test_a_crack_shows_without_colour_though_a_surface_lies_behind_it():
@@ -147,12 +154,13 @@ def test_a_crack_shows_without_colour_though_a_surface_lies_behind_it():
     assert row.min() < 0.8 * np.median(row)
 
 
-def test_pixels_have_their_points_own_colours_even_among_duplicates():
-    points = plane().repeat(3, axis=0)
-    for size in (24, 200):  # Many points a pixel, and many pixels a point.
-        front = scene_of(painted(points, [RED, GREEN, BLUE] * 3600), size).turn(1)
-        assert colours_of(front) == {RED, GREEN, BLUE, (128, 128, 128)}
-        assert front[drawn(front)].mean(axis=0) == pytest.approx([85, 85, 85], abs=15)  # No hue is favoured.
+def test_duplicates_keep_their_own_colours_and_no_hue_is_favoured():
+    cloud = painted(plane(32).repeat(3, axis=0), [RED, GREEN, BLUE] * 1024)
+    camera = Camera((15.5, 15.5, 0), 32, 64)  # A point is two pixels.
+    assert colours_of(Scene(cloud, camera, point_size=2).turn(1)) == {RED, GREEN, BLUE}
+    for size in (12, 200):  # Many points a pixel, and many pixels a point.
+        front = Scene(cloud, camera.resized(size)).turn(1)[0]
+        assert front.mean(axis=(0, 1)) == pytest.approx([85, 85, 85], abs=15)
 
 
 @pytest.mark.parametrize("coloured", [True, False])
@@ -171,11 +179,11 @@ def test_map_coordinates_keep_their_detail():
     assert (scene_of(far).views() == scene_of(ball).views()).mean() > 0.995
 
 
-def test_shading_follows_the_surface_and_never_takes_the_backgrounds_grey():
+def test_shading_follows_the_surface_and_has_the_outline_of_the_coloured_cloud():
     ball = sphere(60_000)
     picture = scene_of(Cloud(ball.points)).turn(1)[0]
     assert (picture == picture[..., :1]).all()
-    assert (drawn(picture) == drawn(scene_of(ball).turn(1)[0])).all()
+    assert (drawn(picture) == drawn(scene_of(ball).turn(1)[0])).mean() > 0.998
     y, x = (np.indices((128, 128)) - 63.5) / (64 / 1.1)
     inner = x**2 + y**2 < 0.8
     lambert = -0.3 * x[inner] - 0.42 * y[inner] + 0.856 * np.sqrt(1 - x[inner] ** 2 - y[inner] ** 2)
@@ -187,7 +195,7 @@ def test_a_resized_scene_shows_the_same_square():
     large = scene.resized(256)
     assert (scene.point_size, large.point_size) == (4, 8)
     assert large.camera.pixels_per_unit == 2 * scene.camera.pixels_per_unit
-    assert drawn(large.views()).sum() == pytest.approx(4 * drawn(scene.views()).sum(), rel=0.01)
+    assert drawn(large.views()).sum() == pytest.approx(4 * drawn(scene.views()).sum(), rel=0.03)
 
 
 def test_a_cloud_out_of_sight_is_blank_and_all_outside():
@@ -212,12 +220,3 @@ def test_a_cloud_out_of_sight_is_blank_and_all_outside():
 def test_impossible_settings_are_refused(attempt, message):
     with pytest.raises(PointjuryError, match=message):
         attempt(sphere(10))
-
-
-def test_real_dracos_duplicates_are_drawn_at_its_true_spacing(real_study):
-    reference, draco = (read_cloud(real_study / name / "chair.ply") for name in ("reference", "draco"))
-    camera = fit_camera(reference)
-    step = np.diff(np.unique(draco.points[:, 0])).min() * camera.pixels_per_unit
-    scene = Scene(draco, camera)
-    assert step <= scene.point_size <= 1.6 * step
-    assert scene.outside == 0

@@ -65,7 +65,9 @@ def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
     if job["colour"] == "off":
         reference = Cloud(reference.points)
     # Unlike a study's camera, this one takes in the stray points: they are the subject.
-    camera = fit_camera(Cloud(np.concatenate([reference.points, decoded.points])), size=SIZE, up=job["up"])
+    camera = fit_camera(
+        Cloud(np.concatenate([reference.points, decoded.points])), size=SIZE, up=job["up"], strays=True
+    )
 
     def flat(
         points: NDArray[np.floating], colour: tuple[int, int, int], size: float | None
