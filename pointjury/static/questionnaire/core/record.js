@@ -1,4 +1,4 @@
-// What is recorded with an answer, besides the ranking. docs/answers.md defines each number.
+// What is recorded with an answer, besides the response. docs/answers.md defines each number.
 
 let lastUsed = "none";
 addEventListener("pointerdown", (event) => (lastUsed = event.pointerType), { capture: true });
@@ -43,7 +43,7 @@ export class Record {
   }
 
   /** `displayed` is the object's crop on a card, in CSS pixels. */
-  summary(displayed, frameRate) {
+  summary(displayed, observations) {
     const summary = {
       ...this.totals,
       viewport_width: innerWidth,
@@ -51,7 +51,7 @@ export class Record {
       pixel_ratio: devicePixelRatio,
       card_width: Math.round(displayed[0]),
       card_height: Math.round(displayed[1]),
-      frame_rate: frameRate,
+      ...observations,
     };
     const rounded = (value) => (typeof value === "number" ? Math.round(value * 1000) / 1000 : value);
     return Object.fromEntries(Object.entries(summary).map(([key, value]) => [key, rounded(value)]));

@@ -1,6 +1,6 @@
 // Calls to the server. Each is safe to repeat, and is repeated until the server itself has replied.
 
-import { boot, find, say, write } from "./boot.js";
+import { find, say, write } from "./boot.js";
 import { beforeRetry, watchdog } from "./retry.js";
 import { dropDraft, tab } from "./storage.js";
 
@@ -68,7 +68,7 @@ export async function sendAnswer(answer, ticket = tab.ticket) {
   const warn = (event) => event.preventDefault();
   addEventListener("beforeunload", warn);
   try {
-    await call("answer", answer, (reply) => reply.stored === !boot.preview, { meanwhile: "unsent", ticket });
+    await call("answer", answer, (reply) => reply.stored, { meanwhile: "unsent", ticket });
     dropDraft(answer.question);
     return true;
   } catch (refusal) {

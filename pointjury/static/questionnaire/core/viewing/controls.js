@@ -1,12 +1,10 @@
 // Pause, angle and zoom: one bar and one set of keys, for the board and the large view alike.
 
-import { board } from "./board.js";
-import { boot, find, label, say } from "./boot.js";
+import { find, label, say } from "../boot.js";
+import { viewer, viewerEvents } from "../viewer.js";
 import { inspector } from "./inspector.js";
-import { player } from "./player.js";
-import { zoom } from "./zoom.js";
+import { Lens, zoom } from "./zoom.js";
 
-const { frames, mode, still_frames: stillFrames } = boot.display;
 const PAN_STEP = 40;
 const play = find("#play");
 const angle = find("#angle");
@@ -14,40 +12,40 @@ const views = [...find("#views").children];
 
 function update() {
   const detail = inspector.still !== null;
-  // A GIF can be neither paused nor turned.
-  play.hidden = mode === "gif" || frames === 1;
+  const { frames, mode, still_frames: stillFrames } = viewer.display;
+  play.hidden = viewer.frames === 1;
   angle.hidden = mode === "views" || (detail ? stillFrames.length === 1 : play.hidden);
   find("#views").hidden = mode !== "views";
-  if (play.dataset.playing !== String(player.playing)) {
-    play.dataset.playing = player.playing;
-    label(play, say(player.playing ? "pause" : "play"));
+  if (play.dataset.playing !== String(viewer.playing)) {
+    play.dataset.playing = viewer.playing;
+    label(play, say(viewer.playing ? "pause" : "play"));
   }
-  views.forEach((view, frame) => view.setAttribute("aria-pressed", frame === player.frame));
+  views.forEach((view, frame) => view.setAttribute("aria-pressed", frame === viewer.frame));
   angle.max = (detail ? stillFrames.length : frames) - 1;
-  angle.value = detail ? inspector.still : player.frame;
-  angle.setAttribute("aria-valuetext", `${Math.round((360 * player.frame) / frames)}°`);
+  angle.value = detail ? inspector.still : viewer.frame;
+  angle.setAttribute("aria-valuetext", `${Math.round((360 * viewer.frame) / frames)}°`);
 }
 
 function togglePlay() {
-  const playing = !player.playing;
+  const playing = !viewer.playing;
   inspector.leaveDetail();
-  player.play(playing);
+  viewer.play(playing);
 }
 
 function onKey(event) {
   const elsewhere = find("#question").hidden || find("dialog[open]:not(#inspector)");
-  if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (elsewhere || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const pan = event.shiftKey && { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
-  if (pan) (inspector.isOpen ? inspector : board).lens.pan(pan[0] * PAN_STEP, pan[1] * PAN_STEP);
+  if (pan) Lens.active.pan(pan[0] * PAN_STEP, pan[1] * PAN_STEP);
   else if (event.key === "+" || event.key === "=") zoom.step(1);
   else if (event.key === "-") zoom.step(-1);
   else if ((event.code === "KeyP" || event.key === "p") && !play.hidden) togglePlay();
-  else return;
+  else if (!viewer.key?.(event)) return;
   event.preventDefault();
 }
 
 export function connectControls() {
-  player.addEventListener("change", update);
+  viewerEvents.addEventListener("change", update);
   inspector.addEventListener("change", update);
   zoom.addEventListener("change", () => {
     const percent = `${Math.round(100 * zoom.factor)}%`;
@@ -57,9 +55,9 @@ export function connectControls() {
   });
   play.addEventListener("click", togglePlay);
   // The turn would otherwise pull the thumb from under the finger.
-  angle.addEventListener("pointerdown", () => player.play(false));
+  angle.addEventListener("pointerdown", () => viewer.play(false));
   angle.addEventListener("input", () => {
-    if (inspector.still === null) player.seek(angle.valueAsNumber);
+    if (inspector.still === null) viewer.seek(angle.valueAsNumber);
     else inspector.seekStill(angle.valueAsNumber);
   });
   views.forEach((view, frame) => view.addEventListener("click", () => inspector.seek(frame)));

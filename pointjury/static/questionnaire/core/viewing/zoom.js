@@ -1,7 +1,8 @@
 // The one zoom and pan, and the wheel, drag and pinch that change it.
 
-import { boot, clamp } from "./boot.js";
-import { swallowClick } from "./drag.js";
+import { clamp } from "../boot.js";
+import { swallowClick } from "../presses.js";
+import { viewer } from "../viewer.js";
 
 const STEPS = [1, 1.5, 2, 3, 4, 6, 8, 12, 16];
 const TAP_SLOP = 6;
@@ -32,9 +33,10 @@ export const zoom = new Zoom();
 
 /** Applies the zoom to every .picture under `root`, which all have one size. */
 export class Lens {
+  static active = null; // The board's or the large view's: whichever holds the surfaces.
   #size = [1, 1];
   #fit = 1;
-  #pixels = boot.display.size;
+  #pixels = 1;
   #pointers = new Map();
   #travel = 0;
 
@@ -50,14 +52,19 @@ export class Lens {
   }
 
   /** `size` is a picture's, `fit` the CSS pixels to a frame pixel at zoom 1, `pixels` the side of what is drawn. */
-  resize(size, fit, pixels = boot.display.size) {
+  resize(size, fit, pixels = viewer.display.size) {
     [this.#size, this.#fit, this.#pixels] = [size, fit, pixels];
+    this.#apply();
+  }
+
+  activate() {
+    Lens.active = this;
     this.#apply();
   }
 
   /** The zoom at which a drawn pixel is a pixel of the screen. */
   get oneToOne() {
-    return this.#pixels / boot.display.size / devicePixelRatio / this.#fit;
+    return this.#pixels / viewer.display.size / devicePixelRatio / this.#fit;
   }
 
   /** Moves the object by CSS pixels. */
@@ -81,15 +88,15 @@ export class Lens {
 
   #apply() {
     const { style, classList } = this.root;
-    this.#centre().forEach((centre, axis) => {
-      const offset = this.#size[axis] / 2 - centre * this.#scale;
-      style.setProperty(axis ? "--top" : "--left", `${Math.round(offset * devicePixelRatio) / devicePixelRatio}px`);
-    });
-    style.setProperty("--side", `${boot.display.size * this.#scale}px`);
+    const onPixels = (length) => Math.round(length * devicePixelRatio) / devicePixelRatio;
+    const [left, top] = this.#centre().map((centre, axis) => onPixels(this.#size[axis] / 2 - centre * this.#scale));
+    const side = onPixels(viewer.display.size * this.#scale);
+    for (const [name, length] of Object.entries({ left, top, side })) style.setProperty(`--${name}`, `${length}px`);
     // Square pixels where they come out even; between whole numbers they would add a pattern of their own.
     const magnified = zoom.factor / this.oneToOne;
     classList.toggle("crisp", magnified >= 4 || Math.abs(magnified - Math.max(1, Math.round(magnified))) < 1e-3);
-    classList.toggle("zoomed", zoom.factor > 1);
+    classList.toggle("zoomed", zoom.factor > 1 || Boolean(viewer.drag));
+    if (Lens.active === this) viewer.place({ width: this.#size[0], height: this.#size[1], left, top, side });
   }
 
   /** Zooms about a point of the screen, which stays where it is. */
@@ -124,6 +131,7 @@ export class Lens {
     const other = [...this.#pointers.values()].find((each) => each !== pointer);
     const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
     if (other) this.#magnify(apart(to, other.at) / Math.max(1, apart(from, other.at)), other.picture, other.at);
+    else if (viewer.drag && !event.shiftKey) viewer.drag(to[0] - from[0], to[1] - from[1]);
     else if (zoom.factor > 1) this.pan(to[0] - from[0], to[1] - from[1]);
     else return;
     if (this.#travel <= TAP_SLOP && (this.#travel += apart(from, to)) > TAP_SLOP) swallowClick();

@@ -1,38 +1,33 @@
-// Dragging a card, by mouse, pen or finger. Which touches scroll is decided by touch-action in question.css:
+// Dragging a card, by mouse, pen or finger. Which touches scroll is decided by touch-action in rank.css:
 // the handle always drags, and on a board that scrolls a picture drags only after a long press.
 
-import { clamp } from "./boot.js";
+import { clamp } from "../../core/boot.js";
+import { swallowClick } from "../../core/presses.js";
+import { viewer } from "../../core/viewer.js";
 
 const SLOP = 6;
 const LONG_PRESS_MS = 350;
 const SCROLL_EDGE = 56;
 
-/** Keeps the click that ends a drag from opening the picture under it. */
-export function swallowClick() {
-  const over = new AbortController();
-  const options = { capture: true, signal: over.signal };
-  // Only a pointer's click has a count; a screen reader's passes.
-  addEventListener("click", (event) => event.detail && (event.stopPropagation(), over.abort()), options);
-  addEventListener("pointerdown", () => over.abort(), options);
-}
-
 const distance = ([x, y], { left, top, width, height }) =>
   Math.hypot(x - clamp(x, left, left + width), y - clamp(y, top, top + height));
 
 /** Calls `begin(card)`, which returns {over(index), drop(), cancel()}, when a card of `list` is picked up. */
-export function enableDragging(board, list, begin) {
+export function enableDragging(board, list, begin, signal) {
   let abandon = null;
   let lifted = false;
 
   // Browsers settle whether a touch may scroll as it starts, so this listener must be there beforehand.
-  list.addEventListener("touchmove", (event) => lifted && event.cancelable && event.preventDefault(), { passive: false });
-  list.addEventListener("contextmenu", (event) => abandon && event.preventDefault());
+  list.addEventListener("touchmove", (event) => lifted && event.cancelable && event.preventDefault(), { passive: false, signal });
+  list.addEventListener("contextmenu", (event) => abandon && event.preventDefault(), { signal });
 
-  board.addEventListener("pointerdown", (press) => {
+  board.addEventListener("pointerdown", onPress, { signal });
+
+  function onPress(press) {
     if (abandon) return abandon(); // A second finger: this is a pinch.
     const card = press.target.closest("li.card");
     const onPicture = press.target.closest(".picture");
-    const grips = onPicture ? !board.classList.contains("zoomed") : press.target.closest(".handle, .end");
+    const grips = onPicture ? !viewer.drag && !board.classList.contains("zoomed") : press.target.closest(".handle, .end");
     if (!card || !grips || press.button !== 0 || !press.isPrimary) return;
 
     const listening = new AbortController();
@@ -105,5 +100,5 @@ export function enableDragging(board, list, begin) {
     listen("pointercancel", own(abandon));
     listen("keydown", (event) => event.key === "Escape" && abandon());
     listen("blur", abandon);
-  });
+  }
 }

@@ -1,7 +1,7 @@
 // The screens around the questions: consent, demographics, instructions, notices and the end.
 
-import { boot, find, say } from "./boot.js";
-import { widthFor } from "./layout.js";
+import { boot, find, modules, say } from "./boot.js";
+import { widthFor } from "./viewing/layout.js";
 
 const once = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
 
@@ -45,14 +45,14 @@ export async function askAbout() {
 
 export const showInstructions = () => once(find(".primary", showScreen("instructions")), "click");
 
-export function introducePart(criterion) {
-  find("#part h1").textContent = say(`${criterion}_title`);
-  writeProse(find("#part"), say(`${criterion}_intro`));
+export function introducePart(question) {
+  find("#part h1").textContent = modules.Method.wording("title", question);
+  writeProse(find("#part"), modules.Method.wording("intro", question));
   return once(find(".primary", showScreen("part")), "click");
 }
 
-export function showNotice(key, { reload = false } = {}) {
-  writeProse(showScreen("notice"), say(key));
+export function showNotice(text, { reload = false } = {}) {
+  writeProse(showScreen("notice"), text);
   find("#reload").hidden = !reload;
   find("#reload").onclick = () => location.reload();
 }

@@ -1,13 +1,13 @@
 // The participant's way through the study. The server alone knows which question is next.
 
 import { join, leave, nextQuestion, Refusal, sendAnswer } from "./api.js";
-import { boot, find, rightToLeft, say } from "./boot.js";
-import { connectControls } from "./controls.js";
-import { hold, urlsOf } from "./media.js";
+import { boot, find, loadModules, modules, rightToLeft, say } from "./boot.js";
 import { guardAgainstDoublePresses } from "./presses.js";
 import { ask } from "./question.js";
 import * as screens from "./screens.js";
 import { readDraft, tab, unsentAnswers } from "./storage.js";
+import { connectControls } from "./viewing/controls.js";
+import { hold, urlsOf } from "./viewing/downloads.js";
 
 const TURNED_AWAY = ["closed", "full", "needs_id"];
 let sending = null; // The answer on its way, if any.
@@ -21,7 +21,7 @@ function device() {
 async function enrol() {
   if (boot.practice) hold(urlsOf(boot.practice));
   if (!(await screens.askConsent())) {
-    screens.showNotice("declined");
+    screens.showNotice(say("declined"));
     if (boot.declined_url) location.assign(boot.declined_url);
     return false;
   }
@@ -34,13 +34,10 @@ async function enrol() {
 /** Instructions and practice, while the first question loads. */
 async function prepare(first) {
   const { practice } = boot;
-  hold([...(practice ? urlsOf(practice) : []), ...urlsOf(first)]);
+  const urls = [...(practice ? urlsOf(practice) : []), ...urlsOf(first)];
+  hold(urls);
   await screens.showInstructions();
-  if (!practice) return;
-  // The server lists the best card first. Here it must be found and moved.
-  const [best, ...others] = practice.cards;
-  const cards = [others.at(-1), best, ...others.slice(0, -1)];
-  await ask({ ...practice, cards, best: best.id, next: urlsOf(first) });
+  for (const question of practice ? modules.Method.training(practice, first) : []) await ask({ ...question, next: urls });
 }
 
 async function answerAll() {
@@ -52,7 +49,7 @@ async function answerAll() {
     const draft = readDraft(question.id);
     if (question.criterion !== criterion && !draft) {
       hold(urlsOf(question));
-      await screens.introducePart(question.criterion);
+      await screens.introducePart(question);
     }
     criterion = question.criterion;
     sending = sendAnswer(draft?.answer ?? (await ask(question)));
@@ -81,17 +78,20 @@ async function startNextPerson() {
 }
 
 async function run() {
+  await loadModules();
   find("#not-started").remove();
-  if (!navigator.cookieEnabled) return screens.showNotice("needs_cookies", { reload: true });
+  if (!navigator.cookieEnabled) return screens.showNotice(say("needs_cookies"), { reload: true });
   await sendLeftovers();
-  if (!tab.ticket && TURNED_AWAY.includes(boot.state)) return screens.showNotice(boot.state);
+  if (!tab.ticket && TURNED_AWAY.includes(boot.state)) return screens.showNotice(say(boot.state));
+  const unsupported = await modules.Display.unsupported();
+  if (unsupported) return screens.showNotice(unsupported);
   if (boot.answered < boot.total) screens.guardWindowSize();
   try {
     if (tab.ticket || (await enrol())) await answerAll();
   } catch (error) {
-    if (TURNED_AWAY.includes(error.code)) return screens.showNotice(error.code);
+    if (TURNED_AWAY.includes(error.code)) return screens.showNotice(say(error.code));
     if (error.code === "not_joined") tab.become(null);
-    screens.showNotice(error.code === "not_joined" ? "not_joined" : "refused", { reload: true });
+    screens.showNotice(say(error.code === "not_joined" ? "not_joined" : "refused"), { reload: true });
     if (!(error instanceof Refusal)) throw error;
   }
 }

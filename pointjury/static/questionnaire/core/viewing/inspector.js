@@ -1,23 +1,30 @@
 // The large view: one card at a time, flipping to the others at the same angle, zoom and place.
 
+import { boot, find, rowStep, say, write } from "../boot.js";
+import { viewer } from "../viewer.js";
 import { board } from "./board.js";
-import { boot, find, rowStep, say, write } from "./boot.js";
+import { Download } from "./downloads.js";
 import { wholePixels } from "./layout.js";
-import { Download, splitFrames } from "./media.js";
-import { player } from "./player.js";
+import { decodeFrame, paint, splitFrames } from "./packs.js";
 import { Lens, zoom } from "./zoom.js";
 
-const { frames, mode, still_frames: stillFrames } = boot.display;
 const dialog = find("#inspector");
 const stage = find("#stage");
 const picture = find(".picture", stage);
 const status = find("#detail-status");
 const detailButton = find("#detail");
 const controls = find("#controls");
-const canvas = picture.appendChild(Object.assign(document.createElement("canvas"), { className: "surface" }));
-const gif = picture.appendChild(Object.assign(document.createElement("img"), { className: "surface", alt: "" }));
+const canvas = find("#still");
+
+/** A still that cannot be decoded fails here, and is fetched again. */
+async function unpackStill(bytes) {
+  const [still] = splitFrames(bytes);
+  (await decodeFrame(still)).close();
+  return still;
+}
 
 function nearestStill(frame) {
+  const { frames, still_frames: stillFrames } = viewer.display;
   const distances = stillFrames.map((still) => Math.min(Math.abs(still - frame), frames - Math.abs(still - frame)));
   return distances.indexOf(Math.min(...distances));
 }
@@ -39,7 +46,7 @@ class Inspector extends EventTarget {
 
   constructor() {
     super();
-    detailButton.hidden = !stillFrames.length;
+    detailButton.hidden = !boot.display.still_frames.length;
     new ResizeObserver(() => this.#fit()).observe(stage);
     picture.addEventListener("click", () => this.#select(this.#other));
     detailButton.addEventListener("click", () => (this.still === null ? this.#enterDetail() : this.leaveDetail()));
@@ -57,9 +64,13 @@ class Inspector extends EventTarget {
     this.#stillSize = stillSize;
     find("#tabs").replaceChildren(...this.#views.map((each) => this.#tab(each)));
     detailButton.before(controls);
+    // The cards' own surfaces lie in a stack here, so that flipping restarts nothing.
+    picture.append(...this.#views.map(({ surface }) => surface));
+    view.surface.classList.add("front");
     dialog.showModal();
     this.#fit();
-    this.#view = this.#views.find((each) => each !== view);
+    this.lens.activate();
+    this.#view = this.#views.find((each) => each !== view) ?? null;
     this.#select(view);
   }
 
@@ -70,7 +81,10 @@ class Inspector extends EventTarget {
     [this.#views, this.#view, this.#other, this.waiting] = [[], null, null, false];
     find("#tabs").replaceChildren();
     canvas.width = 0;
-    gif.removeAttribute("src");
+    find(".front", picture)?.classList.remove("front");
+    board.mountSurfaces();
+    board.lens.activate();
+    viewer.show([...board.views.values()]);
     find("#next").before(controls);
     dialog.close();
     this.dispatchEvent(new Event("change"));
@@ -80,14 +94,14 @@ class Inspector extends EventTarget {
   seekStill(still) {
     this.#dropStills();
     this.still = still;
-    player.show([]);
-    player.seek(stillFrames[still]);
+    viewer.show([]);
+    viewer.seek(viewer.display.still_frames[still]);
     this.#draw();
   }
 
   /** Turns to a frame, or in full detail to the nearest still. */
   seek(frame) {
-    if (this.still === null) player.seek(frame);
+    if (this.still === null) viewer.seek(frame);
     else this.seekStill(nearestStill(frame));
   }
 
@@ -98,8 +112,8 @@ class Inspector extends EventTarget {
   }
 
   #enterDetail() {
-    this.#beforeDetail = { factor: zoom.factor, playing: player.playing };
-    this.seekStill(nearestStill(player.frame));
+    this.#beforeDetail = { factor: zoom.factor, playing: viewer.playing };
+    this.seekStill(nearestStill(viewer.frame));
     this.#fit();
     zoom.set(Math.max(zoom.factor, this.lens.oneToOne));
   }
@@ -110,8 +124,7 @@ class Inspector extends EventTarget {
     this.still = null;
     this.#fit();
     zoom.set(this.#beforeDetail.factor);
-    player.show([]);
-    player.play(this.#beforeDetail.playing);
+    viewer.play(this.#beforeDetail.playing);
   }
 
   #dropStills() {
@@ -124,7 +137,7 @@ class Inspector extends EventTarget {
   #stillOf(view) {
     for (const each of [view, this.#other, ...this.#views]) {
       if (this.#stills.has(each)) continue;
-      const download = new Download(each.stimulus.stills[this.still], (bytes) => splitFrames(bytes, 1));
+      const download = new Download(each.stimulus.stills[this.still], unpackStill);
       this.#stills.set(each, download);
       this.#fetching = this.#fetching.then(() => download.run());
     }
@@ -140,17 +153,16 @@ class Inspector extends EventTarget {
 
   #select(view) {
     if (view === this.#view) return;
-    const reference = this.#views.find(({ element }) => element.id === "reference");
-    this.#other = reference && view !== reference ? reference : this.#view;
+    const reference = this.#views.find(({ isReference }) => isReference);
+    this.#other = reference && view !== reference ? reference : (this.#view ?? view);
     this.#view = view;
     [...find("#tabs").children].forEach((tab, i) => tab.setAttribute("aria-pressed", this.#views[i] === view));
-    find("#flip-hint").textContent = say("flip_hint", { card: this.#other.name });
+    find("#flip-hint").textContent = this.#other === view ? "" : say("flip_hint", { card: this.#other.name });
     this.#draw();
   }
 
   async #draw() {
     const [view, turn, detail] = [this.#view, ++this.#turn, this.still !== null];
-    let { pictures } = view;
     detailButton.setAttribute("aria-pressed", detail);
     if (detail) {
       const download = this.#stillOf(view);
@@ -160,15 +172,17 @@ class Inspector extends EventTarget {
         this.#wait(say(failing ? "load_failed" : "loading"));
       };
       const timer = setInterval(report, 100);
-      pictures = { [player.frame]: (await download.pictures)[0] };
+      const still = await download.data;
+      const bitmap = await decodeFrame(still);
       clearInterval(timer);
-      if (turn !== this.#turn) return;
+      if (turn === this.#turn) paint(canvas, bitmap, still);
+      bitmap.close();
+    } else {
+      await viewer.show([view]);
     }
-    const asGif = mode === "gif" && !detail;
-    if (asGif) gif.src = view.surface.src;
-    await player.show(asGif ? [] : [{ canvas, pictures }]);
     if (turn !== this.#turn) return;
-    [gif.hidden, canvas.hidden] = [!asGif, asGif];
+    find(".front", picture)?.classList.remove("front");
+    (detail ? canvas : view.surface).classList.add("front");
     // The name changes with the picture, never ahead of it.
     find("#inspected").textContent = view.name;
     this.#wait("");
@@ -192,7 +206,7 @@ class Inspector extends EventTarget {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const views = this.#views;
     const step = event.shiftKey || event.target.id === "angle" ? 0 : rowStep(event.key);
-    const cards = views.filter(({ element }) => element.id !== "reference");
+    const cards = views.filter(({ isReference }) => !isReference);
     const chosen =
       (step && views.at((views.indexOf(this.#view) + step) % views.length)) ||
       (event.key === "0" ? views.find((view) => !cards.includes(view)) : cards[event.key - 1]) ||

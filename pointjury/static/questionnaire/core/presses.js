@@ -21,6 +21,15 @@ function onClick(event) {
   timer = setTimeout(() => classList.remove("shielded"), SHIELD_MS);
 }
 
+/** Keeps the click that ends a drag from opening the picture under it. */
+export function swallowClick() {
+  const over = new AbortController();
+  const options = { capture: true, signal: over.signal };
+  // Only a pointer's click has a count; a screen reader's passes.
+  addEventListener("click", (event) => event.detail && (event.stopPropagation(), over.abort()), options);
+  addEventListener("pointerdown", () => over.abort(), options);
+}
+
 export function guardAgainstDoublePresses() {
   addEventListener("click", onClick, { capture: true });
   // The shield takes neither the focus nor a selection.

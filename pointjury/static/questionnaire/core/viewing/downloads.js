@@ -1,36 +1,14 @@
 // Downloads. Only the question in hand and the next one are held, and only compressed.
 // A stimulus that comes back in the other part is read from the browser's cache.
 
-import { boot } from "./boot.js";
-import { beforeRetry, watchdog } from "./retry.js";
+import { modules } from "../boot.js";
+import { beforeRetry, watchdog } from "../retry.js";
 
 // Browsers open six connections to a host. One stays free for answers and one for stills.
 const AT_ONCE = 4;
 const STALL_MS = 20_000;
 
-const startsWith = (bytes, at, word) => [...word].every((letter, i) => bytes[at + i] === letter.charCodeAt(0));
-
-/** Cuts a pack of render/frames.py into [{side, left, top, webp}]. Each RIFF header gives its file's length. */
-export function splitFrames(bytes, count) {
-  const numbers = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const frames = [];
-  let at = 0;
-  while (startsWith(bytes, at + 6, "RIFF") && startsWith(bytes, at + 14, "WEBP")) {
-    const [side, left, top] = [0, 2, 4].map((offset) => numbers.getUint16(at + offset, true));
-    const end = at + 14 + numbers.getUint32(at + 10, true);
-    frames.push({ side, left, top, webp: bytes.subarray(at + 6, end) });
-    at = end;
-  }
-  if (at !== bytes.length || frames.length !== count) throw new Error("not the pictures that were asked for");
-  return frames;
-}
-
-function wholeGif(bytes) {
-  if (!startsWith(bytes, 0, "GIF8") || bytes.at(-1) !== 0x3b) throw new Error("not a whole GIF");
-  return [bytes];
-}
-
-/** One file, fetched until it is whole. `pictures` resolves with the encoded pictures in it. */
+/** One file, fetched until it is whole. `data` resolves with what `unpack` makes of it. */
 export class Download {
   received = 0;
   failures = 0;
@@ -39,14 +17,14 @@ export class Download {
 
   constructor(url, unpack, fresh = false) {
     Object.assign(this, { url, unpack, fresh });
-    this.pictures = new Promise((resolve) => (this.resolve = resolve));
+    this.data = new Promise((resolve) => (this.resolve = resolve));
   }
 
   /** Resolves when the file is there or no longer wanted. */
   async run() {
     while (!this.#cancelled) {
       try {
-        this.resolve(this.unpack(await this.#fetch()));
+        this.resolve(await this.unpack(await this.#fetch()));
         this.failures = 0;
         return;
       } catch {
@@ -98,8 +76,6 @@ function startWaiting() {
   }
 }
 
-const unpackFrames = (bytes) => (boot.display.mode === "gif" ? wholeGif(bytes) : splitFrames(bytes, boot.display.frames));
-
 /** Fetches these stimuli in this order, and forgets all others. `fresh` distrusts what is already here. */
 export function hold(urls, { fresh = false } = {}) {
   for (const [url, download] of held) {
@@ -108,15 +84,13 @@ export function hold(urls, { fresh = false } = {}) {
       held.delete(url);
     }
   }
+  const unpack = (bytes) => modules.Display.unpack(bytes);
   waiting = waiting.filter((download) => held.get(download.url) === download);
   for (const url of urls) {
-    if (!held.has(url)) waiting.push(held.set(url, new Download(url, unpackFrames, fresh)).get(url));
+    if (!held.has(url)) waiting.push(held.set(url, new Download(url, unpack, fresh)).get(url));
   }
   startWaiting();
   return urls.map((url) => held.get(url));
 }
 
-/** The reference, if there is one, and the cards. */
-export const stimuliOf = (question) => (question.reference ? [question.reference, ...question.cards] : question.cards);
-
-export const urlsOf = (question) => stimuliOf(question).map((stimulus) => stimulus.frames);
+export const urlsOf = ({ reference, cards }) => [...(reference ? [reference] : []), ...cards].map(({ frames }) => frames);

@@ -2,7 +2,17 @@
 
 export const boot = JSON.parse(document.getElementById("boot").textContent);
 
+/** The study's `Method` and `Display` classes, once `loadModules` has run. */
+export const modules = {};
+
+export async function loadModules() {
+  const load = async (name) => (await import(new URL(boot.modules[name], document.baseURI))).default;
+  [modules.Method, modules.Display] = await Promise.all([load("method"), load("display")]);
+}
+
 export const find = (selector, within = document) => within.querySelector(selector);
+
+export const copyOf = (template) => find(template).content.cloneNode(true);
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
