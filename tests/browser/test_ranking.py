@@ -186,7 +186,7 @@ def test_an_untouched_order_must_be_confirmed(served, visit):
 def test_any_moves_and_ties_leave_every_card_once_and_only_ties_that_were_asked_for(served, visit):
     broken = visit(served().url).page.evaluate(
         """async () => {
-          const { Ranking } = await import('./static/questionnaire/ranking.js');
+          const { Ranking } = await import('./static/questionnaire/methods/rank/ranking.js');
           let seed = 1;
           const below = (n) => (seed = (seed * 48271) % 2147483647) % n;
           for (let count = 2; count <= 9; count++) {

@@ -187,8 +187,8 @@ def test_an_arabic_lab_study_with_a_viewing_time_a_screen_size_and_no_ties(serve
 
 def test_every_text_is_used_and_every_used_text_is_declared():
     package = Path(pointjury.__file__).parent
-    scripts = "".join(file.read_text("utf-8") for file in package.glob("static/questionnaire/*.js"))
-    templates = [package / "templates/questionnaire.html", *package.glob("templates/questionnaire/*")]
+    scripts = "".join(file.read_text("utf-8") for file in package.glob("static/questionnaire/**/*.js"))
+    templates = [package / "templates/questionnaire.html", *package.glob("templates/questionnaire/**/*.html")]
     code = scripts + "".join(file.read_text("utf-8") for file in templates)
     named = set(re.findall(r'(?:texts\.|say\(")(\w+)', code))
     assert named <= set(Texts.model_fields)

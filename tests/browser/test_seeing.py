@@ -140,7 +140,7 @@ def test_the_large_view_flips_at_one_angle_and_shows_stills_pixel_for_pixel(serv
 
     def shows(name, frame=5):
         expect(me.page.locator("#inspected")).to_have_text(name)
-        assert shown(me, "#stage canvas") == [(on_board[name][0], frame)]
+        assert shown(me, "#stage canvas.front") == [(on_board[name][0], frame)]
 
     me.card("B").locator(".picture").click()
     shows("Card B")
@@ -154,14 +154,14 @@ def test_the_large_view_flips_at_one_angle_and_shows_stills_pixel_for_pixel(serv
     assert stills == []
 
     me.page.click("#detail")
-    wait_for_frame(me, 6, "#stage canvas")  # The nearest angle that has stills.
+    wait_for_frame(me, 6, "#stage canvas.front")  # The nearest angle that has stills.
     shows("Card C", 6)
-    canvas = me.page.locator("#stage canvas")
+    canvas = me.page.locator("#stage canvas.front")
     assert canvas.evaluate("(canvas) => [canvas.width, canvas.offsetWidth]") == [STILL_SIZE, STILL_SIZE]
     stage.click()
     shows("Original", 6)
     me.page.locator("#angle").fill("0")
-    wait_for_frame(me, 0, "#stage canvas")
+    wait_for_frame(me, 0, "#stage canvas.front")
     me.page.click("#close-inspector")
     wait_for_frame(me, 0)
     assert shown(me) == [(condition, 0) for condition, _ in on_board.values()]
@@ -195,7 +195,7 @@ def test_seven_cards_and_the_reference_fit_a_laptop_fill_a_desktop_and_stay_legi
 def test_every_layout_keeps_the_least_size_and_stays_inside_its_window(served, visit):
     broken = visit(served().url).page.evaluate(
         """async () => {
-          const { arrange, widthFor } = await import('./static/questionnaire/layout.js');
+          const { arrange, widthFor } = await import('./static/questionnaire/core/viewing/layout.js');
           let seed = 1;
           const between = (low, high) => low + ((seed = (seed * 48271) % 2147483647) % (high - low + 1));
           for (let trial = 0; trial < 5000; trial++) {
@@ -229,8 +229,8 @@ def test_the_six_views(served, visit):
     me.page.click("#reference .picture")
     me.page.click("#detail")
     me.page.get_by_role("button", name="Back", exact=True).click()
-    wait_for_frame(me, 1, "#stage canvas")
-    np.testing.assert_array_equal(*me.pixels("#stage canvas"), picture("reference", 1, STILL_SIZE))
+    wait_for_frame(me, 1, "#stage canvas.front")
+    np.testing.assert_array_equal(*me.pixels("#stage canvas.front"), picture("reference", 1, STILL_SIZE))
     me.page.keyboard.press("Escape")
     me.drag("A", 3)
     assert not me.send()
@@ -245,10 +245,10 @@ def test_plain_gifs(served, visit):
     first = me.page.locator("#reference .picture").screenshot()
     assert any(me.page.locator("#reference .picture").screenshot() != first for _ in range(20))
     me.page.click("#reference .picture")
-    expect(me.page.locator("#stage img")).to_have_attribute("src", gifs.first.get_attribute("src"))
+    expect(me.page.locator("#stage img.front")).to_have_attribute("src", gifs.first.get_attribute("src"))
     me.page.click("#detail")
-    expect(me.page.locator("#stage canvas")).to_be_visible()
-    assert shown(me, "#stage canvas")[0][0] == "reference"
+    expect(me.page.locator("#stage canvas.front")).to_be_visible()
+    assert shown(me, "#stage canvas.front")[0][0] == "reference"
     me.page.keyboard.press("Escape")
     me.drag("A", 3)
     assert not me.send()
