@@ -35,10 +35,10 @@ class StudyCookie:
         """The same for every retry of one attempt to join."""
         return self._keyed(repr((attempt, panel_id)).encode())[:32] if attempt else secrets.token_hex(16)
 
-    def read(self, suffix: str = "") -> dict[str, Any]:
+    def read(self) -> dict[str, Any]:
         cookies = request.cookies
-        value = cookies.get(self.name + suffix)
-        if value is None and not suffix:
+        value = cookies.get(self.name)
+        if value is None:
             earlier = (name for name in cookies if name.rpartition("-")[0] == self.family)
             value = cookies.get(next(earlier, ""))
         return self._content(value)
@@ -51,9 +51,9 @@ class StudyCookie:
         ticket = request.headers.get(TICKET)
         return (self.read() if ticket is None else self._content(ticket)).get("token")
 
-    def write(self, response: Response, content: dict[str, Any], suffix: str = "") -> Response:
+    def write(self, response: Response, content: dict[str, Any]) -> Response:
         response.set_cookie(
-            self.name + suffix,
+            self.name,
             self._serializer.dumps(content),
             max_age=LIFETIME_SECONDS,
             httponly=True,

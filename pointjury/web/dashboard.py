@@ -14,7 +14,7 @@ from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.export_formats import EXPORTS
 from pointjury.study.answers.participation import read_participation
 from pointjury.web.gallery import read_gallery
-from pointjury.web.preview import preview
+from pointjury.web.questionnaire import questionnaire
 from pointjury.web.served import served
 
 LISTED_PEOPLE = 50
@@ -22,7 +22,7 @@ LISTED_PEOPLE = 50
 REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
 
 dashboard = Blueprint("dashboard", __name__, url_prefix="/dashboard/<secret>")
-dashboard.register_blueprint(preview)
+dashboard.register_blueprint(questionnaire, name="preview", url_prefix="/preview")
 
 
 @dashboard.url_value_preprocessor

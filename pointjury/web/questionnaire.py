@@ -1,9 +1,18 @@
-"""The participant's routes. docs/answers.md gives their shapes."""
+"""The participant's routes, which the dashboard also mounts as its preview. docs/answers.md gives their shapes."""
 
 import re
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response, jsonify, make_response, render_template, request, send_from_directory
+from flask import (
+    Blueprint,
+    Response,
+    current_app,
+    jsonify,
+    make_response,
+    render_template,
+    request,
+    send_from_directory,
+)
 from pydantic import BaseModel, Field, StrictBool, StringConstraints, ValidationError
 
 from pointjury.study.answers.schema import participant_name
@@ -12,7 +21,7 @@ from pointjury.study.config.study_toml import Demographic
 from pointjury.study.methods.base import Refusal
 from pointjury.web.cookie import TICKET
 from pointjury.web.guards import json_body
-from pointjury.web.served import served
+from pointjury.web.served import ServedStudy, served
 
 MEDIA_SECONDS = 365 * 24 * 3600  # A name changes with its content, so a copy never goes stale.
 LONGEST_ID = 200
@@ -34,8 +43,10 @@ class Joining(BaseModel, coerce_numbers_to_str=True):
 
 @questionnaire.get("/")
 def page() -> Response:
-    study = served()
+    study = _study()
     held, linked = study.cookie.read(), _linked_id()
+    if study.is_preview:
+        held = {"token": None}  # Each visit starts again.
     participant = study.store.find(token=held.get("token"), panel_id=linked)
     if participant:
         boot = study.boot(
@@ -58,8 +69,8 @@ def page() -> Response:
 
 @questionnaire.post("/api/join")
 def join() -> Response:
-    study = served()
-    joining = read_joining(study.config.demographics)
+    study = _study()
+    joining = _read_joining(study.config.demographics)
     held = study.cookie.read()
     if TICKET in request.headers and (held.get("panel_id") or study.config.recruiting.lab):
         held = {}  # Someone else's, from another tab. The page sends the id of its own link.
@@ -83,7 +94,7 @@ def join() -> Response:
 
 @questionnaire.get("/api/question")
 def question() -> Response:
-    study = served()
+    study = _study()
     participant, upcoming = study.store.upcoming(study.cookie.token())
     if not upcoming:
         return jsonify(study.done(participant_name(participant.id), participant.total, participant.panel_id))
@@ -92,7 +103,7 @@ def question() -> Response:
 
 @questionnaire.post("/api/answer")
 def answer() -> Response:
-    study = served()
+    study = _study()
     study.store.answer(study.cookie.token(), json_body())
     return jsonify(stored=True)
 
@@ -100,16 +111,29 @@ def answer() -> Response:
 @questionnaire.post("/api/leave")
 def leave() -> Response:
     json_body()
-    return served().cookie.write(jsonify(left=True), {})
+    return _study().cookie.write(jsonify(left=True), {})
 
 
 @questionnaire.get("/media/<path:name>")
 def media(name: str) -> Response:
     """Under `serve`, aiohttp sends these itself, so that a slow download occupies no Python thread."""
-    return send_from_directory(served().folder.media, name, max_age=MEDIA_SECONDS)
+    return send_from_directory(_study().folder.media, name, max_age=MEDIA_SECONDS)
 
 
-def read_joining(demographics: list[Demographic]) -> Joining:
+@questionnaire.get("/static/questionnaire/<path:name>")
+def static_file(name: str) -> Response:
+    """The module of a method or display from another package appears among the page's own."""
+    for seam, file in _study().page_modules.items():
+        if name == f"{seam}s/{file.name}":
+            return send_from_directory(file.parent, file.name)
+    return current_app.send_static_file(f"questionnaire/{name}")
+
+
+def _study() -> ServedStudy:
+    return served().preview if request.blueprint == "dashboard.preview" else served()
+
+
+def _read_joining(demographics: list[Demographic]) -> Joining:
     try:
         joining = Joining.model_validate(json_body())
     except ValidationError as error:
@@ -127,7 +151,7 @@ def read_joining(demographics: list[Demographic]) -> Joining:
 
 
 def _linked_id() -> str | None:
-    name = served().config.recruiting.id_parameter.lower()
+    name = _study().config.recruiting.id_parameter.lower()
     return _usable_id(next((value for key, value in request.args.items() if key.lower() == name), None))
 
 

@@ -1,6 +1,10 @@
 """What every request of a served study shares, and the JSON that describes the study to the page."""
 
 from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -9,7 +13,7 @@ from flask import current_app
 from pointjury import limits
 from pointjury.study.answers.store import AnswerStore, card_ids, question_id
 from pointjury.study.build.manifest import BuiltSource, Manifest, Media
-from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.config.study_toml import Recruiting, StudyConfig
 from pointjury.study.design.planner import card_media, expected_session
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
@@ -19,10 +23,13 @@ from pointjury.web.cookie import StudyCookie
 from pointjury.web.guards import RateLimit
 
 Json = dict[str, Any]
+MEDIA = "media/"
 
 
 class ServedStudy:
     """No method here puts the name of a source, condition or codec into what it returns."""
+
+    is_preview = False
 
     def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
         self.folder, self.config, self.manifest = folder, config, manifest
@@ -33,12 +40,25 @@ class ServedStudy:
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
         self.jobs = Jobs(folder)
         self.questions, _, self.minutes = expected_session(config, manifest)
+        self.page_modules = {"method": self.method.page_module, "display": self.display.page_module}
+        self._example = self.store.planner.questions(0)[0]
         self._sources = {source.name: source for source in manifest.sources}
         self._media = {source.name: card_media(source) for source in manifest.sources}
 
-    def boot(
-        self, state: str, *, media: str = "media/", panel_id: str | None = None, **participant: Any
-    ) -> Json:
+    @cached_property
+    def preview(self) -> "ServedStudy":
+        """The same study for the researcher to try, always open, with answers that go to a temporary file."""
+        self._temporary = TemporaryDirectory(prefix="pointjury-preview-", ignore_cleanup_errors=True)
+        folder = copy(self.folder)
+        folder.answers = Path(self._temporary.name, folder.answers.name)
+        kept = self.config.recruiting.model_dump(include={"completion_url", "completion_code"})
+        config = self.config.model_copy(update={"recruiting": Recruiting(**kept)})
+        preview = ServedStudy(folder, config, self.manifest)
+        preview.cookie = StudyCookie(f"preview {self.store.cookie_key}", folder)
+        preview.is_preview = True
+        return preview
+
+    def boot(self, state: str, *, panel_id: str | None = None, **participant: Any) -> Json:
         config, manifest = self.config, self.manifest
         return {
             "title": config.title,
@@ -48,36 +68,33 @@ class ServedStudy:
             "state": state,
             "method": self.method.name,
             "kind": self.method.kind,
+            "modules": {
+                seam: f"static/questionnaire/{seam}s/{file.name}" for seam, file in self.page_modules.items()
+            },
             "answered": 0,
             "total": self.questions,
             "minutes": max(1, round(self.minutes)),
             "display": self.display.page(manifest.playback_of(manifest.practice)),
             "page": config.page.model_dump(),
-            "practice": self._practice(media) if config.page.practice else None,
+            "practice": self._practice() if config.page.practice else None,
             "study": self.cookie.family,
             "ticket": None,
             "panel_id": panel_id,
             "lab": config.recruiting.lab,
             "declined_url": _with_id(config.recruiting.declined_url, panel_id),
-            "preview": False,
+            "preview": self.is_preview,
         } | participant
 
-    def question(
-        self, upcoming: Sequence[Question], tag: str, number: int, total: int, *, media: str = "media/"
-    ) -> Json:
+    def question(self, upcoming: Sequence[Question], tag: str, number: int, total: int) -> Json:
         """The first of the `upcoming` questions, with the downloads of the second."""
         question, name = upcoming[0], question_id(tag, number)
-        source = self._sources[question.source]
-        reply = self._page(name, source, self._cards(question), media)
-        reply |= {"kind": question.kind, "criterion": question.criterion, "number": number, "total": total}
-        reply |= {"participant": tag, **self.method.page(question)}
-        if question.criterion == "similarity":
-            reply["reference"] = _card("reference", source.reference.media, media)
+        reply = self._page(name, question, self._sources[question.source], self._cards(question))
+        reply |= {"number": number, "total": total, "participant": tag}
         for following in upcoming[1:2]:
             files = self._cards(following)
             if following.criterion == "similarity":
                 files.append(self._sources[following.source].reference.media)
-            reply["next"] = [media + file.frames for file in files]
+            reply["next"] = [MEDIA + file.frames for file in files]
         return reply
 
     def done(self, participant: str, total: int, panel_id: str | None = None) -> Json:
@@ -92,30 +109,35 @@ class ServedStudy:
     def _cards(self, question: Question) -> list[Media]:
         return [self._media[question.source][condition] for condition in question.conditions]
 
-    def _practice(self, media: str) -> Json:
-        """The cards come best first. The page shuffles them."""
+    def _practice(self) -> Json:
+        """A question like the first, whose cards are the best, a middling and the worst training stimulus."""
         source = self.manifest.practice
-        cards = [stimulus.media for stimulus in source.stimuli[: self.config.design.max_cards]]
-        about = {"kind": self.method.kind, "criterion": "quality", "number": 0, "total": self.questions}
-        return self._page("practice", source, cards, media) | about
+        last = len(source.stimuli) - 1
+        cards = [source.stimuli[place].media for place in sorted({0, last // 2, last})]
+        return self._page("practice", self._example, source, cards) | {"number": 0, "total": self.questions}
 
-    def _page(self, name: str, source: BuiltSource, cards: Sequence[Media], media: str) -> Json:
-        return {
+    def _page(self, name: str, question: Question, source: BuiltSource, cards: Sequence[Media]) -> Json:
+        page = {
             "id": name,
+            "kind": question.kind,
+            "criterion": question.criterion,
             "ties": self.config.design.ties,
             "display": self.display.page(self.manifest.playback_of(source)),
             "crop": source.crop,
             "still_size": source.still_size,
-            "cards": [_card(*card, media) for card in zip(card_ids(name, len(cards)), cards, strict=True)],
+            "cards": [_card(*card) for card in zip(card_ids(name, len(cards)), cards, strict=True)],
             "next": [],
         }
+        if question.criterion == "similarity":
+            page["reference"] = _card("reference", source.reference.media)
+        return page | self.method.page(question)
 
 
-def _card(name: str, files: Media, media: str) -> Json:
-    stills = [media + still for still in files.stills]
+def _card(name: str, files: Media) -> Json:
+    stills = [MEDIA + still for still in files.stills]
     return {
         "id": name,
-        "frames": media + files.frames,
+        "frames": MEDIA + files.frames,
         "bytes": files.size_bytes,
         "stills": stills,
     } | files.card
