@@ -1,4 +1,4 @@
-"""The participant's routes, which the dashboard also mounts as its preview. docs/answers.md gives their shapes."""
+"""The participant's routes, and the dashboard's preview. docs/answers.md gives their shapes."""
 
 import re
 from typing import Annotated, Literal

@@ -1,9 +1,7 @@
 """What every request of a served study shares, and the JSON that describes the study to the page."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import cached_property
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
@@ -49,12 +47,12 @@ class ServedStudy:
     def preview(self) -> "ServedStudy":
         """The same study for the researcher to try, always open, with answers that go to a temporary file."""
         self._temporary = TemporaryDirectory(prefix="pointjury-preview-", ignore_cleanup_errors=True)
-        folder = copy(self.folder)
-        folder.answers = Path(self._temporary.name, folder.answers.name)
+        folder = StudyFolder(self._temporary.name)
+        folder.media = self.folder.media
         kept = self.config.recruiting.model_dump(include={"completion_url", "completion_code"})
         config = self.config.model_copy(update={"recruiting": Recruiting(**kept)})
         preview = ServedStudy(folder, config, self.manifest)
-        preview.cookie = StudyCookie(f"preview {self.store.cookie_key}", folder)
+        preview.cookie = StudyCookie(f"preview {self.store.cookie_key}", self.folder)
         preview.is_preview = True
         return preview
 
