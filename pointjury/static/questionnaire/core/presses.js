@@ -4,16 +4,18 @@
 const SHIELD_MS = 500;
 const { classList, style } = document.documentElement;
 let timer;
+let dragged = false;
 
 function onClick(event) {
   const pressed = event.target.closest("button:not([data-repeats]), a");
   // A click from a key or a screen reader has no count.
-  if (!pressed || !event.detail) return;
-  if (event.detail > 1) {
-    // The system's double click may be slower than the shield.
+  if (!event.detail) return;
+  // The system's double click may be slower than the shield.
+  if (dragged || (pressed && event.detail > 1)) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
+  if (dragged || !pressed) return;
   style.setProperty("--press-x", `${event.clientX}px`);
   style.setProperty("--press-y", `${event.clientY}px`);
   classList.add("shielded");
@@ -21,17 +23,12 @@ function onClick(event) {
   timer = setTimeout(() => classList.remove("shielded"), SHIELD_MS);
 }
 
-/** Keeps the click that ends a drag from opening the picture under it. */
-export function swallowClick() {
-  const over = new AbortController();
-  const options = { capture: true, signal: over.signal };
-  // Only a pointer's click has a count; a screen reader's passes.
-  addEventListener("click", (event) => event.detail && (event.stopPropagation(), over.abort()), options);
-  addEventListener("pointerdown", () => over.abort(), options);
-}
+/** Keeps the click that ends a drag from pressing the picture under it. */
+export const swallowClick = () => (dragged = true);
 
 export function guardAgainstDoublePresses() {
   addEventListener("click", onClick, { capture: true });
+  addEventListener("pointerdown", () => (dragged = false), { capture: true });
   // The shield takes neither the focus nor a selection.
   addEventListener("mousedown", (event) => {
     if (classList.contains("shielded") && event.target.matches("body, dialog")) event.preventDefault();
