@@ -59,6 +59,7 @@ def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     me.touch("Start", start)
     me.slide(start, edge)
     expect(me.card("B").locator(".place")).to_have_text("7")
+    expect(me.next).to_have_text("Next")
     me.touch("End")
     assert me.order() == "ACDEFGB"
     me.send()

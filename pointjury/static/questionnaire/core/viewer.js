@@ -92,4 +92,5 @@ export let viewer = new Viewer();
 export function openViewer(next) {
   viewer.close();
   viewer = next;
+  viewer.changed();
 }
