@@ -7,6 +7,7 @@ from flask import Flask
 
 from pointjury.study.answers.lock import refuse_changes
 from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import refuse_damaged_media
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import find_study
 from pointjury.web.dashboard import dashboard
@@ -23,6 +24,7 @@ def create_app(folder: str | PathLike[str]) -> Flask:
     config = read_config(study)
     manifest = current_manifest(study, config)
     refuse_changes(study, config, manifest)
+    refuse_damaged_media(study, manifest)
     app = Flask("pointjury")
     app.extensions["pointjury"] = ServedStudy(study, config, manifest)
     install_guards(app)

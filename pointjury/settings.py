@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.files import read_text
 
 
 class Settings(BaseModel):
@@ -39,8 +38,20 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_settings(path: Path, model: type[S]) -> S:
+    """The settings in a TOML file, which by that format's definition is UTF-8."""
+    if path.stat().st_size > limits.SETTINGS_BYTES:
+        raise PointjuryError(
+            f"{path} is over the limit of {limits.SETTINGS_BYTES // limits.MIB} MiB. "
+            "Check that it is the right file."
+        )
     try:
-        return model.model_validate(tomllib.loads(read_text(path, limits.SETTINGS_BYTES)))
+        return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise PointjuryError(
+            f"{path}, line {line}: this is not UTF-8, which TOML must be. "
+            "Save the file as UTF-8 in your editor, and check that its text reads as it should."
+        ) from None
     except RecursionError:
         raise PointjuryError(
             f"{path}: brackets are nested too deeply. Check that it is the right file."

@@ -52,11 +52,14 @@ def init(
 
 
 @app.command()
-def build(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]) -> None:
+def build(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")],
+    metrics: Annotated[bool, typer.Option(help="Measure now, or leave that to analyze.")] = True,
+) -> None:
     """Render and measure what has changed, and report what would spoil the study."""
     from pointjury.study.build.pipeline import build_study
 
-    built = build_study(folder)
+    built = build_study(folder, metrics=metrics, announce=note)
     typer.echo(built.summary())
     typer.echo(f"Next: pointjury serve {shell_word(folder)}")
 

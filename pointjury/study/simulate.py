@@ -14,9 +14,9 @@ from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.protocol import current_protocol
 from pointjury.study.answers.simulated import Session, add_simulated
 from pointjury.study.answers.store import Arrival
-from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.build.pipeline import measured_manifest
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import Planner
 from pointjury.study.folder import find_study
@@ -44,7 +44,7 @@ def simulate_answers(
         )
     study = find_study(folder)
     config = read_config(study)
-    manifest = current_manifest(study, config)
+    manifest = measured_manifest(study, config)
     planner, protocol = Planner(config, manifest), current_protocol(config, manifest)
     worths = simulated_worths(read_metrics(study, config))
     with progress_bar("Simulating", participants) as advance:

@@ -66,7 +66,7 @@ def test_six_views_are_drawn_once_and_give_the_usual_view_metrics(tmp_path, monk
         write_ply(tmp_path / "clouds" / name / "painted.ply", cloud)
     expected = Reference(clouds["reference"]).measure(clouds["rough"])
     init_study(tmp_path, clouds=tmp_path / "clouds")
-    set_keys(tmp_path, engine='"cpu"', frames=1)
+    set_keys(tmp_path, engine='"cpu"', frames=1, metrics='"view_psnr, view_ssim"')
     drawn, views = [], Scene.views
     monkeypatch.setattr(Scene, "views", lambda scene, *only: drawn.append(scene) or views(scene, *only))
     build_study(tmp_path)
@@ -103,6 +103,9 @@ def test_a_new_bitstream_changes_the_rate_and_no_picture(built_study):
     rates = pd.read_csv(built_study / "build/metrics.csv").query("source == 'plain'")["bpp"]
     assert list(rates * len(blob(1))) == pytest.approx([4000, 8000, 4000])
     assert "plain: the bitrates are unequal" in built.summary()
+    path = built_study / "stimuli.csv"
+    pd.read_csv(path).assign(codec="one").to_csv(path, index=False)
+    assert build_study(built_study).manifest.findings == []
 
 
 def test_a_build_with_nothing_to_do_opens_no_cloud(built_study):
@@ -141,7 +144,9 @@ def test_a_bad_cloud_is_named_and_the_other_work_is_kept(built_study):
     with pytest.raises(PointjuryError, match=r"stimuli\.csv lists 'clouds/codec-mid/plain\.ply'"):
         build_study(built_study)
     path.write_bytes(whole)
-    assert build_study(built_study).redone == 0
+    drawn = (built_study / "build/pictures/painted/codec-mid/front.png").stat().st_mtime_ns
+    assert build_study(built_study).redone == 1  # Only the metrics were left.
+    assert (built_study / "build/pictures/painted/codec-mid/front.png").stat().st_mtime_ns == drawn
 
 
 def test_what_people_have_seen_is_never_replaced(built_study):
@@ -173,7 +178,7 @@ def test_a_study_moved_away_from_its_clouds_carries_on(tmp_path):
     init_study(tmp_path / "study", clouds=write_clouds(tmp_path / "clouds"))
     (tmp_path / "far").mkdir()
     moved = (tmp_path / "study").rename(tmp_path / "far" / "my study")
-    set_keys(moved, engine='"cpu"', size=48, frames=2, display='"views"')
+    set_keys(moved, engine='"cpu"', size=48, frames=2, display='"views"', metrics='["cd"]')
     manifest = build_study(moved).manifest
     assert (manifest.frames, len(manifest.sources[0].reference.media.stills)) == (6, 6)
     assert build_study(moved).redone == 0
@@ -189,6 +194,8 @@ def test_findings_name_each_thing_that_would_spoil_a_study(built_study):
         "swapped": replace(cloud, points=cloud.points[:, [0, 2, 1]]),
         "gone": replace(cloud, points=cloud.points + 5000),
         "copy": replace(cloud, points=cloud.points[::-1], colours=cloud.colours[::-1]),
+        "unlit": replace(cloud, colours=cloud.colours // 128),
+        "dim": replace(cloud, colours=cloud.colours // 8),
         "grey": blob(0, False),
         "outlier": replace(cloud, points=np.vstack([cloud.points[1:], [[900, 900, 900]]])),
     }
@@ -202,6 +209,8 @@ def test_findings_name_each_thing_that_would_spoil_a_study(built_study):
         "shifted is in another position, 9 units",
         "swapped has other proportions",
         "gone is blank",
+        "unlit is black",
+        "dim is far darker than its reference",
         "reference and copy give identical pictures",
         "there is none in grey.",
         "outlier has 1 of its",

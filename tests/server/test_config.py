@@ -43,3 +43,23 @@ def test_words_in_any_case_and_a_code_without_quotes(tmp_path):
 def test_mistakes_are_named(tmp_path, text, cause):
     with pytest.raises(PointjuryError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("saved", "line"),
+    [
+        ('\nconsent = "我同意参加"'.encode("gbk"), 2),
+        ('\nconsent = "Я согласен"'.encode("cp1251"), 2),
+        ('consent = "Grüße"\n\n# '.encode() + b"\x92", 3),
+        ('consent = "Grüße"'.encode("utf-16"), 1),
+    ],
+)
+def test_settings_that_are_not_utf_8_are_refused_at_their_line(tmp_path, saved, line):
+    (tmp_path / "study.toml").write_bytes(saved)
+    with pytest.raises(PointjuryError, match=f"line {line}: this is not UTF-8"):
+        read_settings(tmp_path / "study.toml", StudyConfig)
+
+
+def test_a_byte_order_mark_and_windows_line_ends_change_nothing(tmp_path):
+    (tmp_path / "study.toml").write_bytes('consent = """Я\r\n同意"""\r\n'.encode("utf-8-sig"))
+    assert read_settings(tmp_path / "study.toml", StudyConfig).consent == "Я\n同意"

@@ -2,30 +2,65 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from pointjury.study.build.manifest import REFERENCE
+from pointjury.metrics.measurement import Measurement
+from pointjury.metrics.peaks import differing_peaks
+from pointjury.study.build.manifest import REFERENCE, BuiltSource
 from pointjury.study.build.records import Record
+from pointjury.study.config.stimuli import Source
 
 BITRATE_RATIO = 1.1  # Highest over lowest.
 MISPLACED = 0.02  # Of the reference's diagonal.
 RESHAPED = 0.25  # Likewise.
+BLACK = 6  # Mean colour value, of 255.
+DARKENED = 0.25  # Of the reference's brightness.
+SMALL = 0.25  # Of the frame's side.
 
 
-def inspect_source(name: str, records: dict[str, Record], rates: dict[str, float]) -> list[str]:
-    """Plain sentences on one source, given each condition's record and bitrate."""
-    findings = [*_bitrates(rates), *_identical(records), *_colour(records)]
+def inspect_source(source: BuiltSource, records: dict[str, Record]) -> list[str]:
+    """Plain sentences on one source, given each condition's record."""
+    findings = [*_bitrates(source), *_framing(records[REFERENCE]), *_identical(records), *_colour(records)]
     for condition, record in records.items():
         findings += [f"{condition} {text}" for text in _alone(record, records[REFERENCE])]
-    return [f"{name}: {text}" for text in findings]
+    return [f"{source.name}: {text}" for text in findings]
 
 
-def _bitrates(rates: dict[str, float]) -> Iterator[str]:
+def inspect_peaks(sources: list[Source], values: Mapping[tuple[str, str], Measurement | None]) -> list[str]:
+    """Sentences on the groups whose sources state no peak, and were measured with different ones."""
+    groups: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for source in sources:
+        for stimulus in source.stimuli:
+            if source.peak is None and (measured := values[source.name, stimulus.condition]):
+                groups[source.group][source.name] = measured["peak"]
+    return [warning for peaks in groups.values() if (warning := differing_peaks(peaks))]
+
+
+def _bitrates(source: BuiltSource) -> Iterator[str]:
+    rated = [stimulus for stimulus in source.stimuli if stimulus.bpp]
+    if len({stimulus.codec for stimulus in rated}) < len(rated):
+        return  # A codec has several rates, so they differ on purpose.
+    rates = {stimulus.condition: stimulus.bpp or 0 for stimulus in rated}
     if rates and max(rates.values()) > BITRATE_RATIO * min(rates.values()):
         low, high = min(rates, key=rates.__getitem__), max(rates, key=rates.__getitem__)
         yield (
             f"the bitrates are unequal, from {rates[low]:.3g} bpp ({low}) to {rates[high]:.3g} bpp ({high}). "
-            "A preference may be for the rate, not the codec."
+            "A preference may be for the rate, not the codec. If these are several rates of one codec, "
+            "name it in the column 'codec' of stimuli.csv."
+        )
+
+
+def _framing(reference: Record) -> Iterator[str]:
+    if stray := reference.stimulus.outside:
+        yield (
+            f"the reference has stray points far from the rest ({stray:,} of {reference.stimulus.points:,}). "
+            "The pictures leave them out, but they count in the metrics and in an inferred peak."
+        )
+    extent = max(high - low for low, high in zip(reference.low, reference.high, strict=True))
+    if reference.frame_width and 0 < extent < SMALL * reference.frame_width:
+        yield (
+            f"the reference fills only {extent / reference.frame_width:.0%} of each card's width, since the "
+            "camera also holds points far from it. Remove those from the reference."
         )
 
 
@@ -54,10 +89,21 @@ def _alone(record: Record, reference: Record) -> Iterator[str]:
         yield "is blank: nothing of it can be seen."
     if placement := _placement(record, reference):
         yield f"{placement}. Undo the codec's scaling, shift or turn, or the results will mislead."
-    if stimulus.outside:
+    if darkness := _darkness(record.brightness, reference.brightness):
+        yield f"{darkness}. Check that its colours were written from 0 to 255."
+    if stimulus.outside and record is not reference:
         yield f"has {stimulus.outside:,} of its {stimulus.points:,} points outside the frame, unseen."
     if record.dropped:
         yield f"had {record.dropped:,} points that are not finite, which were dropped."
+    yield from record.notes
+
+
+def _darkness(brightness: float | None, reference: float | None) -> str | None:
+    if brightness is None:
+        return None
+    if brightness < BLACK:
+        return "is black"
+    return "is far darker than its reference" if reference and brightness < DARKENED * reference else None
 
 
 def _placement(record: Record, reference: Record) -> str | None:

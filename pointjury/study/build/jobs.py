@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from pointjury import __version__
-from pointjury.errors import PointjuryError
-from pointjury.files import fingerprint, shell_word
+from pointjury.files import fingerprint
 from pointjury.study.answers import lock
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.records import Record, read_record
@@ -14,6 +12,11 @@ from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
+
+PICTURES = (
+    "rotation.gif",
+    *(f"{name}.png" for name in ("front", "back", "left", "right", "top", "bottom", "sheet")),
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Job:
     stimulus: Stimulus
     recipe: str
     siblings: str
+    seen: str | None  # The digest of what real participants were shown, which it must come out as.
 
 
 def plan_jobs(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> Iterator[Job]:
@@ -36,12 +40,6 @@ def plan_jobs(sources: list[Source], inputs: Inputs, config: StudyConfig, engine
         siblings = fingerprint(sorted(recipes)) if compared else ""
         for stimulus, recipe in zip(source.clouds, recipes, strict=True):
             names = source.name, stimulus.condition
-            if names in seen and seen[names][0] != recipe:
-                raise PointjuryError(
-                    f"People have already seen '{stimulus.condition}' of '{source.name}', and its cloud, its "
-                    "reference or a picture setting has changed since. Undo the change, or set their answers "
-                    f"aside with: pointjury archive {shell_word(study.root)}"
-                )
             record = read_record(study, *names)
             if not (
                 record
@@ -49,13 +47,11 @@ def plan_jobs(sources: list[Source], inputs: Inputs, config: StudyConfig, engine
                 and (names in seen or (record.release, record.siblings) == (__version__, siblings))
                 and _is_whole(study, record)
             ):
-                yield Job(source, stimulus, recipe, siblings)
+                yield Job(source, stimulus, recipe, siblings, seen[names][1] if names in seen else None)
 
 
 def _is_whole(study: StudyFolder, record: Record) -> bool:
-    pictures = study.root / record.stimulus.pictures
-    wanted = [
-        *(study.media / name for media in record.media for name in media.names),
-        *(pictures / name for name in ("rotation.gif", "front.png", "sheet.png")),
-    ]
-    return all(map(Path.is_file, wanted)) and wanted[0].stat().st_size == record.stimulus.media.size_bytes
+    pictures = (study.root / record.stimulus.pictures / name for name in PICTURES)
+    return not any(media.damaged(study) for media in record.media) and all(
+        path.is_file() and path.stat().st_size for path in pictures
+    )

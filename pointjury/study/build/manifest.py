@@ -1,5 +1,7 @@
 """build/manifest.json: what `build` made, and all that serving and analysis know of the clouds."""
 
+import struct
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -34,6 +36,15 @@ class Media(BaseModel):
     @property
     def names(self) -> list[str]:
         return [self.frames, *self.stills]
+
+    def damaged(self, folder: StudyFolder) -> list[str]:
+        """The names of the files that are missing, or are not as long as they were made."""
+        lengths = [self.size_bytes, *(_stated_length(folder.media / still) for still in self.stills)]
+        return [
+            name
+            for name, length in zip(self.names, lengths, strict=True)
+            if not (folder.media / name).is_file() or (folder.media / name).stat().st_size != length
+        ]
 
 
 class BuiltStimulus(BaseModel):
@@ -73,9 +84,37 @@ class Manifest(Playback):
     sources: list[BuiltSource]
     practice: BuiltSource  # Shows nothing of the study. Its stimuli come best first.
     findings: list[str]  # What could spoil the study, in plain sentences.
+    measured: bool = True  # False while build/metrics.csv lacks values. A study can be served without them.
+
+    def stimuli(self) -> list[BuiltStimulus]:
+        """All that was drawn, with the references and the practice."""
+        return [s for source in (*self.sources, self.practice) for s in (source.reference, *source.stimuli)]
+
+    def media(self) -> list[Media]:
+        hidden = [source.hidden_reference for source in (*self.sources, self.practice)]
+        return [stimulus.media for stimulus in self.stimuli()] + hidden
 
     def playback_of(self, source: BuiltSource) -> Playback:
         return source.playback or Playback(**self.model_dump(include=set(Playback.model_fields)))
+
+
+def _stated_length(still: Path) -> int | None:
+    """A still is six bytes that place it, and a RIFF file, whose header gives the length of its rest."""
+    try:
+        with still.open("rb") as stream:
+            return 14 + int(struct.unpack("<10xI", stream.read(14))[0])
+    except (FileNotFoundError, struct.error):
+        return None
+
+
+def refuse_damaged_media(folder: StudyFolder, manifest: Manifest) -> None:
+    """Nobody may be seated at a question that can never load."""
+    damaged = [name for media in manifest.media() for name in media.damaged(folder)]
+    if damaged:
+        raise PointjuryError(
+            f"{folder.media} has files that are missing or cut short ({len(set(damaged))}, such as "
+            f"{damaged[0]}). Copy that folder again, or run: pointjury build {shell_word(folder)}"
+        )
 
 
 def read_manifest(folder: StudyFolder) -> Manifest:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pointjury.metrics.measure import Reference
 
 Names = tuple[str, str]  # Source and condition.
+Values = dict[Names, Measurement | None]  # None for a stimulus that is not wholly measured yet.
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class StudyMetrics:
     def __init__(
         self, sources: list[Source], inputs: Inputs, config: StudyConfig, manifest: Manifest
     ) -> None:
-        self.inputs, self.config, self.manifest = inputs, config, manifest
-        self.metrics = select_metrics()
+        self.sources, self.inputs, self.config, self.manifest = sources, inputs, config, manifest
+        self.metrics = select_metrics(config.analysis.metrics)
         self.cache = MetricCache(inputs.folder.build / "records" / "metrics")
         self.pairs = [self._pair(source, stimulus) for source in sources for stimulus in source.stimuli]
 
@@ -55,7 +56,7 @@ class StudyMetrics:
         self.cache.keep_only([pair.key for pair in self.pairs])
         return {pair.names for pair in pending}
 
-    def values(self) -> dict[Names, Measurement | None]:
+    def values(self) -> Values:
         return {pair.names: self.cache.read(pair.key, self.metrics) for pair in self.pairs}
 
     def _pair(self, source: Source, stimulus: Stimulus) -> Pair:

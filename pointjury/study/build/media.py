@@ -11,10 +11,10 @@ from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.kernels import CORES
 from pointjury.errors import PointjuryError
-from pointjury.files import replacing
+from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.once import once
 from pointjury.progress import map_with_progress
-from pointjury.render.camera import Camera, fit_camera
+from pointjury.render.camera import MARGIN, Camera, fit_camera
 from pointjury.render.clip import Clip
 from pointjury.render.engines import Engine, open_engine
 from pointjury.render.motion import Motion
@@ -32,6 +32,10 @@ TEN_BITS = 1023
 MOST_THREADS = 8  # Each holds a whole turn in memory, and the kernels use further cores themselves.
 
 
+class AlreadySeen(PointjuryError):
+    """Ends a build at once, since a changed setting would fail every stimulus in the same way."""
+
+
 def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: str) -> None:
     """Finish every job that can be finished, then report the clouds that could not be read."""
     with open_engine(engine_name) as engine:
@@ -40,6 +44,8 @@ def run_jobs(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine_name: 
         def run(job: Job) -> str | None:
             try:
                 renderers[job.source.name].render(job)
+            except AlreadySeen:
+                raise
             except PointjuryError as problem:
                 return str(problem)
             return None
@@ -93,13 +99,22 @@ class SourceRenderer:
         names = self.source.name, job.stimulus.condition
         clip = self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
+        own_settings = self.display.settings(self.config)
+        digest = fingerprint(assets.digest, own_settings) if own_settings else assets.digest
+        if job.seen not in (None, digest):
+            raise AlreadySeen(
+                f"People have already seen '{names[1]}' of '{names[0]}', and its pictures would change: its "
+                "cloud, its reference or a picture setting is no longer the same. Undo the change, or set "
+                f"their answers aside with: pointjury archive {shell_word(study.root)}"
+            )
         # The pictures that the old record vouches for are about to change.
         record_path(study, *names).unlink(missing_ok=True)
         pictures = study.pictures_of(*names)
         write_pictures(pictures, clip.frames(settings.frames), clip.views(), seconds=settings.seconds)
         cloud = clip.cloud
+        every = len(cloud) // 100_000 + 1
         # A few outliers must not pass for another scale or position.
-        low, high = np.percentile(cloud.points[:: len(cloud) // 100_000 + 1], [0.5, 99.5], axis=0).tolist()
+        low, high = np.percentile(cloud.points[::every], [0.5, 99.5], axis=0).tolist()
         record = Record(
             release=__version__,
             siblings=job.siblings,
@@ -107,7 +122,7 @@ class SourceRenderer:
                 condition=job.stimulus.condition,
                 codec=job.stimulus.codec,
                 recipe=job.recipe,
-                digest=assets.digest,
+                digest=digest,
                 media=self._publish(assets, names),
                 pictures=pictures.relative_to(study.root).as_posix(),
                 points=len(cloud),
@@ -120,6 +135,9 @@ class SourceRenderer:
             hidden=self._publish(assets, (*names, "hidden")) if job.stimulus.condition == REFERENCE else None,
             still_size=self.shared.still_size,
             dropped=cloud.dropped,
+            notes=list(cloud.notes),
+            brightness=None if cloud.colours is None else float(cloud.colours[::every].max(axis=1).mean()),
+            frame_width=self.camera.width,
             low=low,
             high=high,
             spacing=clip.scene.point_size / self.camera.pixels_per_unit,
@@ -138,6 +156,7 @@ class SourceRenderer:
 
 def _still_size(reference: Cloud, camera: Camera) -> int:
     """From the default frame size up, the stills give a 10-bit cloud a pixel a voxel."""
-    extent_pixels = float(np.ptp(reference.points, axis=0).max()) * camera.pixels_per_unit
+    extent = min(float(np.ptp(reference.points, axis=0).max()), camera.width / MARGIN)  # Less its strays.
+    extent_pixels = extent * camera.pixels_per_unit
     needed = math.ceil(camera.size * (TEN_BITS + 1) / max(extent_pixels, 1))
     return min(max(needed, camera.size), 4 * camera.size, limits.PICTURE_SIDE)

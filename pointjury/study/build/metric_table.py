@@ -1,17 +1,18 @@
 """build/metrics.csv: a row a stimulus, with its bitrate, every metric and the user's own columns."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from pointjury.errors import PointjuryError
-from pointjury.metrics.registry import declared_metrics
+from pointjury.metrics.registry import BUILT_IN, find_metric, select_metrics
 from pointjury.study.build.inputs import Inputs
-from pointjury.study.build.manifest import REFERENCE
-from pointjury.study.build.measuring import Names, StudyMetrics
+from pointjury.study.build.manifest import REFERENCE, Manifest
+from pointjury.study.build.measuring import Names, Values
 from pointjury.study.config.stimuli import Source
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
-from pointjury.tables import name_key, read_table, write_rows
+from pointjury.tables import name_key, parse_table, read_table, write_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,45 +37,67 @@ def bitrates(source: Source, reference_points: int, inputs: Inputs) -> dict[str,
     return rates
 
 
-def write_metrics(folder: StudyFolder, config: StudyConfig, measured: StudyMetrics) -> None:
-    values, rows = measured.values(), []
-    for source in measured.manifest.sources:
-        for stimulus in source.stimuli:
-            labels = dict(
-                zip(LABELS, (source.name, stimulus.condition, source.group, stimulus.codec), strict=True)
-            )
-            rows.append({**labels, **(values[source.name, stimulus.condition] or {}), "bpp": stimulus.bpp})
+def write_metrics(folder: StudyFolder, config: StudyConfig, manifest: Manifest, values: Values) -> None:
+    rows = metric_rows(manifest, values)
     extra = _extra_columns(folder, config, [(str(row["source"]), str(row["condition"])) for row in rows])
     for name, column in extra.items():
         for row, value in zip(rows, column, strict=True):
             row[name] = value
-    write_rows(folder.metrics, [*_own_columns(), *extra], rows)
+    chosen = [metric.key for metric in select_metrics(config.analysis.metrics)]
+    write_rows(folder.metrics, [*LABELS, *FACTS, *_not_replaced(chosen, extra), *extra], rows)
 
 
-def read_metrics(folder: StudyFolder, config: StudyConfig) -> "pd.DataFrame":
-    """The built table, with the user's own columns as their file has them now."""
+def metric_rows(manifest: Manifest, values: Values) -> list[dict[str, object]]:
+    return [
+        {
+            **dict(zip(LABELS, (source.name, stimulus.condition, source.group, stimulus.codec), strict=True)),
+            **(values.get((source.name, stimulus.condition)) or {}),
+            "bpp": stimulus.bpp,
+        }
+        for source in manifest.sources
+        for stimulus in source.stimuli
+    ]
+
+
+def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = None) -> "pd.DataFrame":
+    """The built table, or the copy that was `kept` with the answers.
+
+    The user's own columns are as their file has them now. If that file is gone, they are those of the build.
+    """
     import pandas as pd
 
-    table = read_table(folder.metrics, expect=LABELS)
-    own = [name for name in _own_columns() if table.has(name)]
-    columns = {name: table.text(name) if name in LABELS else table.numbers(name) for name in own}
-    names = list(zip(table.text("source"), table.text("condition"), strict=True))
-    return pd.DataFrame({**columns, **_extra_columns(folder, config, names)})
+    stored = folder.metrics.read_bytes() if kept is None else kept
+    table = parse_table(folder.metrics, stored.decode("utf-8-sig"), expect=LABELS)
+    measured = [name for name in table.header if name in FACTS or _is_measured(name)]
+    extra = {name: table.numbers(name) for name in table.header if name not in (*LABELS, *measured)}
+    typed = config.analysis.extra_metrics
+    if not (typed and extra and not folder.extra_metrics(typed).exists()):
+        names = list(zip(table.text("source"), table.text("condition"), strict=True))
+        extra = _extra_columns(folder, config, names)
+    labels = {name: table.text(name) for name in LABELS}
+    return pd.DataFrame(
+        labels | {name: table.numbers(name) for name in _not_replaced(measured, extra)} | extra
+    )
 
 
 def metric_directions(metrics: "pd.DataFrame", config: StudyConfig) -> dict[str, bool]:
     """Whether higher is better, for each metric of `read_metrics`."""
-    declared = {metric.key: metric.higher_is_better for metric in declared_metrics()}
     lower = set(map(name_key, config.analysis.lower_is_better))
+    known = {name: find_metric(name) for name in metrics.columns if name not in LABELS + FACTS}
     return {
-        name: declared.get(name, name_key(name) not in lower)
-        for name in metrics.columns
-        if name not in LABELS + FACTS
+        name: name_key(name) not in lower and (metric is None or metric.higher_is_better)
+        for name, metric in known.items()
     }
 
 
-def _own_columns() -> list[str]:
-    return [*LABELS, *FACTS, *(metric.key for metric in declared_metrics())]
+def _is_measured(column: str) -> bool:
+    metric = find_metric(column)
+    return metric is not None and metric.key == column
+
+
+def _not_replaced(columns: list[str], extra: Iterable[str]) -> list[str]:
+    """Someone who brings the values of the authors' own PCQM program means those to be used."""
+    return [name for name in columns if name_key(name) not in map(name_key, extra)]
 
 
 def _extra_columns(folder: StudyFolder, config: StudyConfig, names: list[Names]) -> dict[str, list[float]]:
@@ -110,7 +133,7 @@ def _read_extra(folder: StudyFolder, typed: str, names: list[Names]) -> dict[str
     for name in table.header:
         if not name or name_key(name) in LABELS + FACTS or not table.is_numeric(name):
             continue
-        if name_key(name) in _own_columns():
+        if name_key(name) in (metric.key for metric in BUILT_IN):
             raise PointjuryError(f"{table.path}: pointjury measures '{name}' itself. Rename that column.")
         values = table.numbers(name)
         columns[name] = [values[rows[key]] if key in rows else math.nan for key in wanted]

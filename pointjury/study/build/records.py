@@ -21,6 +21,9 @@ class Record(BaseModel):
     low: Point  # The corners of the box that holds all but the outermost points.
     high: Point
     spacing: float  # The point size, in the cloud's units.
+    frame_width: float | None = None  # Likewise.
+    brightness: float | None = None  # The mean of each point's highest colour value, 0-255.
+    notes: list[str] = []  # What was assumed in reading the file.
 
     @property
     def media(self) -> list[Media]:

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from pointjury import limits
+from pointjury.errors import PointjuryError
+from pointjury.metrics.registry import select_metrics
 from pointjury.settings import Settings, read_settings
 from pointjury.study.config.texts import Texts
 from pointjury.study.displays import BUILT_IN as DISPLAYS
@@ -41,6 +43,18 @@ def _display(name: str) -> str:
     if name not in display_names():
         raise ValueError(f"there is no display '{name}'. Write one of: {', '.join(display_names())}")
     return name
+
+
+def _listed(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _metrics(names: list[str]) -> list[str]:
+    try:
+        select_metrics(names)
+    except PointjuryError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+    return names
 
 
 def _refuse_repeats(names: list[str]) -> None:
@@ -93,6 +107,9 @@ class Analysis(Settings):
     )
     exclude_unfinished: bool = Field(
         default=False, description="Leave unfinished participants out of the headline."
+    )
+    metrics: Annotated[list[str], BeforeValidator(_listed), AfterValidator(_metrics)] = Field(
+        default=["all"], description='Keys of metrics, "all", or "standard" without the slow perceptual ones.'
     )
     extra_metrics: str = Field(
         default="", description="A CSV with source, condition and your own metric columns."

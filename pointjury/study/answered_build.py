@@ -1,0 +1,88 @@
+"""The stimuli and metrics that a set of answers is about. Neither build/ nor the clouds are needed."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
+from pointjury.study.answers.backup import ARCHIVE
+from pointjury.study.answers.kept_build import keep_build, read_kept_build
+from pointjury.study.answers.protocol import Protocol, built_stimuli
+from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import Manifest, read_manifest
+from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.build.pipeline import measured_manifest
+from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.folder import StudyFolder
+
+STALE = (
+    "The study's files have changed since the last build. The groups, bitrates and metrics here are "
+    "those of that build; run pointjury build to bring them up to date."
+)
+UNMEASURED = "Some metrics have not been computed yet. Run pointjury build where the clouds are."
+
+
+@dataclass(frozen=True)
+class AnsweredBuild:
+    manifest: Manifest
+    metrics: pd.DataFrame  # As `read_metrics` gives them.
+    warnings: list[str]
+
+
+def answered_build(
+    study: StudyFolder, config: StudyConfig, protocols: list[Protocol], *, simulated: bool = False
+) -> AnsweredBuild:
+    """The build in the study's folder if it has the pictures of `protocols`, else the one in answers.db.
+
+    Scores of one set of pictures never meet the metrics of another.
+    """
+    present, warnings = _present_build(study, config)
+    matches = present is not None and _has_pictures(present, protocols)
+    if present and not matches and simulated:
+        raise PointjuryError(
+            f"{study.answers}: the simulated answers are about other pictures than the build has now. "
+            f"Simulate again: pointjury simulate {shell_word(study)} --participants 47"
+        )
+    if present and matches:
+        with suppress(PointjuryError):  # A folder that cannot be written to can still be read.
+            keep_build(study, present)
+        if present.measured:
+            return AnsweredBuild(present, read_metrics(study, config), warnings)
+    kept = read_kept_build(study, simulated=simulated)
+    if kept is None:
+        raise PointjuryError(
+            f"{study.answers}: the answers are about other pictures than the build has now. "
+            f"Restore the study's files, then run: pointjury build {shell_word(study)}"
+        )
+    if not matches:
+        for stimulus in kept.manifest.stimuli():
+            stimulus.pictures = ""  # Any that lie there are of other clouds.
+    warnings = [] if kept.manifest.measured else [UNMEASURED]
+    return AnsweredBuild(kept.manifest, read_metrics(study, config, kept.metrics), warnings)
+
+
+def _present_build(study: StudyFolder, config: StudyConfig) -> tuple[Manifest | None, list[str]]:
+    if not study.metrics.exists():
+        return None, []
+    try:
+        manifest = read_manifest(study)
+    except PointjuryError:
+        return None, []
+    if study.root.parent.name == ARCHIVE:  # A pilot is set aside without its clouds, and is never rebuilt.
+        return manifest, []
+    try:
+        current_manifest(study, config)
+    except PointjuryError:
+        return manifest, [STALE]
+    with suppress(PointjuryError):  # The clouds may be elsewhere, or a build may be measuring them.
+        manifest = measured_manifest(study, config)
+    return manifest, []
+
+
+def _has_pictures(manifest: Manifest, protocols: list[Protocol]) -> bool:
+    built = {names: digest for names, (_, digest) in built_stimuli(manifest).items()}
+    return all(
+        built.get(names) == digest for held in protocols for names, (_, digest) in held.stimuli.items()
+    )
