@@ -7,20 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from pointjury.analysis.results import Results, analyse_answers
-from pointjury.errors import PointjuryError
-from pointjury.files import shell_word
 from pointjury.metrics.registry import declared_metrics
 from pointjury.report.study.facts import Facts
 from pointjury.report.study.findings import headline_findings
 from pointjury.report.study.page import study_report
+from pointjury.study.answered_build import AnsweredBuild, answered_build
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
-from pointjury.study.answers.backup import ARCHIVE
 from pointjury.study.answers.export import no_answers
-from pointjury.study.answers.protocol import Protocol, current_protocol
-from pointjury.study.build.inputs import current_manifest
-from pointjury.study.build.manifest import Manifest, read_manifest
-from pointjury.study.build.metric_table import metric_directions, read_metrics
-from pointjury.study.config.study_toml import StudyConfig, read_config
+from pointjury.study.build.metric_table import metric_directions
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.procedure import describe_procedure
 
@@ -38,14 +33,13 @@ def analyze_study(
 ) -> StudyReport:
     """Analyse the real answers, or the simulated ones, and write the study's report folder."""
     study = find_study(folder)
-    config, manifest = read_config(study), read_manifest(study)
+    config = read_config(study)
     answers, people = read_answers_and_participants(study, simulated=simulated)
     protocols = read_answered_protocols(study, simulated=simulated)
     if answers.empty or not protocols:
         raise no_answers(study, simulated)
-    _refuse_other_pictures(study, current_protocol(config, manifest), protocols, simulated)
-    warnings = _staleness(study, config)
-    metrics = read_metrics(study, config)
+    built = answered_build(study, config, protocols, simulated=simulated)
+    manifest, metrics, warnings = built.manifest, built.metrics, built.warnings
     directions = metric_directions(metrics, config)
     settings = config.analysis
     results = analyse_answers(
@@ -66,7 +60,7 @@ def analyze_study(
         results=results,
         answers=answers,
         people=people.drop(columns="panel_id"),
-        stimuli=_stimuli(study, manifest, metrics),
+        stimuli=_stimuli(study, built),
         metrics=metrics,
         labels={key: declared[key].label if key in declared else key for key in directions},
         units={key: declared[key].unit for key in directions if key in declared},
@@ -82,42 +76,12 @@ def analyze_study(
     return StudyReport(page, results, headline_findings(facts), warnings)
 
 
-def _refuse_other_pictures(
-    study: StudyFolder, built: Protocol, given: list[Protocol], simulated: bool
-) -> None:
-    """Scores of one set of pictures must never meet the metrics of another."""
-    for protocol in given:
-        for (source, condition), (_, digest) in protocol.stimuli.items():
-            if built.stimuli.get((source, condition), ("", ""))[1] != digest:
-                remedy = (
-                    f"Simulate again: pointjury simulate {shell_word(study)} --participants 47"
-                    if simulated
-                    else f"Restore that stimulus, then run: pointjury build {shell_word(study)}"
-                )
-                raise PointjuryError(
-                    f"{study.answers}: the answers are about other pictures of {source} under {condition} "
-                    f"than the build has now. {remedy}"
-                )
-
-
-def _staleness(study: StudyFolder, config: StudyConfig) -> list[str]:
-    if study.root.parent.name == ARCHIVE:  # A pilot is set aside without its clouds, and is never rebuilt.
-        return []
-    try:
-        current_manifest(study, config)
-    except PointjuryError:
-        return [
-            "The study's files have changed since the last build. The groups, bitrates and metrics here are "
-            "those of that build; run pointjury build to bring them up to date."
-        ]
-    return []
-
-
-def _stimuli(study: StudyFolder, manifest: Manifest, metrics: pd.DataFrame) -> pd.DataFrame:
+def _stimuli(study: StudyFolder, built: AnsweredBuild) -> pd.DataFrame:
     shown = pd.DataFrame(
         {
             "source": source.name,
             "condition": stimulus.condition,
+            "label": built.labels.of(source.name, stimulus.condition),
             "group": source.group,
             "codec": stimulus.codec,
             "points": stimulus.points,
@@ -125,7 +89,7 @@ def _stimuli(study: StudyFolder, manifest: Manifest, metrics: pd.DataFrame) -> p
             "outside": stimulus.outside,
             "picture": study.root / stimulus.pictures / "front.png",
         }
-        for source in manifest.sources
+        for source in built.manifest.sources
         for stimulus in (source.reference, *source.stimuli)
     )
-    return shown.merge(metrics[["source", "condition", "bpp"]], how="left")
+    return shown.merge(built.metrics[["source", "condition", "bpp"]], how="left")

@@ -14,6 +14,7 @@ from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.build.pipeline import measured_manifest
+from pointjury.study.config.labels import Labels, read_labels
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
 
@@ -28,6 +29,7 @@ UNMEASURED = "Some metrics have not been computed yet. Run pointjury build where
 class AnsweredBuild:
     manifest: Manifest
     metrics: pd.DataFrame  # As `read_metrics` gives them.
+    labels: Labels  # As stimuli.csv has them now.
     warnings: list[str]
 
 
@@ -38,6 +40,17 @@ def answered_build(
 
     Scores of one set of pictures never meet the metrics of another.
     """
+    manifest, metrics, warnings = _find_build(study, config, protocols, simulated)
+    try:
+        labels = read_labels(study.stimuli)
+    except PointjuryError as problem:
+        labels, warnings = Labels(), [*warnings, f"No labels are used: {problem}"]
+    return AnsweredBuild(manifest, read_metrics(study, config, metrics), labels, warnings)
+
+
+def _find_build(
+    study: StudyFolder, config: StudyConfig, protocols: list[Protocol], simulated: bool
+) -> tuple[Manifest, bytes, list[str]]:
     present, warnings = _present_build(study, config)
     matches = present is not None and _has_pictures(present, protocols)
     if present and not matches and simulated:
@@ -49,7 +62,7 @@ def answered_build(
         with suppress(PointjuryError):  # A folder that cannot be written to can still be read.
             keep_build(study, present)
         if present.measured:
-            return AnsweredBuild(present, read_metrics(study, config), warnings)
+            return present, study.metrics.read_bytes(), warnings
     kept = read_kept_build(study, simulated=simulated)
     if kept is None:
         raise PointjuryError(
@@ -59,8 +72,7 @@ def answered_build(
     if not matches:
         for stimulus in kept.manifest.stimuli():
             stimulus.pictures = ""  # Any that lie there are of other clouds.
-    warnings = [] if kept.manifest.measured else [UNMEASURED]
-    return AnsweredBuild(kept.manifest, read_metrics(study, config, kept.metrics), warnings)
+    return kept.manifest, kept.metrics, [] if kept.manifest.measured else [UNMEASURED]
 
 
 def _present_build(study: StudyFolder, config: StudyConfig) -> tuple[Manifest | None, list[str]]:

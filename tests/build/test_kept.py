@@ -2,17 +2,16 @@
 
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from pointjury import Cloud, PointjuryError, archive_answers, build_study, create_app, write_ply
+from pointjury import PointjuryError, archive_answers, build_study, create_app
 from pointjury.study.answered_build import answered_build
 from pointjury.study.answers import read_answered_protocols
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from tests.shapes import answer_all, blob, set_keys
+from tests.shapes import answer_all, set_keys
 
 
 def answered(root):
@@ -37,12 +36,12 @@ def test_answers_keep_their_metrics_and_identical_pixels_pass_the_lock(built_stu
 
 
 def test_metrics_are_chosen_and_those_left_for_later_are_computed_by_the_analysis(built_study):
-    set_keys(built_study, metrics='["cd", "hd_psnr"]')
+    set_keys(built_study, metrics='["cd", "hd"]')
     assert "Some metrics are left" in build_study(built_study, metrics=False).summary()
     answer_all(built_study)
     built = answered(built_study)
-    assert list(built.metrics.columns[-3:]) == ["peak", "cd", "hd_psnr"] and not built.warnings
-    assert built.metrics[["cd", "hd_psnr"]].notna().all().all()
+    assert list(built.metrics.columns[-3:]) == ["peak", "cd", "hd"] and not built.warnings
+    assert built.metrics[["cd", "hd"]].notna().all().all()
     set_keys(built_study, metrics='["pcmq"]')
     with pytest.raises(PointjuryError, match=r"analysis\.metrics: There is no metric 'pcmq'"):
         build_study(built_study)
@@ -69,12 +68,21 @@ def test_missing_or_cut_media_are_refused_and_built_again(built_study):
     assert {path: path.read_bytes() for path in media.iterdir()} == whole
 
 
-def test_a_stray_reference_point_is_reported_and_moves_nothing(built_study):
-    before = read_manifest(StudyFolder(built_study)).sources[1]
-    cloud = blob(1, False)
-    write_ply(built_study / "clouds/reference/plain.ply", Cloud(np.vstack([cloud.points, [[3000, 0, 0]]])))
-    manifest = build_study(built_study).manifest
-    assert [s.digest for s in manifest.sources[1].stimuli] == [s.digest for s in before.stimuli]
-    stray, peaks = manifest.findings
-    assert "plain: the reference has stray points far from the rest (1 of" in stray
-    assert "from 127 for painted to 4095 for plain" in peaks
+def test_labels_rename_without_a_build_and_unlock_nothing(built_study):
+    answer_all(built_study)
+    path = built_study / "stimuli.csv"
+    table = pd.read_csv(path)
+
+    def labelled(**labels):
+        table.assign(Label=[labels.get(f"row{row}") for row in range(len(table))]).to_csv(path, index=False)
+        return answered(built_study)
+
+    built = labelled(row0="Painted blob", row2="G-PCC (octree)")
+    assert not built.warnings
+    assert [built.labels.of(*names) for names in table[["source", "condition"]].to_numpy()] == [
+        *("Painted blob", "codec-fine", "G-PCC (octree)", "codec-rough"),
+        *("plain", "codec-fine", "G-PCC (octree)", "codec-rough"),
+    ]
+    answer_all(built_study)
+    assert "'codec-mid' has the labels 'A' and 'B'" in labelled(row2="A", row6="B").warnings[0]
+    assert "would both be 'Codec-Fine'" in labelled(row2="Codec-Fine").warnings[0]

@@ -23,7 +23,8 @@ def keep_build(folder: str | PathLike[str], manifest: Manifest) -> None:
         with opened(study) as db, writing(db):
             # Metrics that are still to be computed must not take the place of finished ones.
             db.execute(
-                f"INSERT OR {'REPLACE' if manifest.measured else 'IGNORE'} INTO builds (pictures, manifest, metrics) VALUES (?, ?, ?)",
+                f"INSERT OR {'REPLACE' if manifest.measured else 'IGNORE'} INTO builds "
+                "(pictures, manifest, metrics) VALUES (?, ?, ?)",
                 [pictures, manifest.model_dump_json(), study.metrics.read_bytes()],
             )
 

@@ -12,7 +12,7 @@ from pointjury.study.build.measuring import Names, Values
 from pointjury.study.config.stimuli import Source
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
-from pointjury.tables import name_key, parse_table, read_table, write_rows
+from pointjury.tables import label_key, name_key, read_own_table, read_table, write_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,8 +66,7 @@ def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = 
     """
     import pandas as pd
 
-    stored = folder.metrics.read_bytes() if kept is None else kept
-    table = parse_table(folder.metrics, stored.decode("utf-8-sig"), expect=LABELS)
+    table = read_own_table(folder.metrics, kept)
     measured = [name for name in table.header if name in FACTS or _is_measured(name)]
     extra = {name: table.numbers(name) for name in table.header if name not in (*LABELS, *measured)}
     typed = config.analysis.extra_metrics
@@ -115,18 +114,20 @@ def _extra_columns(folder: StudyFolder, config: StudyConfig, names: list[Names])
 
 def _read_extra(folder: StudyFolder, typed: str, names: list[Names]) -> dict[str, list[float]]:
     table = read_table(folder.extra_metrics(typed), expect=LABELS[:2])
-    wanted = [(source.casefold(), condition.casefold()) for source, condition in names]
+    wanted = [(label_key(source), label_key(condition)) for source, condition in names]
     known, rows = set(wanted), {}
     typed_names = zip(
         table.text("source", required=True), table.text("condition", required=True), strict=True
     )
     for row, (source, condition) in enumerate(typed_names):
-        key = source.casefold(), condition.casefold()
+        key = label_key(source), label_key(condition)
         if key in rows:
             raise table.error(row, f"'{condition}' of '{source}' is listed twice. Keep one row.")
         if key not in known and key[1] != REFERENCE:
             raise table.error(
-                row, f"the study has no '{condition}' of '{source}'. Correct or remove the row."
+                row,
+                f"the study has no '{condition}' of '{source}'; its names are like '{names[0][1]}' of "
+                f"'{names[0][0]}'. Correct or remove the row.",
             )
         rows[key] = row
     columns = {}
