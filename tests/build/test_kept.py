@@ -36,6 +36,7 @@ def test_answers_keep_their_metrics_and_identical_pixels_pass_the_lock(built_stu
 
 
 def test_metrics_are_chosen_and_those_left_for_later_are_computed_by_the_analysis(built_study):
+    shutil.rmtree(built_study / "build/records/metrics")
     set_keys(built_study, metrics='["cd", "hd"]')
     assert "Some metrics are left" in build_study(built_study, metrics=False).summary()
     answer_all(built_study)

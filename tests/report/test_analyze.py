@@ -9,7 +9,9 @@ import pytest
 from pointjury.errors import PointjuryError
 from pointjury.report.style import SIMULATED
 from pointjury.study.analyze import analyze_study
-from pointjury.study.answers import read_answers
+from pointjury.study.answered_build import answered_build
+from pointjury.study.answers import read_answered_protocols, read_answers
+from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
 from tests.report.studies import answered_study, change_answers, make_real
 from tests.server.studies import make_study
@@ -142,11 +144,12 @@ def test_one_answer_is_enough_and_names_no_winner(tmp_path):
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"base64,[^\"]+", "", page_of(study.report)))
 
 
-def test_answers_about_other_pictures_are_refused(reports, tmp_path):
+def test_answers_never_meet_the_metrics_of_other_pictures(reports, tmp_path):
     study = StudyFolder(shutil.copytree(reports[0].root, tmp_path / "study"))
     make_study(study.root, SETTINGS, sources=["loot", "chair", "bunny"], changed=[("chair", "gpcc")])
-    with pytest.raises(PointjuryError, match="other pictures of chair under gpcc"):
-        analyze_study(study.root)
+    study.metrics.write_text(study.metrics.read_text().replace(",1023,", ",2047,"))
+    built = answered_build(study, read_config(study), read_answered_protocols(study))
+    assert set(built.metrics["peak"]) == {1023}
 
 
 def test_real_and_simulated_answers_never_stand_in_for_each_other(tmp_path):

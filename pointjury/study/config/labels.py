@@ -1,4 +1,4 @@
-"""The column `label` of stimuli.csv: names for reports. Answers keep the real names, so no label is locked."""
+"""The column `label` of stimuli.csv: names for reports. Answers keep the real names, so none is locked."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
