@@ -67,7 +67,9 @@ def analyze_study(
         own_metrics=[key for key in directions if key not in declared],
         demographics={key: asked for protocol in protocols for key, asked in protocol.demographics.items()},
         warnings=warnings + manifest.findings,
-        procedure=describe_procedure(manifest, protocols[-1], config, simulated=simulated),
+        procedure=describe_procedure(
+            manifest, protocols[-1], config, simulated=simulated, earlier=protocols[:-1]
+        ),
         prior=settings.prior,
         bootstrap=settings.bootstrap,
         seed=config.seed,

@@ -1,21 +1,52 @@
 """The half of a report's methods that says what participants saw and did."""
 
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from pointjury.report.cells import counted, listed
 from pointjury.study.answers.protocol import Protocol
-from pointjury.study.build.manifest import Manifest
+from pointjury.study.build.manifest import BuiltSource, Manifest
 from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.design.planner import Planner
 from pointjury.study.displays import find_display
 
 _ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
 
 
 def describe_procedure(
-    manifest: Manifest, protocol: Protocol, config: StudyConfig, *, simulated: bool
+    manifest: Manifest,
+    protocol: Protocol,
+    config: StudyConfig,
+    *,
+    simulated: bool,
+    earlier: Sequence[Protocol] = (),
 ) -> str:
-    """The design is that of `protocol`, stored with the answers, since study.toml may have moved on."""
-    return " ".join([*_pictures(manifest, config), *_task(manifest, protocol, simulated)])
+    """The design is that of `protocol`, stored with the answers, since study.toml may have moved on.
+
+    `earlier` are the protocols that people answered under before it, oldest first.
+    """
+    shown = manifest.model_copy(update={"sources": _shown_sources(manifest, protocol)})
+    planner = Planner(protocol.method().config.model_copy(update={"page": config.page}), shown)
+    who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
+    sentences = [
+        *_pictures(shown, config),
+        *planner.method.describe(who, max(map(len, planner.conditions.values()))),
+        *_design(planner),
+    ]
+    if config.page.practice and not simulated:
+        sentences.append(
+            "Participants first trained on a source that was not in the test, which was not counted."
+        )
+    return " ".join([*sentences, *_additions([*earlier, protocol])])
+
+
+def _shown_sources(manifest: Manifest, protocol: Protocol) -> list[BuiltSource]:
+    """Without what was added to the build after the last answer."""
+    sources = []
+    for source in manifest.sources:
+        if stimuli := [s for s in source.stimuli if (source.name, s.condition) in protocol.stimuli]:
+            sources.append(source.model_copy(update={"stimuli": stimuli}))
+    return sources
 
 
 def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
@@ -38,17 +69,43 @@ def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
     ]
 
 
-def _task(manifest: Manifest, protocol: Protocol, simulated: bool) -> list[str]:
-    method = protocol.method()
-    design = method.config.design
-    who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
-    sentences = method.describe(who, max(len(s.stimuli) for s in manifest.sources) + design.hidden_reference)
-    if design.counterbalance and len(method.config.criteria) > 1:
-        sentences.append("Every second participant took the parts in reverse order.")
-    if 0 < design.max_sources < len(manifest.sources):
-        sentences.append(f"Each participant saw {counted(design.max_sources, 'source')}.")
-    if design.repeats:
-        sentences.append(
-            f"Each part ended by repeating {counted(design.repeats, 'question')}, for screening only."
+def _design(planner: Planner) -> Iterator[str]:
+    design, sources = planner.config.design, len(planner.conditions)
+    whole = all(planner.pages[name] == extent.pages for name, extent in planner.extents.items())
+    if design.counterbalance and len(planner.config.criteria) > 1:
+        yield "Every second participant took the parts in reverse order."
+    if planner.sources_each < sources:
+        yield f"Each participant saw {counted(planner.sources_each, 'source')}, dealt in turn."
+    if not whole:
+        yield (
+            f"To keep a session within {design.session_minutes:g} minutes, each participant answered a share "
+            "of a source's questions."
         )
-    return sentences
+    if design.adaptive:
+        yield "Each participant's questions were chosen adaptively, from the answers so far."
+    if max(planner.pages.values()) > 1:
+        apart = ", in which a source followed itself only where that could not be avoided"
+        yield f"Everyone had a random order of their own{apart if planner.sources_each > 1 else ''}."
+    if design.repeats:
+        yield f"Each part ended by repeating {counted(design.repeats, 'question')}, for screening only."
+
+
+def _additions(protocols: list[Protocol]) -> Iterator[str]:
+    """Stimuli that were added while the study ran have fewer answers, from other people."""
+    seen, people = set(protocols[0].stimuli), protocols[0].participants
+    for protocol in protocols[1:]:
+        added = set(protocol.stimuli) - seen
+        sources = sorted({source for source, _ in added} - {source for source, _ in seen})
+        conditions = sorted({condition for source, condition in added if source not in sources})
+        parts = [
+            f"the {noun}{'s' if len(names) > 1 else ''} {listed(names)}"
+            for noun, names in (("source", sources), ("condition", conditions))
+            if names
+        ]
+        if parts:
+            yield (
+                f"After {counted(people, 'participant')}, the study was extended by {' and '.join(parts)}, "
+                "and only later participants judged the new stimuli."
+            )
+        seen |= added
+        people += protocol.participants

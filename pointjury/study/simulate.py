@@ -10,7 +10,9 @@ from pointjury import limits
 from pointjury.analysis.simulation import SimulatedPeople
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
+from pointjury.study.answers.history import AnswerHistory
 from pointjury.study.answers.kept_build import keep_build
+from pointjury.study.answers.lock import design_in_force
 from pointjury.study.answers.protocol import current_protocol
 from pointjury.study.answers.simulated import Session, add_simulated
 from pointjury.study.answers.store import Arrival
@@ -20,6 +22,7 @@ from pointjury.study.build.pipeline import measured_manifest
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import Planner
 from pointjury.study.folder import find_study
+from pointjury.study.methods.base import Question
 
 # Several metrics together, so that none of them predicts the simulated answers perfectly.
 OPINIONS = {"quality": ("view_psnr", "d1_psnr", "cd_psnr"), "similarity": ("view_psnr", "d1_psnr", "y_psnr")}
@@ -43,15 +46,17 @@ def simulate_answers(
             f"Simulate from 1 to {limits.SIMULATED_PARTICIPANTS} participants, with a seed of 0 or more."
         )
     study = find_study(folder)
-    config = read_config(study)
+    config = design_in_force(study, read_config(study))
     manifest = measured_manifest(study, config)
     planner, protocol = Planner(config, manifest), current_protocol(config, manifest)
     worths = simulated_worths(read_metrics(study, config))
     with progress_bar("Simulating", participants) as advance:
 
-        def take_part(seat: int) -> Session:
+        def take_part(seat: int, history: AnswerHistory) -> Session:
             advance()
-            return _session(planner, worths, seat, np.random.default_rng([seed, seat]))
+            return _session(
+                planner, worths, planner.questions(seat, history), np.random.default_rng([seed, seat])
+            )
 
         held = add_simulated(study, protocol, participants, take_part, replace=replace)
     keep_build(study, manifest)
@@ -80,8 +85,7 @@ def _standardised(decibels: np.ndarray) -> np.ndarray:
     return (decibels - decibels.mean()) / max(decibels.std(), LEAST_SPREAD_DB)
 
 
-def _session(planner: Planner, worths: Worths, seat: int, rng: np.random.Generator) -> Session:
-    plan = planner.questions(seat)
+def _session(planner: Planner, worths: Worths, plan: list[Question], rng: np.random.Generator) -> Session:
     session = Session(_arrival(planner.config, rng), plan, [], [])
     conditions = sorted({condition for question in plan for condition in question.conditions})
     person = SimulatedPeople(1, conditions, rng, liking=LIKING)
@@ -89,7 +93,7 @@ def _session(planner: Planner, worths: Worths, seat: int, rng: np.random.Generat
         worth = [worths[question.criterion, question.source, name] for name in question.conditions]
         (quality,) = person.perceive(question.conditions, worth)
         session.responses.append(planner.method.simulate(question, quality, rng))
-        (seconds,) = person.seconds(planner.seconds(len(worth)))
+        (seconds,) = person.seconds(planner.seconds(question.source, len(worth)))
         session.seconds.append(max(planner.config.page.min_view_seconds, float(seconds)))
     return session
 

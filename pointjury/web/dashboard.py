@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from pointjury.errors import PointjuryError
 from pointjury.study.answers.backup import backup_answers
-from pointjury.study.answers.export_formats import EXPORTS
+from pointjury.study.answers.export_formats import EXPORTS, exports_for
 from pointjury.study.answers.participation import read_participation
 from pointjury.web.gallery import read_gallery
 from pointjury.web.questionnaire import questionnaire
@@ -80,7 +80,11 @@ def picture(name: str) -> ResponseReturnValue:
 
 @dashboard.get("/results")
 def results() -> ResponseReturnValue:
-    return _page("results", exports=EXPORTS, has_report=(served().folder.report / "index.html").exists())
+    return _page(
+        "results",
+        exports=exports_for(served().method.column),
+        has_report=(served().folder.report / "index.html").exists(),
+    )
 
 
 @dashboard.post("/analyze")

@@ -30,14 +30,14 @@ class ServedStudy:
     is_preview = False
 
     def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
-        self.folder, self.config, self.manifest = folder, config, manifest
+        self.folder, self.manifest = folder, manifest
         self.display = find_display(manifest.display)
         self.store = AnswerStore(folder, config, manifest)
-        self.method = self.store.planner.method
+        self.config, self.method = self.store.config, self.store.planner.method
         self.cookie = StudyCookie(self.store.cookie_key, folder)
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
         self.jobs = Jobs(folder)
-        self.questions, _, self.minutes = expected_session(config, manifest)
+        self.questions, _, self.minutes = expected_session(self.config, manifest)
         self.page_modules = {"method": self.method.page_module, "display": self.display.page_module}
         self._example = self.store.planner.questions(0)[0]
         self._sources = {source.name: source for source in manifest.sources}

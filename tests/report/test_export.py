@@ -13,7 +13,7 @@ from pointjury.analysis.scores.wins import count_wins
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
 from pointjury.study.answers.export import export_answers
-from pointjury.study.answers.export_formats import EXPORTS
+from pointjury.study.answers.export_formats import EXPORTS, exports_for
 from pointjury.study.folder import StudyFolder
 from tests.report.studies import answered_study, change_answers, make_real
 
@@ -100,7 +100,7 @@ def test_the_command_writes_a_row_a_card(answered, tmp_path, cli):
     assert set(cards["condition"]) == {"vpcc", "'=gpcc", "draco"}
 
 
-@pytest.mark.parametrize("format", EXPORTS)
+@pytest.mark.parametrize("format", exports_for("rank"))
 def test_only_the_list_of_participants_has_panel_ids(answered, tmp_path, format):
     path = export_answers(answered.root, tmp_path / f"a{EXPORTS[format].suffix}", format=format)
     content = path.read_bytes()

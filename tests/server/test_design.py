@@ -57,7 +57,7 @@ def test_counterbalancing_alternates_the_first_part():
 @given(st.integers(3, 16), st.data())
 def test_card_subsets_are_balanced_and_connect_as_early_as_possible(conditions, data):
     cards = data.draw(st.integers(2, conditions - 1))
-    everyone = plans(planner(1, conditions, max_cards=cards), 3 * conditions)
+    everyone = plans(planner(1, conditions, max_cards=cards, cover_conditions=False), 3 * conditions)
     shown = pages(everyone)
     assert all(len(set(page)) == cards for page in shown)
     assert len(places(shown)) == conditions * cards and set(places(shown).values()) == {3}
@@ -71,7 +71,9 @@ def test_card_subsets_are_balanced_and_connect_as_early_as_possible(conditions, 
 
 @pytest.mark.parametrize(("conditions", "cards", "spread"), [(7, 2, 0), (8, 2, 0), (7, 3, 0), (12, 7, 2)])
 def test_every_pair_meets_about_equally_often(conditions, cards, spread):
-    shown = pages(plans(planner(1, conditions, max_cards=cards), conditions * (conditions - 1)))
+    shown = pages(
+        plans(planner(1, conditions, max_cards=cards, cover_conditions=False), conditions * (conditions - 1))
+    )
     met = Counter(pair for page in shown for pair in combinations(sorted(page), 2))
     assert len(met) == conditions * (conditions - 1) // 2
     assert max(met.values()) - min(met.values()) <= spread
@@ -119,5 +121,5 @@ def test_a_single_condition_cannot_be_ranked():
 def test_expected_session_counts_each_download_once():
     # Two sources of three stimuli and a reference, and three practice cards, of 1000 bytes each.
     assert expected_session(StudyConfig(), make_manifest()) == (4, 11_000, pytest.approx(220 / 60))
-    quality = StudyConfig(criteria=["quality"], design={"max_cards": 2}, page={"practice": False})
-    assert expected_session(quality, make_manifest())[:2] == (2, 4000)
+    quality = StudyConfig(criteria=["quality"], design={"max_sources": 1}, page={"practice": False})
+    assert expected_session(quality, make_manifest())[:2] == (1, 3000)

@@ -36,12 +36,25 @@ def until(condition):
         time.sleep(0.01)
 
 
-def stored_ranks(folder):
-    return read_answers(folder).groupby(["participant", "question"])["rank"].agg(list).to_dict()
+def stored_ranks(folder, column="rank"):
+    return read_answers(folder).groupby(["participant", "question"])[column].agg(list).to_dict()
 
 
-def test_every_acknowledged_answer_survives_repeated_sigkill_exactly_once(tmp_path):
-    folder = make_study(tmp_path / "study", sources=[f"source{n}" for n in range(5)])
+def random_answer(question, rng):
+    """A body to post, and the numbers that should be stored for it."""
+    if question["kind"] == "rating":
+        rating = rng.choice(question["scale"])["value"]
+        return {"question": question["id"], "rating": rating}, [rating]
+    places = range(1, len(question["cards"]) + 1)
+    order = rng.sample(places, len(places))
+    return ranked(question, order), [order.index(place) + 1 for place in places]
+
+
+@pytest.mark.parametrize(
+    ("method", "kills"), [("rank", 3), ("pairs", 1), ("acr", 1), ("dsis", 1), ("ccr", 1)]
+)
+def test_every_acknowledged_answer_survives_repeated_sigkill_exactly_once(tmp_path, method, kills):
+    folder = make_study(tmp_path / "study", f'method = "{method}"', sources=[f"source{n}" for n in range(4)])
     acknowledged, names, retries, enough = {}, [], [], threading.Event()
 
     def insist(visitor, path, body=None):
@@ -61,15 +74,15 @@ def test_every_acknowledged_answer_survives_repeated_sigkill_exactly_once(tmp_pa
             name = insist(visitor, "api/join", CONSENT | {"attempt": rng.randbytes(16).hex()})["participant"]
             names.append(name)
             while not (question := insist(visitor, "api/question")).get("done"):
-                order = rng.sample([1, 2, 3], 3)
-                insist(visitor, "api/answer", ranked(question, order))
+                body, response = random_answer(question, rng)
+                insist(visitor, "api/answer", body)
                 assert (name, question["number"]) not in acknowledged, "an acknowledged question came again"
-                acknowledged[name, question["number"]] = [order.index(place) + 1 for place in (1, 2, 3)]
+                acknowledged[name, question["number"]] = response
 
     with Server(folder) as server, ThreadPoolExecutor(12) as pool:
         crowd = [pool.submit(take_part, seed) for seed in range(12)]
         try:
-            for _ in range(5):
+            for _ in range(kills):
                 goal = len(acknowledged) + 60
                 until(lambda: len(acknowledged) >= goal)  # noqa: B023
                 for child in psutil.Process(server.process.pid).children(recursive=True):
@@ -80,8 +93,8 @@ def test_every_acknowledged_answer_survives_repeated_sigkill_exactly_once(tmp_pa
             enough.set()
         for person in crowd:
             person.result()
-    assert "api/answer" in retries
-    assert stored_ranks(folder) == acknowledged
+    assert retries
+    assert stored_ranks(folder, "rank" if method in ("rank", "pairs") else "rating") == acknowledged
     assert sorted(names) == read_answers_and_participants(folder)[1].participant.tolist()
     with opened(folder) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -80,7 +80,7 @@ def _answers(db: Database, simulated: bool, role: str = "test") -> pd.DataFrame:
     for name in cards.columns.intersection(STRUCTURES):  # Too long to repeat for every card.
         cards[name] = cards[name].where(cards["shown_position"] == 1)
     column = response_column(cards["kind"].iloc[0] if len(cards) else "rank")  # A study has one method.
-    cards[column] = np.array(list(chain.from_iterable(responses)), int if column == "rank" else float)
+    cards[column] = np.array(list(chain.from_iterable(responses)), None if len(cards) else int)
     first = ["participant", "criterion", "source", "condition", column, "shown_position", "seconds"]
     return cards[first + [column for column in cards if column not in first]]
 

@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from jinja2 import Template
 
 from pointjury.analysis.formats import preflib
 from pointjury.analysis.formats.pairs import pair_table
@@ -18,20 +19,24 @@ from pointjury.analysis.formats.ranks import EXPORTED, rank_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError
 from pointjury.files import safe_name, shell_word
+from pointjury.study.answered_build import answered_build
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
-from pointjury.study.answers.export_formats import EXPORTS
-from pointjury.study.answers.observations import NUMBERS
-from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.answers.export_formats import EXPORTS, exports_for
+from pointjury.study.answers.kept_build import read_kept_build
+from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
+from pointjury.study.methods.base import response_column
 from pointjury.tables import csv_text, read_table, write_bytes
 
 # An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size
 # of a screen would let a panel's own records be matched to ours.
-_PUBLIC_ANSWERS = [
-    *["participant", "criterion", "source", "condition", "rank", "shown_position", "question", "repeat"],
+_PUBLIC_DETAILS = [
+    *["shown_position", "reference_side", "question", "repeat"],
     *[name for name in NUMBERS if not name.startswith(("viewport", "pixel", "card"))],
+    *MORE_NUMBERS,
+    *STRUCTURES,
 ]
 _PUBLIC_PARTICIPANTS = ["participant", "finished", "device", "minutes", "answered", "questions"]
 _SQLITE = b"SQLite format 3\0"
@@ -43,6 +48,10 @@ class _Answers:
     cards: pd.DataFrame
     people: pd.DataFrame
     simulated: bool
+
+    @property
+    def column(self) -> str:
+        return response_column(self.cards["kind"].iloc[0] if len(self.cards) else "rank")
 
     def csv(self, frame: pd.DataFrame) -> bytes:
         return csv_text(frame.assign(simulated=True) if self.simulated else frame).encode()
@@ -59,6 +68,11 @@ def export_answers(
     answers = _Answers(study, *read_answers_and_participants(study, simulated=simulated), simulated)
     if answers.people.empty or (answers.cards.empty and kind != "participants"):
         raise no_answers(study, simulated)
+    if kind not in exports_for(answers.column):
+        raise PointjuryError(
+            f"--format {kind} needs {EXPORTS[kind].needs}s, which this study's method does not give. "
+            f"Choose from: {', '.join(exports_for(answers.column))}."
+        )
     if kind == "preflib" and path.suffix.lower() not in (".zip", *preflib.SUFFIXES):
         _write_preflib_folder(path, _preflib_files(answers))
     elif path.is_dir():
@@ -123,6 +137,12 @@ def _rank_table(answers: _Answers, path: Path) -> bytes:
     return _zipped(files)
 
 
+def _vote_table(answers: _Answers, _: Path) -> bytes:
+    votes = first_answers(answers.cards)
+    wide = votes.pivot(index=["source", "condition"], columns="participant", values="rating")
+    return csv_text(wide.convert_dtypes().reset_index()).encode()  # Simulated people are named as such.
+
+
 def _preflib_files(answers: _Answers) -> dict[str, bytes]:
     written: dict[str, bytes] = {}
     for rankings in rankings_by_question(answers.cards):
@@ -155,7 +175,7 @@ def _write_preflib_folder(folder: Path, written: dict[str, bytes]) -> None:
         write_bytes(folder / name, content)
 
 
-def _archive(answers: _Answers, _: Path) -> bytes:
+def _archive(answers: _Answers, path: Path) -> bytes:
     config = read_config(answers.study)
     protocols = read_answered_protocols(answers.study, simulated=answers.simulated)
     # Free text can name a person.
@@ -177,18 +197,24 @@ def _archive(answers: _Answers, _: Path) -> bytes:
             for protocol in protocols
         ],
     }
-    guide = files("pointjury").joinpath("templates/report/archive.txt").read_text("utf-8")
+    template = files("pointjury").joinpath("templates/report/archive.txt").read_text("utf-8")
+    guide = Template(template, trim_blocks=True).render(column=answers.column)
+    public = ["participant", "criterion", "source", "condition", answers.column, *_PUBLIC_DETAILS]
     title = f"{'SIMULATED answers, not from people: ' * answers.simulated}{config.title}"
     contents = {
         "README.txt": f"{title}\n\n{guide}".encode(),
-        "answers.csv": answers.csv(answers.cards[_PUBLIC_ANSWERS]),
+        "answers.csv": answers.csv(answers.cards.filter(public)),
         "participants.csv": answers.csv(people),
-        "pairs.csv": answers.csv(pair_table(answers.cards)),
         "protocol.json": json.dumps(record, indent=2, ensure_ascii=False).encode(),
-        **{f"preflib/{name}": content for name, content in _preflib_files(answers).items()},
     }
-    if answers.study.metrics.exists():
-        contents["metrics.csv"] = csv_text(read_metrics(answers.study, config)).encode()
+    if answers.column == "rank":
+        contents["pairs.csv"] = answers.csv(pair_table(answers.cards))
+        contents |= {f"preflib/{name}": content for name, content in _preflib_files(answers).items()}
+    elif answers.column == "rating":
+        contents["votes.csv"] = _vote_table(answers, path)
+    if answers.study.metrics.exists() or read_kept_build(answers.study, simulated=answers.simulated):
+        metrics = answered_build(answers.study, config, protocols, simulated=answers.simulated).metrics
+        contents["metrics.csv"] = csv_text(metrics).encode()
     return _zipped(contents)
 
 
@@ -205,6 +231,7 @@ _WRITERS: dict[str, Callable[[_Answers, Path], bytes]] = {
     "ranks": _rank_table,
     "pairs": lambda answers, _: answers.csv(pair_table(answers.cards)),
     "preflib": _preflib,
+    "votes": _vote_table,
     "participants": lambda answers, _: answers.csv(answers.people),
     "archive": _archive,
 }

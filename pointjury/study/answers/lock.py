@@ -9,7 +9,13 @@ from filelock import FileLock, Timeout
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
 from pointjury.study.answers.database import snapshot
-from pointjury.study.answers.protocol import Protocol, Stimuli, current_protocol, read_protocols
+from pointjury.study.answers.protocol import (
+    EARLIER_BEHAVIOUR,
+    Protocol,
+    Stimuli,
+    current_protocol,
+    read_protocols,
+)
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
@@ -26,9 +32,17 @@ def seen_engine(folder: str | PathLike[str]) -> str | None:
     return next((protocol.engine for protocol in _binding(folder)), None)
 
 
+def design_in_force(folder: str | PathLike[str], config: StudyConfig) -> StudyConfig:
+    """`config`, where a key that it leaves out has the value that a study began with, not a later default."""
+    keys = {key.removeprefix("design.") for key in EARLIER_BEHAVIOUR} - config.design.model_fields_set
+    for protocol in _binding(folder)[:1]:
+        return config.with_design(**{key: protocol.settings[f"design.{key}"] for key in keys})
+    return config
+
+
 def refuse_changes(folder: str | PathLike[str], config: StudyConfig, manifest: Manifest) -> None:
     """Raise if these settings and pictures would alter the meaning of real answers."""
-    later = current_protocol(config, manifest)
+    later = current_protocol(design_in_force(folder, config), manifest)
     changes = list(dict.fromkeys(change for held in _binding(folder) for change in held.conflicts(later)))
     if changes:
         if len(changes) > LISTED_CHANGES:

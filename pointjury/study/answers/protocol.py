@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlite_utils import Database
@@ -17,7 +17,7 @@ Stimuli = dict[tuple[str, str], tuple[str, str]]  # (source, condition): (recipe
 
 # A stored protocol lacks the settings that a later release added. They count as their defaults, or as these
 # values where the default changed what a study does.
-EARLIER_BEHAVIOUR: dict[str, Any] = {}
+EARLIER_BEHAVIOUR: dict[str, Any] = {"design.session_minutes": 0, "design.cover_conditions": False}
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Protocol:
     settings: dict[str, Any]  # The keys of study.toml that decide what an answer means.
     demographics: dict[str, dict[str, Any]]  # Label and options by key.
     stimuli: Stimuli
+    participants: int = field(default=0, compare=False)  # Of those that it was read for.
 
     @property
     def seating(self) -> str:
@@ -71,8 +72,13 @@ def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
 
 
 def _design_settings(config: StudyConfig) -> dict[str, Any]:
-    settings = {"method": config.method, "seed": config.seed, "criteria": list(config.criteria)}
-    return settings | {f"design.{key}": value for key, value in config.design}
+    settings: dict[str, Any] = {
+        "method": config.method,
+        "seed": config.seed,
+        "criteria": list(config.criteria),
+    }
+    settings |= {f"design.{key}": value for key, value in config.design}
+    return settings | {f"scale.{key}": value for key, value in config.scale}
 
 
 def built_stimuli(manifest: Manifest) -> Stimuli:
@@ -110,16 +116,17 @@ def record_protocol(db: Database, protocol: Protocol) -> int:
 def read_protocols(db: Database, participants: str = "1") -> dict[int, Protocol]:
     """The protocols of the participants who meet an SQL condition, by id, oldest first."""
     protocols, unrecorded = {}, _design_settings(StudyConfig()) | EARLIER_BEHAVIOUR
-    for number, engine, consent, settings, demographics in db.execute(
-        "SELECT id, engine, consent, settings, demographics FROM protocols "
-        f"WHERE id IN (SELECT protocol FROM participants WHERE {participants}) ORDER BY id"
+    for number, engine, consent, settings, demographics, people in db.execute(
+        "SELECT id, engine, consent, settings, demographics, people FROM protocols JOIN "
+        f"(SELECT protocol, count(*) AS people FROM participants WHERE {participants} GROUP BY protocol) "
+        "ON id = protocol ORDER BY id"
     ).fetchall():
         rows = db.execute(
             "SELECT source, condition, recipe, digest FROM stimuli WHERE protocol = ?", [number]
         )
         stimuli = {(source, condition): (recipe, digest) for source, condition, recipe, digest in rows}
         protocols[number] = Protocol(
-            engine, consent, unrecorded | json.loads(settings), json.loads(demographics), stimuli
+            engine, consent, unrecorded | json.loads(settings), json.loads(demographics), stimuli, people
         )
     return protocols
 

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from pointjury.study.answers.backup import continue_numbers, last_number_elsewhere
+from pointjury.study.answers.history import AnswerHistory
 from pointjury.study.answers.kept_build import keep_build
+from pointjury.study.answers.lock import design_in_force
 from pointjury.study.answers.observations import COLUMNS, observation_values
 from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
 from pointjury.study.answers.seats import Seats
@@ -18,7 +20,7 @@ from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
 from pointjury.study.folder import StudyFolder
-from pointjury.study.methods.base import Question, Refusal, Response
+from pointjury.study.methods.base import Answer, Question, Refusal, Response
 
 INSERT_ANSWER = (
     f"INSERT INTO answers (participant, number, response, answered_at, {', '.join(COLUMNS)}) "
@@ -122,7 +124,7 @@ class AnswerStore:
     """Real participants of a served study. Threads may share it. Failures to store raise PointjuryError."""
 
     def __init__(self, folder: StudyFolder, config: StudyConfig, manifest: Manifest) -> None:
-        self.config = config
+        self.config = config = design_in_force(folder, config)
         self.planner = Planner(config, manifest)
         protocol = current_protocol(config, manifest)
         self._file = SharedDatabase(folder.answers)
@@ -135,6 +137,9 @@ class AnswerStore:
                 "SELECT cookie_key, dashboard_secret FROM study"
             ).fetchone()
             earlier = read_protocols(db, "simulated = 0")
+            self._history = AnswerHistory()
+            if config.design.adaptive:
+                self._history.load(db, simulated=False)
         # The study is locked by answers, so only people without any can have joined under one of these.
         self._outdated = {key for key, held in earlier.items() if any(held.conflicts(protocol))}
         alike = [key for key, held in earlier.items() if held.seating == protocol.seating]
@@ -169,7 +174,9 @@ class AnswerStore:
 
     def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
         """Return only once the answer is on disk. The same answer may be sent any number of times."""
-        self._file.write(lambda db: self._answer(db, token, body))
+        new = self._file.write(lambda db: self._answer(db, token, body))
+        if new and self.config.design.adaptive:
+            self._history.add(*new)
 
     def has_simulated(self) -> bool:
         with self._file.reading() as db:
@@ -191,7 +198,7 @@ class AnswerStore:
             "DELETE FROM participants WHERE answered = 0 AND (token = ? OR panel_id = ?)",
             [arrival.token, arrival.panel_id],
         )
-        plan = self.planner.questions(seat)
+        plan = self.planner.questions(seat, self._history)
         number = add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
         return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
 
@@ -203,7 +210,7 @@ class AnswerStore:
         seat = self._seats.lowest_free(db)
         (offered,) = db.execute("SELECT seat FROM participants WHERE id = ?", [participant.id]).fetchone()
         if seat != offered and participant.protocol == self._protocol:
-            plan = self.planner.questions(seat)
+            plan = self.planner.questions(seat, self._history)
             db.execute("DELETE FROM questions WHERE participant = ?", [participant.id])
             _add_questions(db, participant.id, plan)
             db.execute(
@@ -211,7 +218,8 @@ class AnswerStore:
             )
         db.execute("UPDATE participants SET shown_at = ? WHERE id = ?", [time.time(), participant.id])
 
-    def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> None:
+    def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> Answer | None:
+        """The answer, or None if it was stored before."""
         participant = self._joined(db, token)
         name: Any = body.get("question")
         number = question_number(participant.tag, name, min(participant.answered + 1, participant.total))
@@ -219,12 +227,13 @@ class AnswerStore:
         response = list(self.planner.method.read(question, body, card_ids(name, len(question.conditions))))
         if number > participant.answered:
             add_answer(db, participant.id, number, response, body, time.time())
-            return
+            return Answer(question, response)
         (stored,) = db.execute(
             "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
         ).fetchone()
         if json.loads(stored) != response:
             raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
+        return None
 
     def _find(self, db: Database, column: str, value: str | None) -> Participant | None:
         columns = "id, token, panel_id, protocol, answered, total, shown_at"

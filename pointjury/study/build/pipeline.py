@@ -22,8 +22,10 @@ from pointjury.study.build.metric_table import write_metrics
 from pointjury.study.build.practice import generated_practice
 from pointjury.study.config.stimuli import read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
-from pointjury.study.design.planner import expected_session
+from pointjury.study.design.planner import expected_judgements, expected_session
 from pointjury.study.folder import StudyFolder, find_study
+
+PANEL = 30  # A usual number of participants.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Build:
     questions: int  # This and the next two are for one participant.
     download_bytes: int
     minutes: float
+    judgements: tuple[int, int]  # The fewest and the most that a stimulus gets from PANEL people.
 
     def summary(self) -> str:
         manifest = self.manifest
@@ -45,6 +48,8 @@ class Build:
             f"Engine: {manifest.engine} ({self.engine_reason}).",
             f"A participant downloads {self.download_bytes / 1e6:.1f} MB and answers {self.questions} "
             f"questions in about {max(self.minutes, 1):.0f} minutes.",
+            f"From {PANEL} people, each stimulus gets {' to '.join(map(str, sorted(set(self.judgements))))} "
+            "judgements in each part.",
         ]
         if not manifest.measured:
             lines.append("Some metrics are left for the next build, or for analyze.")
@@ -82,7 +87,9 @@ def build_study(
             announce("The pictures are done, so the study can be served while its metrics are computed.")
             redone |= measured.measure_missing()
             manifest = _publish(study, config, measured)
-    return Build(manifest, reason, len(redone), *expected_session(config, manifest))
+    design = lock.design_in_force(study, config)
+    session, judgements = expected_session(design, manifest), expected_judgements(design, manifest, PANEL)
+    return Build(manifest, reason, len(redone), *session, judgements)
 
 
 def measured_manifest(study: StudyFolder, config: StudyConfig) -> Manifest:

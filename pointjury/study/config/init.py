@@ -19,6 +19,7 @@ from pointjury.study.config.discover import (
 from pointjury.study.config.stimuli import UP_AXES, write_stimuli
 from pointjury.study.config.template import commented_config
 from pointjury.study.folder import StudyFolder
+from pointjury.study.methods import known_methods
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,13 @@ def init_study(
     sample: int | None = None,
     seed: int = 0,
     up: str | None = None,
+    method: str = "rank",
 ) -> NewStudy:
     """Write study.toml and stimuli.csv, never over existing ones.
 
     `clouds` holds a folder a condition, an arena's results or PCC Arena's experiments. Of an arena's rates,
     `bpp` keeps the nearest for each codec. `sample` draws that many sources a group. `up` is the
-    clouds' upright axis, if not y.
+    clouds' upright axis, if not y. `method` is rank, pairs, acr, dsis or ccr, and brings its usual settings.
     """
     study = StudyFolder(folder)
     for path in (study.config, study.stimuli, study.answers):
@@ -53,6 +55,8 @@ def init_study(
         raise PointjuryError("There are no clouds to choose from. Name their folder with --from.")
     if up and up.casefold() not in UP_AXES:
         raise PointjuryError(f"'{up}' is not an axis. Write one of: {', '.join(UP_AXES)}.")
+    if method.strip().lower() not in known_methods():
+        raise PointjuryError(f"There is no method '{method}'. Write one of: {', '.join(known_methods())}.")
     found: list[Found] = []
     notes: list[str] = []
     if clouds is not None:
@@ -66,7 +70,7 @@ def init_study(
         found = sample_sources(found, sample, seed)
     study.root.mkdir(parents=True, exist_ok=True)
     write_stimuli(study.stimuli, _rows(found, study.root, up))
-    study.config.write_text(commented_config(), encoding="utf-8")
+    study.config.write_text(commented_config(method), encoding="utf-8")
     Inputs(study).save()
     sources, conditions = {item.source for item in found}, {item.condition for item in found}
     return NewStudy(study, sorted(sources), sorted(conditions), [*notes, *missed_rates(found, bpp)])

@@ -1,9 +1,16 @@
 """study.toml. Each key is declared here once; the commented file that `init` writes follows from it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    field_validator,
+    model_validator,
+)
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
@@ -122,11 +129,23 @@ class Analysis(Settings):
 class Design(Settings):
     """Who sees what, and in which order. Real answers lock this table."""
 
-    max_cards: int = Field(default=7, ge=2, le=26, description="Cards on a page. 2 compares pairs.")
+    max_cards: int = Field(default=7, ge=2, le=26, description="Cards on a page of a ranking.")
+    cover_conditions: bool = Field(
+        default=True,
+        description="With more conditions than cards, a source gets as many pages as cover them.",
+    )
+    session_minutes: float = Field(
+        default=30.0, ge=0, description="If all would take longer, each person gets a share. 0 sets no limit."
+    )
+    adaptive: bool = Field(
+        default=False, description="Choose each newcomer's pairs or rankings from the answers so far."
+    )
     max_sources: int = Field(
         default=0, ge=0, description="Sources for each participant. 0 gives everyone all."
     )
-    ties: bool = Field(default=True, description="Cards that look the same may share a rank.")
+    ties: bool = Field(
+        default=True, description="Cards that look the same may share a rank. A pair offers 'same'."
+    )
     counterbalance: bool = Field(
         default=False, description="Every second participant takes the parts in reverse."
     )
@@ -134,6 +153,26 @@ class Design(Settings):
         default=False, description="The reference is also one of the cards, unmarked."
     )
     repeats: int = Field(default=0, ge=0, description="Questions asked again at the end of each part.")
+
+
+class Scale(Settings):
+    """The scale of acr, dsis and ccr. Real answers lock this table."""
+
+    labels: list[Label] = Field(
+        default=[], max_length=21, description='One for each level, best first. "" leaves a level unlabelled.'
+    )
+    lowest: float = Field(
+        default=1.0, ge=-1000, le=1000, description="The worst level's value. ccr centres on 0."
+    )
+    step: float = Field(default=1.0, ge=0.01, le=1000, description="From one level's value to the next.")
+    continuous: bool = Field(default=False, description="A slider, which takes any value between the ends.")
+
+    @field_validator("labels")
+    @classmethod
+    def _two_levels(cls, labels: list[str]) -> list[str]:
+        if len(labels) == 1:
+            raise ValueError("a scale needs at least two levels. List one label for each")
+        return labels
 
 
 class Page(Settings):
@@ -224,11 +263,34 @@ class StudyConfig(Settings):
         default=DEMOGRAPHICS, description="Asked after consent. [] asks nothing."
     )
     design: Design = Design()
+    scale: Scale = Scale()
     page: Page = Page()
     recruiting: Recruiting = Recruiting()
     render: Render = Render()
     analysis: Analysis = Analysis()
     text: Texts = Texts()
+
+    def with_design(self, **keys: Any) -> Self:
+        return self.model_copy(update={"design": self.design.model_copy(update=keys)})
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _follow_method(cls, table: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Keys that the file leaves out take the method's usual values."""
+        config = validate(table)
+        method = known_methods()[config.method]
+        if config.design.adaptive and not method.can_adapt:
+            raise ValueError(f"the method {method.name} has no adaptive design. Set adaptive = false")
+        given = config.model_dump(exclude_unset=True)
+        if not config.scale.labels:
+            given.get("scale", {}).pop("labels", None)
+        if "criteria" in given:
+            given["criteria"] = [criterion for criterion in config.criteria if criterion in method.criteria]
+            if not given["criteria"]:
+                raise ValueError(f'the method {method.name} needs criteria = ["{method.criteria[0]}"]')
+        for key, usual in method.usual_settings.items():
+            given[key] = usual | given.get(key, {}) if isinstance(usual, dict) else given.get(key, usual)
+        return validate(given)
 
     @field_validator("criteria")
     @classmethod

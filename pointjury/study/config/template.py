@@ -16,8 +16,8 @@ HEADER = """\
 WIDTH = 100
 
 
-def commented_config() -> str:
-    return "\n".join([HEADER, *_table(StudyConfig(), "")])
+def commented_config(method: str = "rank") -> str:
+    return "\n".join([HEADER, *_table(StudyConfig(method=method), "")])
 
 
 def _table(model: BaseModel, name: str) -> Iterator[str]:
@@ -30,8 +30,8 @@ def _table(model: BaseModel, name: str) -> Iterator[str]:
             choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
             listed = f" One of {', '.join(map(_toml, choices))}." if len(choices) > 1 else ""
             yield from _comment(f"{field.description or ''}{listed}")
-            # The page's texts are left to their defaults, so that a later release can better them.
-            yield textwrap.indent(f"{key} = {_toml(value)}", "# " if name == "text" else "")
+            # Wording is left to its defaults, so that it follows the method and later releases.
+            yield textwrap.indent(f"{key} = {_toml(value)}", "# " if name in ("text", "scale") else "")
             if field.description:
                 yield ""
     yield from tables

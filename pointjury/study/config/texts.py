@@ -71,6 +71,15 @@ class Texts(Settings):
     similarity_question: str = _text("Rank by likeness to the original", "Above its cards.")
     similarity_best: str = _text("Most alike", "On its first card.")
     similarity_worst: str = _text("Least alike", "On its last card.")
+    pairs_quality_question: str = _text("Which looks better?", "Above a pair.")
+    pairs_similarity_question: str = _text(
+        "Which is closer to the original?", "Above a pair with its reference."
+    )
+    acr_question: str = _text("How good is the quality?", "Above a stimulus that is rated alone.")
+    dsis_question: str = _text(
+        "How annoying are the differences from the original?", "Above a DSIS question."
+    )
+    ccr_question: str = _text("How does the right one look, compared with the left?", "Above a CCR question.")
     hint: str = _text("Drag the cards into order.", "Under the question.")
     progress: str = _text("Question {number} of {total}", "Beside the progress bar.")
     preview: str = _text("Preview: nothing is stored", "Shown in the researcher's preview.")

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 from pointjury.errors import PointjuryError
 from pointjury.study.methods.base import Method
+from pointjury.study.methods.pairs import Pairs
 from pointjury.study.methods.ranking import Ranking
+from pointjury.study.methods.rating import AbsoluteCategory, ComparisonCategory, DoubleStimulusImpairment
 
 if TYPE_CHECKING:
     from pointjury.study.config.study_toml import StudyConfig
 
 ENTRY_POINTS = "pointjury.methods"
-BUILT_IN = (Ranking,)
+BUILT_IN = (Ranking, Pairs, AbsoluteCategory, DoubleStimulusImpairment, ComparisonCategory)
 
 _registered: dict[str, type[Method]] = {method.name: method for method in BUILT_IN}
 

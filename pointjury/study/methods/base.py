@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 if TYPE_CHECKING:
+    from pointjury.analysis.results.scores import Scores, ScoringOptions
     from pointjury.study.config.study_toml import StudyConfig
 
 PAGE_MODULES = Path(__file__).parents[2] / "static" / "questionnaire" / "methods"
 
 Response = Sequence[float]  # One number for each card, in the order shown.
+Rates = Sequence[Sequence[str]]  # The conditions at each rate, lowest first. Empty if no codecs share one.
 
 
 class Refusal(Exception):
@@ -48,7 +50,19 @@ class Share:
     criterion: str
     source: str
     conditions: Sequence[str]  # All of the source's, in alphabetical order, then a hidden reference.
+    rates: Rates
+    pages: int  # How many questions the session has room for.
     visit: int  # How many earlier seats were given this source. Balance over this number.
+    lap: int  # How often earlier seats have covered the whole design.
+    answers: Sequence[Answer]  # On this source and criterion so far, if the design is adaptive.
+
+
+class Extent(NamedTuple):
+    """What it takes for one person to judge a source."""
+
+    cards: int  # On a page.
+    pages: int  # For all of it.
+    useful_pages: int  # A short session drops other sources before it gives this one fewer.
 
 
 class Method(ABC):
@@ -58,6 +72,9 @@ class Method(ABC):
     kind: ClassVar[str]  # `kind` in a question's JSON. `response_column` names the answers' column after it.
     page_module: ClassVar[Path]  # The ES module that mounts its controls in the page.
     fewest_conditions: ClassVar[int] = 1  # A source with fewer is left out.
+    criteria: ClassVar[tuple[str, ...]] = ("quality", "similarity")  # Those that it can ask about.
+    can_adapt: ClassVar[bool] = False  # Whether `plan` follows `adaptive` under [design].
+    usual_settings: ClassVar[dict[str, Any]] = {}  # These replace the defaults of study.toml.
 
     def __init__(self, config: "StudyConfig") -> None:
         self.config = config
@@ -82,11 +99,26 @@ class Method(ABC):
     def describe(self, who: str, conditions: int) -> list[str]:
         """Sentences for a paper on what `who` did, where the largest source has that many `conditions`."""
 
+    def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
+        """The Scores of `read_answers`' table. By default, mean votes on a scale as long as they span."""
+        from pointjury.analysis.results.from_votes import scores_from_votes
+
+        votes = answers[self.column]
+        return scores_from_votes(answers, options, column=self.column, ends=(votes.min(), votes.max()))
+
     def screen(self, answers: pd.DataFrame) -> pd.DataFrame:
         """One row per participant of `read_answers`' table, with `flagged` and its `reasons`."""
         from pointjury.analysis.screening.flags import screen_participants
 
         return screen_participants(answers)
+
+    def extent(self, conditions: Sequence[str], rates: Rates) -> Extent:
+        """By default, a page for each stimulus."""
+        return Extent(cards=1, pages=len(conditions), useful_pages=len(conditions))
+
+    def question(self, share: Share, shown: Sequence[str], details: dict[str, Any] | None = None) -> Question:
+        """A question of this method's kind, with the conditions `shown` in that order."""
+        return Question(share.criterion, share.source, tuple(shown), kind=self.kind, details=details or {})
 
     def page(self, question: Question) -> dict[str, Any]:
         """Further keys of a question's JSON. They must not give away its conditions."""

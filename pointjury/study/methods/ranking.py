@@ -1,13 +1,27 @@
 """Ranking: the stimuli of one source on a page, put in order."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from pointjury.analysis.simulation import draw_ranks
 from pointjury.study.design.balance import linked_subset, rearranged, williams_order
-from pointjury.study.methods.base import PAGE_MODULES, Method, Question, Refusal, Response, Share
+from pointjury.study.design.rounds import PERIOD, CoveringRounds, covering_rounds
+from pointjury.study.methods.base import (
+    PAGE_MODULES,
+    Extent,
+    Method,
+    Question,
+    Rates,
+    Refusal,
+    Response,
+    Share,
+)
+
+if TYPE_CHECKING:
+    from pointjury.analysis.results.scores import Scores, ScoringOptions
 
 TIE_WIDTH = 0.15  # Simulated people tie cards that seem closer than this, in log-worth.
 CRITERIA = {
@@ -21,17 +35,46 @@ class Ranking(Method):
     kind = "rank"
     page_module = PAGE_MODULES / "rank.js"
     fewest_conditions = 2
+    can_adapt = True
+
+    def extent(self, conditions: Sequence[str], rates: Rates) -> Extent:
+        design = self.config.design
+        if len(conditions) <= design.max_cards or not design.cover_conditions:
+            return Extent(min(len(conditions), design.max_cards), pages=1, useful_pages=1)
+        pages = len(self._rounds(rates or [conditions])[0])
+        return Extent(design.max_cards, pages, useful_pages=pages)
 
     def plan(self, share: Share) -> list[Question]:
+        """Both parts get the same subsets of the conditions, so that each stimulus is downloaded once."""
         count, cards = len(share.conditions), self.config.design.max_cards
         seed = (self.config.seed, share.source)
-        if count > cards:
-            # Both parts get the same subset, so that each stimulus is downloaded once.
+        if count <= cards:
+            order = williams_order(count, share.visit, *seed, share.criterion)
+        elif self.config.design.cover_conditions:
+            return [self.question(share, page) for page in self._covering_pages(share)]
+        else:
             subset = linked_subset(count, cards, share.visit, *seed)
             order = rearranged(subset, *seed, share.criterion, share.visit // count)
-        else:
-            order = williams_order(count, share.visit, *seed, share.criterion)
-        return [Question(share.criterion, share.source, tuple(share.conditions[index] for index in order))]
+        return [self.question(share, [share.conditions[index] for index in order])]
+
+    def _covering_pages(self, share: Share) -> list[list[str]]:
+        rates = share.rates or [share.conditions]
+        rounds = self._rounds(rates)
+        size = len(rounds[0])
+        if share.pages >= size:
+            dealt = [(share.visit, page) for page in rounds[share.visit]]
+        else:  # The next visitor goes on where this one stops.
+            turns = range(share.visit * share.pages, (share.visit + 1) * share.pages)
+            dealt = [(n, rounds[n][page % len(rounds[n])]) for n, page in (divmod(t, size) for t in turns)]
+        pages = []
+        for number, page in dealt:
+            seed = (self.config.seed, share.source, number // PERIOD)
+            names = [name for rate in rates for name in rearranged(rate, *seed, rate[0])]
+            pages.append([names[item] for item in (page if share.criterion == "quality" else page[::-1])])
+        return pages
+
+    def _rounds(self, rates: Rates) -> CoveringRounds:
+        return covering_rounds(tuple(map(len, rates)), self.config.design.max_cards)
 
     def read(self, question: Question, body: Mapping[str, Any], cards: Sequence[str]) -> Response:
         """The rank of each card: one more than the number of cards that beat it."""
@@ -52,6 +95,11 @@ class Ranking(Method):
         levels = draw_ranks(quality, rng, ties=TIE_WIDTH if self.config.design.ties else 0.0).tolist()
         return [sorted(levels).index(level) + 1 for level in levels]
 
+    def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
+        from pointjury.analysis.results.from_ranks import scores_from_ranks
+
+        return scores_from_ranks(answers, options)
+
     def seconds(self, cards: int, turn_seconds: float) -> float:
         return 10 + 5 * cards
 
@@ -69,4 +117,6 @@ class Ranking(Method):
             sentences.append("The reference was also among the cards, unmarked.")
         if conditions > design.max_cards:
             sentences.append(f"A page held at most {design.max_cards} of a source's stimuli.")
+            if design.cover_conditions and not design.adaptive:
+                sentences.append("The pages were drawn so as to cover a source's conditions evenly.")
         return sentences

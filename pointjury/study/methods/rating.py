@@ -1,0 +1,186 @@
+"""Rating scales: one vote on one stimulus, shown alone (ACR) or beside its reference (DSIS and CCR)."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from pointjury.report.cells import listed
+from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.design.balance import dealt_subset, shuffled
+from pointjury.study.methods.base import PAGE_MODULES, Method, Question, Refusal, Response, Share
+
+if TYPE_CHECKING:
+    from pointjury.analysis.results.scores import Scores, ScoringOptions
+
+SIDES = ("left", "right")
+# Of simulated votes, as shares of the scale's length. 0.15 of a five-level scale is 0.6, as in real panels.
+VOTE_NOISE = 0.15
+DROP_PER_LOG_WORTH = 0.15
+
+
+def _usual(criterion: str, labels: list[str], **design: Any) -> dict[str, Any]:
+    return {"criteria": [criterion], "design": design, "scale": {"labels": labels}}
+
+
+class Rating(Method):
+    """What the three methods share. Every vote is stored so that higher means a better stimulus."""
+
+    kind = "rating"
+    page_module = PAGE_MODULES / "rating.js"
+    mean_name: ClassVar[str] = "MOS"
+    reference_vote: ClassVar[float] = 1.0  # A simulated person's, as a share of the scale's length.
+
+    @cached_property
+    def levels(self) -> dict[float, str]:
+        """The label of each value, best first."""
+        scale = self.config.scale
+        steps = reversed(range(len(scale.labels)))
+        values = (round(self.lowest() + scale.step * step, 9) for step in steps)
+        return {int(v) if v == int(v) else v: label for v, label in zip(values, scale.labels, strict=True)}
+
+    def lowest(self) -> float:
+        return self.config.scale.lowest
+
+    def plan(self, share: Share) -> list[Question]:
+        """A hidden reference is in every share, since DMOS needs the same person's vote on it."""
+        coded = [condition for condition in share.conditions if condition != REFERENCE]
+        hidden = [(REFERENCE, share.visit)] if len(coded) < len(share.conditions) else []
+        seed = (self.config.seed, share.source)
+        dealt = dealt_subset(len(coded), max(1, share.pages - len(hidden)), share.visit, *seed)
+        # Each stimulus starts at a turn of its own, and moves on by one whenever it is shown.
+        starts = shuffled(len(coded) + 1, *seed, "sides")
+        turns = [(coded[index], starts[index] + earlier) for index, earlier in dealt] + hidden
+        return [self.question(share, (condition,), self.sides(share, turn)) for condition, turn in turns]
+
+    def sides(self, share: Share, turn: int) -> dict[str, str]:
+        """Where the reference stands, if it is shown."""
+        return {}
+
+    def page(self, question: Question) -> dict[str, Any]:
+        scale = [{"value": value, "label": label} for value, label in self.levels.items()]
+        return {"scale": scale, "continuous": self.config.scale.continuous}
+
+    def read(self, question: Question, body: Mapping[str, Any], cards: Sequence[str]) -> Response:
+        vote: Any = body.get("rating")
+        worst, best = min(self.levels), max(self.levels)
+        if type(vote) not in (int, float) or not worst <= vote <= best:
+            raise Refusal("invalid", f"rating must be a number from {worst:g} to {best:g}.")
+        if not self.config.scale.continuous and vote not in self.levels:
+            raise Refusal("invalid", "rating must be one of the scale's values.")
+        return [int(vote) if vote == math.floor(vote) else vote]
+
+    def simulate(self, question: Question, quality: np.ndarray, rng: np.random.Generator) -> Response:
+        worst, best = min(self.levels), max(self.levels)
+        drop = DROP_PER_LOG_WORTH * quality[0] * self.reference_vote
+        vote = worst + (best - worst) * min(1, max(0, self.reference_vote + drop + rng.normal(0, VOTE_NOISE)))
+        if self.config.scale.continuous:
+            return [min(best, max(worst, round(float(vote), 2)))]
+        return [min(self.levels, key=lambda value: abs(value - vote))]
+
+    def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
+        from pointjury.analysis.results.from_votes import scores_from_votes
+
+        return scores_from_votes(
+            answers,
+            options,
+            levels=None if self.config.scale.continuous else self.levels,
+            ends=(min(self.levels), max(self.levels)),
+            name=self.mean_name,
+            differential=self.name == "acr" and self.config.design.hidden_reference,
+        )
+
+    def wording(self, criterion: str) -> list[str]:
+        return [f"{self.name}_question"]
+
+    def _scale_text(self) -> str:
+        kind = "continuous scale" if self.config.scale.continuous else f"scale of {len(self.levels)} levels"
+        labels = [
+            f"{value:g} {label}".replace("-", "−", value < 0) for value, label in self.levels.items() if label
+        ]
+        return f"a {kind} ({listed(labels, len(labels))})"
+
+
+class AbsoluteCategory(Rating):
+    name = "acr"
+    criteria = ("quality",)
+    usual_settings = _usual("quality", ["Excellent", "Good", "Fair", "Poor", "Bad"], hidden_reference=True)
+    reference_vote = 0.95
+
+    def describe(self, who: str, conditions: int) -> list[str]:
+        sentences = [
+            f"{who} saw one stimulus at a time and rated its quality on {self._scale_text()}: "
+            "absolute category rating (ACR)."
+        ]
+        if self.config.design.hidden_reference:
+            sentences.append("They also rated the reference of each source that they saw, unmarked (ACR-HR).")
+        return sentences
+
+
+class DoubleStimulusImpairment(Rating):
+    name = "dsis"
+    criteria = ("similarity",)
+    usual_settings = _usual(
+        "similarity",
+        ["Imperceptible", "Perceptible but not annoying", "Slightly annoying", "Annoying", "Very annoying"],
+    )
+
+    def sides(self, share: Share, turn: int) -> dict[str, str]:
+        """One side for the whole of a person's session, so that they cannot confuse the two pictures."""
+        return {"reference_side": SIDES[share.lap % 2]}
+
+    def page(self, question: Question) -> dict[str, Any]:
+        return super().page(question) | {"reference_side": question.details.get("reference_side", SIDES[0])}
+
+    def describe(self, who: str, conditions: int) -> list[str]:
+        sentences = [
+            f"{who} saw each stimulus beside its named reference and rated the impairment on "
+            f"{self._scale_text()}: the double-stimulus impairment scale (DSIS), side by side.",
+            "The reference kept its side for each participant, and the sides alternated over the panel.",
+        ]
+        if self.config.design.hidden_reference:
+            sentences.append("Each reference was also rated against itself, unannounced.")
+        return sentences
+
+
+class ComparisonCategory(Rating):
+    name = "ccr"
+    criteria = ("similarity",)
+    usual_settings = _usual(
+        "similarity",
+        [
+            "Much better",
+            "Better",
+            "Slightly better",
+            "About the same",
+            "Slightly worse",
+            "Worse",
+            "Much worse",
+        ],
+    )
+    mean_name = "CMOS"
+    reference_vote = 0.5
+
+    def lowest(self) -> float:
+        """The scale is centred on 0, so that changing sides only changes the sign."""
+        return -self.config.scale.step * (len(self.config.scale.labels) - 1) / 2
+
+    def sides(self, share: Share, turn: int) -> dict[str, str]:
+        return {"reference_side": SIDES[turn % 2]}
+
+    def page(self, question: Question) -> dict[str, Any]:
+        side = question.details.get("reference_side", SIDES[0])
+        return super().page(question) | {"reference_side": side, "reference_named": False}
+
+    def describe(self, who: str, conditions: int) -> list[str]:
+        sentences = [
+            f"{who} saw each stimulus beside its reference, both unnamed, and rated the right one against "
+            f"the left on {self._scale_text()}: comparison category rating (CCR).",
+            "The sides were shuffled and balanced. Votes are given as the stimulus against the reference.",
+        ]
+        if self.config.design.hidden_reference:
+            sentences.append("Each reference was also rated against itself, unannounced.")
+        return sentences
