@@ -1,8 +1,6 @@
-"""Quick scores for the dashboard, which runs this module as a program and reads JSON from it."""
+"""Quick scores for the dashboard, as plain values."""
 
-import json
 import math
-import sys
 from os import PathLike
 from typing import Any
 
@@ -36,7 +34,3 @@ def live_scores(folder: str | PathLike[str], *, simulated: bool = False) -> list
 
 def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
-
-
-if __name__ == "__main__":
-    print(json.dumps(live_scores(sys.argv[1], simulated="--simulated" in sys.argv[2:])))

@@ -10,6 +10,8 @@ from pointjury.errors import PointjuryError
 from pointjury.study.answers.participation import answers_state
 from pointjury.study.folder import StudyFolder
 
+STOPPED = "The analysis stopped early. The terminal of the server may say why."
+
 
 class Jobs:
     """One job at a time, so that an impatient researcher takes one core at most."""
@@ -19,9 +21,6 @@ class Jobs:
         self._turn = threading.RLock()
         self._scores: dict[bool, tuple[Any, list[dict[str, Any]]]] = {}
 
-    def command(self, name: str, *options: object, simulated: bool) -> None:
-        self._run("pointjury", name, self._folder.root, *options, simulated=simulated)
-
     def scores(self, simulated: bool) -> list[dict[str, Any]]:
         """The fits of `live_scores`, made again only when the answers have changed."""
         with self._turn:
@@ -29,17 +28,17 @@ class Jobs:
             if state is None:
                 return []
             if simulated not in self._scores or self._scores[simulated][0] != state:
-                printed = self._run("pointjury.study.live_scores", self._folder.root, simulated=simulated)
-                self._scores[simulated] = state, json.loads(printed)
+                self._scores[simulated] = state, self.run("scores", simulated=simulated)
             return self._scores[simulated][1]
 
-    def _run(self, module: str, *arguments: object, simulated: bool) -> str:
+    def run(self, task: str, **options: Any) -> Any:
+        """The result of one of web/tasks.py's tasks. Its PointjuryError is raised here."""
         # -P keeps a researcher's own modules, in the folder that `serve` was started in, off the path.
-        command = [sys.executable, "-P", "-X", "utf8", "-m", module, *map(str, arguments)]
+        command = [sys.executable, "-P", "-m", "pointjury.web.tasks"]
+        request = json.dumps([task, {"folder": str(self._folder.root), **options}])
         with self._turn:
-            done = subprocess.run(
-                command + ["--simulated"] * simulated, capture_output=True, encoding="utf-8"
-            )
-        if done.returncode:
-            raise PointjuryError(done.stderr.rpartition("Error: ")[2].strip() or "The analysis was stopped.")
-        return done.stdout
+            done = subprocess.run(command, input=request, stdout=subprocess.PIPE, text=True)
+        outcome = {"problem": STOPPED} if done.returncode else json.loads(done.stdout)
+        if "problem" in outcome:
+            raise PointjuryError(outcome["problem"])
+        return outcome["result"]

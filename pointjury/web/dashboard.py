@@ -46,9 +46,16 @@ def add_slash() -> ResponseReturnValue:
 @dashboard.get("/")
 def overview() -> ResponseReturnValue:
     study = served()
-    turnout = read_participation(study.folder, study.config.recruiting.idle_minutes, simulated=_simulated())
+    participation = read_participation(
+        study.folder, study.config.recruiting.idle_minutes, simulated=_simulated()
+    )
     listed = None if "everyone" in request.args else LISTED_PEOPLE
-    return _page("overview", turnout=turnout, people=turnout.people[:listed], vacancy=study.store.vacancy())
+    return _page(
+        "overview",
+        participation=participation,
+        people=participation.people[:listed],
+        vacancy=study.store.vacancy(),
+    )
 
 
 @dashboard.post("/recruiting")
@@ -89,7 +96,7 @@ def results() -> ResponseReturnValue:
 
 @dashboard.post("/analyze")
 def analyze() -> ResponseReturnValue:
-    served().jobs.command("analyze", simulated=_simulated())
+    served().jobs.run("analyze", simulated=_simulated())
     return redirect("report/index.html", 303)
 
 
@@ -107,7 +114,7 @@ def export() -> ResponseReturnValue:
         abort(404)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, f"{'simulated-' * _simulated()}answers-{name}{EXPORTS[name].suffix}")
-        served().jobs.command("export", "--format", name, "-o", path, simulated=_simulated())
+        served().jobs.run("export", out=str(path), format=name, simulated=_simulated())
         return _download(path)
 
 

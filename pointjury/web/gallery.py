@@ -14,14 +14,14 @@ HEADLINE = ("bpp", "d1_psnr", "y_psnr", "vqoe")
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class GalleryEntry:
     stimulus: BuiltStimulus
     pictures: str  # Its folder within build/pictures.
     metrics: dict[str, float]  # By label, without those that are undefined.
     headline: dict[str, float]
 
 
-def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSource, list[Exhibit]]]:
+def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSource, list[GalleryEntry]]]:
     """Each source with its reference and then its stimuli."""
     table = read_own_table(folder.metrics)
     labels = {
@@ -31,11 +31,11 @@ def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSou
     rows = {names: row for row, names in enumerate(zip(*map(table.text, LABELS[:2]), strict=True))}
     root = folder.pictures.relative_to(folder.root).as_posix()
 
-    def exhibit(source: BuiltSource, stimulus: BuiltStimulus) -> Exhibit:
+    def entry(source: BuiltSource, stimulus: BuiltStimulus) -> GalleryEntry:
         row = rows.get((source.name, stimulus.condition))
         values = {} if row is None else {key: column[row] for key, column in columns.items()}
         defined = {key: value for key, value in values.items() if not math.isnan(value)}
-        return Exhibit(
+        return GalleryEntry(
             stimulus,
             str(PurePosixPath(stimulus.pictures).relative_to(root)),
             {labels.get(key, key): value for key, value in defined.items()},
@@ -43,6 +43,6 @@ def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSou
         )
 
     return [
-        (source, [exhibit(source, stimulus) for stimulus in (source.reference, *source.stimuli)])
+        (source, [entry(source, stimulus) for stimulus in (source.reference, *source.stimuli)])
         for source in manifest.sources
     ]
