@@ -18,9 +18,14 @@ _SIMULATED_BANNER = b'<p class="banner">'
 def report_folder(folder: Path, *, simulated: bool) -> Path:
     """Where a report goes: `folder`, or `simulated` inside it if a real report would be lost."""
     page = folder / PAGE
-    if simulated and page.is_file() and _SIMULATED_BANNER not in page.read_bytes():
+    if simulated and page.is_file() and not is_simulated(page):
         return folder / "simulated"
     return folder
+
+
+def is_simulated(page: Path) -> bool:
+    """Whether the report with this index.html is of simulated answers."""
+    return _SIMULATED_BANNER in page.read_bytes()
 
 
 def replace_report(folder: Path, files: dict[str, bytes]) -> None:

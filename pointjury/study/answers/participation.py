@@ -16,11 +16,13 @@ class Person:
     name: str
     panel_id: str | None
     device: str
-    state: str  # finished, active or left
+    state: str  # finished, active, left or screened
     answered: int
     total: int
     minutes: float  # From consent to the latest answer.
     idle_minutes: float
+    excluded: str | None  # Why the dashboard left them out, if it did.
+    screened_out: str | None  # The checks that they failed, if they were sent away.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class AnswerCount:
 
 @dataclass(frozen=True)
 class Participation:
-    people: list[Person]  # The most recently active first.
+    people: list[Person]  # The newest first.
     questions: dict[tuple[str, str], AnswerCount]  # By source and criterion, without repeated questions.
 
     @property
@@ -57,7 +59,8 @@ def read_participation(
     with snapshot(StudyFolder(folder)) as db:
         participants = db.execute(
             "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, "
-            "(? - active_at) / 60 FROM participants WHERE simulated = ? ORDER BY active_at DESC",
+            "(? - active_at) / 60, excluded, screened_out FROM participants WHERE simulated = ? "
+            "ORDER BY abs(id) DESC",
             [time.time(), simulated],
         ).fetchall()
         times = defaultdict(list)
@@ -68,10 +71,21 @@ def read_participation(
         ):
             times[source, criterion].append(seconds)
     people = []
-    for number, panel_id, device, answered, total, minutes, idle in participants:
+    for number, panel_id, device, answered, total, minutes, idle, excluded, screened_out in participants:
         state = "finished" if answered == total else "active" if idle < idle_minutes else "left"
         people.append(
-            Person(participant_name(number), panel_id, device, state, answered, total, minutes, idle)
+            Person(
+                participant_name(number),
+                panel_id,
+                device,
+                "screened" if screened_out else state,
+                answered,
+                total,
+                minutes,
+                idle,
+                excluded,
+                screened_out,
+            )
         )
     return Participation(
         people, {key: AnswerCount(len(seconds), _median(seconds)) for key, seconds in times.items()}
