@@ -1,6 +1,7 @@
 """Which of a source's conditions are different codecs at one rate."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pointjury.study.build.manifest import BuiltStimulus
 
@@ -14,17 +15,12 @@ def matched_rates(stimuli: Sequence[BuiltStimulus]) -> list[list[str]]:
     a bitrate stands alone, at the end.
     """
     known = sorted((s.bpp, s.condition, s.codec) for s in stimuli if s.bpp)
-    groups = [[stimulus] for stimulus in known]
-    while True:
-        gaps = [
-            (groups[index + 1][0][0] / groups[index][-1][0], index)
-            for index in range(len(groups) - 1)
-            if _one_rate(groups[index] + groups[index + 1])
-        ]
-        if not gaps:
-            break
-        _, index = min(gaps)
-        groups[index] += groups.pop(index + 1)
+    starts = list(range(len(known) + 1))  # Where each group begins in `known`, and where the last one ends.
+    for boundary in sorted(starts[1:-1], key=lambda index: known[index][0] / known[index - 1][0]):
+        place = starts.index(boundary)
+        if _one_rate(known[starts[place - 1] : starts[place + 1]]):
+            starts.pop(place)
+    groups = [known[start:end] for start, end in pairwise(starts)]
     if len(groups) == len(known):
         return []
     alone = sorted([s.condition] for s in stimuli if not s.bpp)
