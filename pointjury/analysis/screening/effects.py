@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile, t_test
-from pointjury.analysis.screening.flags import card_table
+from pointjury.analysis.screening.cards import card_table
 
 PERMUTATIONS = 1999
 FEWEST_ON_DEVICE = 3

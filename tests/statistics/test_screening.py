@@ -1,0 +1,68 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pointjury.analysis.screening.flags import screen_participants
+from pointjury.analysis.simulation import draw_ranks
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def flagged(answers):
+    return screen_participants(answers).query("flagged").set_index("participant")["reasons"].to_dict()
+
+
+def as_rankings(votes, cards):
+    """Each person's votes on a source, dealt at random into questions of so many cards."""
+    dealt = votes.sample(frac=1, random_state=1)
+    dealt["question"] = dealt.groupby(["participant", "source"]).cumcount() // cards
+    ranks = dealt.groupby(["participant", "source", "question"])["rating"].rank("dense", ascending=False)
+    return dealt.assign(rank=ranks).drop(columns="rating")
+
+
+@pytest.mark.parametrize("cards", [None, 100, 3, 2])
+def test_four_scrambled_raters_are_found_in_a_real_panel(data, cards):
+    votes = pd.read_csv(data / "ratings/nflx-public-4-outliers/ratings.csv").assign(criterion="quality")
+    votes = votes.rename(columns={"subject": "participant", "score": "rating"})
+    assert list(flagged(as_rankings(votes, cards) if cards else votes)) == ["s27", "s28", "s29", "s30"]
+
+
+def table_of(responses, column):
+    """From an array of people by sources by conditions."""
+    person, source, condition = np.indices(responses.shape).reshape(3, -1)
+    labels = {"participant": person, "criterion": "quality", "source": source, "condition": condition}
+    return pd.DataFrame(labels | {column: responses.ravel()})
+
+
+def test_with_three_cards_a_clicker_and_someone_who_ties_everything_are_found():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(10):
+        sharpness = np.r_[0, np.ones(19)][:, None, None]
+        ranks = draw_ranks(sharpness * rng.normal([2.5, 0, -2.5], 0.5, (6, 3)), rng, ties=0.1)
+        ranks[1] = 1
+        found.append(screen_participants(table_of(ranks, "rank"))["flagged"])
+    clicker, tier, *honest = np.mean(found, axis=0)
+    assert clicker >= 0.9 and tier == 1 and np.mean(honest) < 0.04
+
+
+def test_careless_raters_get_their_reasons():
+    rng = np.random.default_rng(0)
+    votes = (rng.uniform(1, 5, (3, 6)) + rng.normal(0, 0.5, (2, 20, 3, 6))).round().clip(1, 5)
+    votes[:, 0], votes[:, 1], votes[1, 2] = rng.integers(1, 6, (3, 6)), 3, 6 - votes[0, 2]
+    first, again = (table_of(one, "rating") for one in votes)
+    answers = pd.concat([first.assign(repeat=False), again.query("source == 0").assign(repeat=True)])
+    found = flagged(answers.assign(question=np.arange(len(answers))))
+    assert list(found) == [0, 1, 2]
+    assert "everyone else" in found[0] and "same vote" in found[1] and "own repeats" in found[2]
+
+
+@pytest.mark.parametrize("column", ["rank", "rating"])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (4, 6, 3), (12, 1, 2)])
+def test_too_little_to_screen_is_said(column, shape):
+    found = screen_participants(table_of(np.broadcast_to(np.arange(shape[2]) + 1, shape), column))
+    assert not found["screened"].any()
+
+
+@pytest.mark.parametrize("column", ["rank", "rating"])
+def test_nobody_is_flagged_where_nobody_sees_a_difference(column):
+    assert not flagged(table_of(np.ones((12, 6, 3)), column))
