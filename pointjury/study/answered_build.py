@@ -12,7 +12,9 @@ from pointjury.study.answers.kept_build import keep_build, read_kept_build
 from pointjury.study.answers.protocol import Protocol, built_stimuli
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import Manifest, read_manifest
-from pointjury.study.build.metric_table import read_metrics
+from pointjury.study.build.metric_table import metric_rows, read_metrics
+from pointjury.study.build.recovery import recover_build
+from pointjury.tables import csv_text
 from pointjury.study.build.pipeline import measured_manifest
 from pointjury.study.config.labels import Labels, read_labels
 from pointjury.study.config.study_toml import StudyConfig
@@ -21,6 +23,10 @@ from pointjury.study.folder import StudyFolder
 STALE = (
     "The study's files have changed since the last build. The groups, bitrates and metrics here are "
     "those of that build; run pointjury build to bring them up to date."
+)
+LOST = (
+    "The build that these answers are about is lost, so the report has no pictures, and metrics only for the "
+    "clouds that are still as they were. Restore build/ from a copy to get the rest."
 )
 UNMEASURED = "Some metrics have not been computed yet. Run pointjury build where the clouds are."
 
@@ -65,10 +71,9 @@ def _find_build(
             return present, study.metrics.read_bytes(), warnings
     kept = read_kept_build(study, simulated=simulated)
     if kept is None:
-        raise PointjuryError(
-            f"{study.answers}: the answers are about other pictures than the build has now. "
-            f"Restore the study's files, then run: pointjury build {shell_word(study)}"
-        )
+        manifest, values = recover_build(study, config, protocols[-1])
+        table = pd.DataFrame(metric_rows(manifest, values))
+        return manifest, csv_text(table).encode(), [LOST]
     if not matches:
         for stimulus in kept.manifest.stimuli():
             stimulus.pictures = ""  # Any that lie there are of other clouds.

@@ -15,6 +15,8 @@ from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
 from pointjury.render.scene import Scene
+from pointjury import __version__
+from pointjury.study.build.description import describe_stimuli
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.build.metric_table import metric_directions, read_metrics
@@ -217,6 +219,16 @@ def test_findings_name_each_thing_that_would_spoil_a_study(built_study):
     ]:
         assert any(text in finding for finding in findings), text
     assert not any("codec-" in finding or "outlier is in" in finding for finding in findings)
+
+
+def test_one_stimulus_can_have_its_own_point_size(built_study):
+    path = built_study / "stimuli.csv"
+    pd.read_csv(path).assign(point_size=[None, None, 7, *[None] * 5]).to_csv(path, index=False)
+    built = build_study(built_study)
+    assert built.redone == 1 and built.manifest.sources[0].stimuli[1].point_size == 7
+    said = " ".join(describe_stimuli(built.manifest, read_config(StudyFolder(built_study))))
+    assert "The point size of 1 cloud was set by hand, to 7 pixels." in said
+    assert f"drawn by pointjury {__version__}" in said
 
 
 def test_colour_off_studies_geometry_alone(built_study):

@@ -5,6 +5,9 @@ import shutil
 import pandas as pd
 import pytest
 
+import numpy as np
+from pointjury import Cloud, write_ply
+from tests.shapes import blob
 from pointjury import PointjuryError, archive_answers, build_study, create_app
 from pointjury.study.answered_build import answered_build
 from pointjury.study.answers import read_answered_protocols
@@ -87,3 +90,14 @@ def test_labels_rename_without_a_build_and_unlock_nothing(built_study):
     answer_all(built_study)
     assert "'codec-mid' has the labels 'A' and 'B'" in labelled(row2="A", row6="B").warnings[0]
     assert "would both be 'Codec-Fine'" in labelled(row2="Codec-Fine").warnings[0]
+
+
+def test_a_stray_reference_point_is_reported_and_moves_nothing(built_study):
+    before = read_manifest(StudyFolder(built_study)).sources[1]
+    cloud = blob(1, False)
+    write_ply(built_study / "clouds/reference/plain.ply", Cloud(np.vstack([cloud.points, [[3000, 0, 0]]])))
+    manifest = build_study(built_study).manifest
+    assert [s.digest for s in manifest.sources[1].stimuli] == [s.digest for s in before.stimuli]
+    stray, peaks = manifest.findings
+    assert "plain: the reference has stray points far from the rest (1 of" in stray
+    assert "from 127 for painted to 4095 for plain" in peaks

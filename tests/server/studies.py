@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from pointjury.render.description import DRAWING
 from pointjury.render.frames import pack_frames
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import BuiltSource, BuiltStimulus, Manifest, Media
@@ -75,6 +76,7 @@ def make_manifest(sources=SOURCES, conditions=CONDITIONS, changed=(), write=lamb
     return Manifest(
         inputs="",
         engine="cpu",
+        drawing=DRAWING,
         display="rotation",
         size=SIZE,
         frames=FRAMES,

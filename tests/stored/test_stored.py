@@ -32,7 +32,7 @@ def test_version_1_opens_whole(tmp_path):
     folder = StudyFolder(study)
     inputs, config = Inputs(folder), read_config(folder)
     assert {names: recipe for names, (recipe, _) in seen_stimuli(folder).items()} == {
-        (source.name, stimulus.condition): inputs.recipe(source, stimulus, config, "cpu")
+        (source.name, stimulus.condition): inputs.recipe(source, stimulus, config, "cpu", drawing=1)
         for source in read_stimuli(folder.stimuli)
         for stimulus in source.clouds
     }

@@ -14,20 +14,23 @@ CROP_MARGIN = 0.02  # Of a frame's side.
 
 
 def assemble_manifest(
-    sources: list[Source], practice: Source, inputs: Inputs, config: StudyConfig, engine: str
+    sources: list[Source], practice: Source, inputs: Inputs, config: StudyConfig, engine: str, drawing: int
 ) -> Manifest:
     """Every stimulus must have been drawn."""
     playback = find_display(config.display).playback(config, Motion())
-    built, findings = [], []
+    built, findings, releases = [], [], set()
     for source in sources:
         records = _records(inputs, source)
         built.append(_built_source(source, records, inputs, playback.size))
+        releases |= {record.release for record in records.values()}
         findings += inspect_source(built[-1], records)
     examples = _built_source(practice, _records(inputs, practice), inputs, playback.size)
     examples.stimuli.insert(0, examples.reference.model_copy(update={"condition": "fine"}))
     return Manifest(
         **playback.model_dump(),
-        inputs=inputs.whole(sources, config, engine),
+        inputs=inputs.whole(sources, config, engine, drawing),
+        drawing=drawing,
+        release=" and ".join(sorted(releases)),
         engine=engine,
         display=config.display,
         sources=built,

@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field, ValidationError
 from pointjury.clouds.sequence import CloudSequence, open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint, replacing, shell_word
+from pointjury.render.description import DRAWING
+from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig
@@ -85,15 +87,21 @@ class Inputs:
             source.colour,
         ]
 
-    def recipe(self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str) -> str:
-        """Changes exactly when the stimulus's pictures would."""
+    def recipe(
+        self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str, drawing: int = DRAWING
+    ) -> str:
+        """Changes whenever the stimulus's pictures could."""
         # Named one by one: a setting added later must not change the recipes that answers were given under.
         render = config.render
         settings = [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
         settings += find_display(config.display).settings(config)
+        if drawing > 1:
+            settings.append({"drawing": drawing})
+        if stimulus.point_size:
+            settings.append({"point_size": stimulus.point_size})
         return fingerprint(self.content(source, stimulus), settings)
 
-    def whole(self, sources: list[Source], config: StudyConfig, engine: str) -> str:
+    def whole(self, sources: list[Source], config: StudyConfig, engine: str, drawing: int = DRAWING) -> str:
         """Changes exactly when the manifest or the metrics would."""
         return fingerprint(
             [
@@ -107,7 +115,7 @@ class Inputs:
                         stimulus.bpp,
                     ),
                     stimulus.bitstream and self.known(stimulus.bitstream).digest,
-                    self.recipe(source, stimulus, config, engine),
+                    self.recipe(source, stimulus, config, engine, drawing),
                 )
                 for source in sources
                 for stimulus in source.clouds
@@ -126,7 +134,13 @@ def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
     """The manifest, provided that the build still matches the study's files."""
     manifest = read_manifest(folder)
     engine = manifest.engine if config.render.engine == "auto" else config.render.engine
-    if Inputs(folder, absent_ok=True).whole(read_stimuli(folder.stimuli), config, engine) != manifest.inputs:
+    if manifest.drawing != DRAWING and not seen_stimuli(folder):
+        raise PointjuryError(
+            f"The pictures were drawn by pointjury {manifest.release}, and this release draws them otherwise. "
+            f"Run: pointjury build {shell_word(folder.root)}"
+        )
+    inputs, sources = Inputs(folder, absent_ok=True), read_stimuli(folder.stimuli)
+    if inputs.whole(sources, config, engine, manifest.drawing) != manifest.inputs:
         raise PointjuryError(
             "stimuli.csv, a file that it lists or a picture setting has changed since the last build. "
             f"Run: pointjury build {shell_word(folder.root)}"

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pointjury import __version__
-from pointjury.files import fingerprint
+from pointjury.files import fingerprint, shell_word
+from pointjury.errors import PointjuryError
+from pointjury.render.description import DRAWING
+from pointjury.study.build.manifest import PRACTICE
 from pointjury.study.answers import lock
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.records import Record, read_record
@@ -30,28 +33,57 @@ class Job:
     seen: str | None  # The digest of what real participants were shown, which it must come out as.
 
 
-def plan_jobs(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> Iterator[Job]:
-    """The stimuli whose record is missing or out of date, or whose files are not whole."""
+def seen_drawing(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> int:
+    """The version of the drawing that real participants were shown, or else the present one."""
+    seen = {recipe for recipe, _ in lock.seen_stimuli(inputs.folder).values()}
+    for drawing in range(1, DRAWING):
+        recipes = (inputs.recipe(s, stimulus, config, engine, drawing) for s in sources for stimulus in s.clouds)
+        if seen and not seen.isdisjoint(recipes):
+            return drawing
+    return DRAWING
+
+
+def plan_jobs(
+    sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str, drawing: int
+) -> Iterator[Job]:
+    """The stimuli whose record is missing or out of date, or whose files are not whole.
+
+    Pictures of an earlier `drawing` cannot be made again, and new ones would not be comparable with them.
+    So they are kept as they are, and anything that needs a new one is refused.
+    """
     study = inputs.folder
-    seen = lock.seen_stimuli(study)
+    seen = {names: digest for names, (_, digest) in lock.seen_stimuli(study).items()}
     compared = find_display(config.display).compares_stimuli
     for source in sources:
-        recipes = [inputs.recipe(source, stimulus, config, engine) for stimulus in source.clouds]
+        recipes = [inputs.recipe(source, stimulus, config, engine, drawing) for stimulus in source.clouds]
         siblings = fingerprint(sorted(recipes)) if compared else ""
         for stimulus, recipe in zip(source.clouds, recipes, strict=True):
             names = source.name, stimulus.condition
             record = read_record(study, *names)
-            if not (
+            if record and any(media.damaged(study) for media in record.media):
+                record = None
+            current = record and record.stimulus.recipe == recipe
+            if drawing != DRAWING:
+                if not (current or (record and source.name == PRACTICE)):
+                    raise _cannot_redraw(study, *names)
+            elif not (
                 record
-                and record.stimulus.recipe == recipe
-                and (names in seen or (record.release, record.siblings) == (__version__, siblings))
-                and _is_whole(study, record)
+                and current
+                and (names in seen or record.siblings == siblings)
+                and _has_pictures(study, record)
             ):
-                yield Job(source, stimulus, recipe, siblings, seen[names][1] if names in seen else None)
+                yield Job(source, stimulus, recipe, siblings, seen.get(names))
 
 
-def _is_whole(study: StudyFolder, record: Record) -> bool:
-    pictures = (study.root / record.stimulus.pictures / name for name in PICTURES)
-    return not any(media.damaged(study) for media in record.media) and all(
-        path.is_file() and path.stat().st_size for path in pictures
+def _cannot_redraw(study: StudyFolder, source: str, condition: str) -> PointjuryError:
+    return PointjuryError(
+        f"This study has real answers about pictures that an earlier pointjury drew, and '{condition}' of "
+        f"'{source.strip()}' would need a new picture, which this release draws differently. To go on "
+        "collecting, undo the change or restore build/ from a copy. The answers can be analysed either way. "
+        f"To start afresh with new pictures, set them aside with: pointjury archive {shell_word(study.root)}"
     )
+
+
+def _has_pictures(study: StudyFolder, record: Record) -> bool:
+    pictures = (study.root / record.stimulus.pictures / name for name in PICTURES)
+    return all(path.is_file() and path.stat().st_size for path in pictures)

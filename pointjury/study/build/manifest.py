@@ -56,6 +56,7 @@ class BuiltStimulus(BaseModel):
     pictures: str  # Folder with rotation.gif, front.png, ... sheet.png, relative to the study.
     points: int
     point_size: float
+    fitted: bool | None = None  # Whether that size followed from its spacing. 0.1.0 did not say.
     outside: int  # Points that fall outside the frame.
     coloured: bool
     box: Box | None  # What the frames cover, or None if they are blank.
@@ -80,6 +81,8 @@ class Manifest(Playback):
     version: int = 1
     inputs: str = ""  # Fingerprint of the files and settings that it was built from.
     engine: str
+    drawing: int = 1  # The version of the way in which the pictures were drawn.
+    release: str = "0.1.0"  # Of pointjury, which drew them.
     display: str
     sources: list[BuiltSource]
     practice: BuiltSource  # Shows nothing of the study. Its stimuli come best first.

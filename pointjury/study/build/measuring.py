@@ -11,6 +11,7 @@ from pointjury.metrics.cache import MetricCache, pair_key
 from pointjury.metrics.measurement import Measurement
 from pointjury.metrics.registry import Metric, select_metrics
 from pointjury.progress import progress_bar
+from pointjury.render.description import DRAWING
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE, Manifest
 from pointjury.study.config.stimuli import Source, Stimulus
@@ -53,8 +54,10 @@ class StudyMetrics:
         pending = [pair for pair in self.pairs if self.cache.read(pair.key, self.metrics) is None]
         if pending:
             self._measure_all(pending)
-        self.cache.keep_only([pair.key for pair in self.pairs])
         return {pair.names for pair in pending}
+
+    def forget_others(self) -> None:
+        self.cache.keep_only([pair.key for pair in self.pairs])
 
     def values(self) -> Values:
         return {pair.names: self.cache.read(pair.key, self.metrics) for pair in self.pairs}
@@ -96,7 +99,8 @@ class StudyMetrics:
         """The view metrics never depend on the picture settings, so only usual pictures are used again."""
         timing = {"engine", "frames", "seconds"}
         usual = self.config.render.model_dump(exclude=timing) == Render().model_dump(exclude=timing)
-        return usual and self.manifest.engine == "cpu"
+        fitted = not (pair.stimulus.point_size or pair.source.reference.point_size)
+        return usual and fitted and (self.manifest.engine, self.manifest.drawing) == ("cpu", DRAWING)
 
     def _views(self, pair: Pair) -> tuple[np.ndarray, np.ndarray]:
         from pointjury.render.pictures import read_views

@@ -14,7 +14,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.once import once
 from pointjury.progress import map_with_progress
-from pointjury.render.camera import MARGIN, Camera, fit_camera
+from pointjury.render.camera import Camera, find_strays, fit_camera
 from pointjury.render.clip import Clip
 from pointjury.render.engines import Engine, open_engine
 from pointjury.render.motion import Motion
@@ -70,12 +70,8 @@ class SourceRenderer:
         self.display = find_display(config.display)
 
     def clip(self, stimulus: Stimulus) -> Clip:
-        return Clip(
-            self.inputs.clouds(self.source, stimulus),
-            self.camera,
-            self.engine,
-            point_size=self.config.render.point_size,
-        )
+        clouds = self.inputs.clouds(self.source, stimulus)
+        return Clip(clouds, self.camera, self.engine, point_size=self._fixed_size(stimulus))
 
     @once
     def first_cloud(self) -> Cloud:
@@ -127,6 +123,7 @@ class SourceRenderer:
                 pictures=pictures.relative_to(study.root).as_posix(),
                 points=len(cloud),
                 point_size=clip.scene.point_size,
+                fitted=not self._fixed_size(job.stimulus),
                 outside=clip.scene.outside,
                 coloured=cloud.colours is not None,
                 box=assets.box,
@@ -144,6 +141,9 @@ class SourceRenderer:
         )
         write_record(study, self.source.name, record)
 
+    def _fixed_size(self, stimulus: Stimulus) -> float:
+        return stimulus.point_size or self.config.render.point_size
+
     def _publish(self, assets: Assets, role: tuple[str, ...]) -> Media:
         """A name follows from the content, so no file that someone has seen is ever given other bytes."""
         key, names = repr((self.inputs.memory.salt, role)).encode(), []
@@ -156,7 +156,7 @@ class SourceRenderer:
 
 def _still_size(reference: Cloud, camera: Camera) -> int:
     """From the default frame size up, the stills give a 10-bit cloud a pixel a voxel."""
-    extent = min(float(np.ptp(reference.points, axis=0).max()), camera.width / MARGIN)  # Less its strays.
+    extent = float(np.ptp(reference.points[~find_strays(reference.points)], axis=0).max())
     extent_pixels = extent * camera.pixels_per_unit
     needed = math.ceil(camera.size * (TEN_BITS + 1) / max(extent_pixels, 1))
     return min(max(needed, camera.size), 4 * camera.size, limits.PICTURE_SIDE)

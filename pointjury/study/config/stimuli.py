@@ -11,7 +11,8 @@ from pointjury.study.build.manifest import REFERENCE
 from pointjury.tables import Table, name_key, read_table, write_rows
 
 REQUIRED = ("source", "condition", "path")
-OPTIONAL = ("group", "codec", "bitstream", "bpp", "peak", "up", "colour")
+OPTIONAL = ("group", "codec", "bitstream", "bpp", "peak", "up", "colour", "point_size", "label")
+OWN_COLUMNS = ("color", "points", "point_count", "labels", "frame", "frames")  # Near ours, but no mistakes.
 UP_AXES = {sign + axis: sign.strip("+") + axis for sign in ("", "+", "-") for axis in "xyz"}
 COLOUR = dict.fromkeys(("on", "yes", "true", "1"), True) | dict.fromkeys(("off", "no", "false", "0"), False)
 
@@ -25,6 +26,7 @@ class Stimulus:
     path: str  # As typed: relative to the study, or absolute.
     bitstream: str | None = None
     bpp: float | None = None
+    point_size: float | None = None  # In pixels, in place of study.toml's.
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ def _check_header(table: Table) -> None:
     absent = [name for name in REQUIRED + OPTIONAL if not table.has(name)]
     for typed in table.header:
         close = difflib.get_close_matches(name_key(typed), absent, n=1, cutoff=0.74)
-        if close and name_key(typed) != "color":
+        if close and name_key(typed) not in OWN_COLUMNS:
             raise PointjuryError(
                 f"{table.path} has a column '{typed}'. Write '{close[0]}', or give it a less similar name."
             )
@@ -110,10 +112,11 @@ def _stimuli(table: Table) -> list[Stimulus]:
         _labels(table, "codec"),
         bitstreams,
         _positive(table, "bpp"),
+        _positive(table, "point_size"),
     )
     return [
-        Stimulus(condition, codec or condition, _portable(path), _portable(bitstream) or None, bpp)
-        for condition, path, codec, bitstream, bpp in zip(conditions, *columns, strict=True)
+        Stimulus(condition, codec or condition, _portable(path), _portable(bitstream) or None, bpp, size)
+        for condition, path, codec, bitstream, bpp, size in zip(conditions, *columns, strict=True)
     ]
 
 
