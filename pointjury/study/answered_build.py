@@ -13,12 +13,12 @@ from pointjury.study.answers.protocol import Protocol, built_stimuli
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.build.metric_table import metric_rows, read_metrics
-from pointjury.study.build.recovery import recover_build
-from pointjury.tables import csv_text
 from pointjury.study.build.pipeline import measured_manifest
+from pointjury.study.build.recovery import recover_build
 from pointjury.study.config.labels import Labels, read_labels
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
+from pointjury.tables import csv_text
 
 STALE = (
     "The study's files have changed since the last build. The groups, bitrates and metrics here are "

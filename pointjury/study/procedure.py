@@ -1,16 +1,13 @@
 """The half of a report's methods that says what participants saw and did."""
 
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 from pointjury.report.cells import counted, listed
 from pointjury.study.answers.protocol import Protocol
+from pointjury.study.build.description import describe_stimuli
 from pointjury.study.build.manifest import BuiltSource, Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
-from pointjury.study.displays import find_display
-
-_ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
 
 
 def describe_procedure(
@@ -29,7 +26,7 @@ def describe_procedure(
     planner = Planner(protocol.method().config.model_copy(update={"page": config.page}), shown)
     who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
     sentences = [
-        *_pictures(shown, config),
+        *describe_stimuli(shown, config),
         *planner.method.describe(who, max(map(len, planner.conditions.values()))),
         *_design(planner),
     ]
@@ -47,26 +44,6 @@ def _shown_sources(manifest: Manifest, protocol: Protocol) -> list[BuiltSource]:
         if stimuli := [s for s in source.stimuli if (source.name, s.condition) in protocol.stimuli]:
             sources.append(source.model_copy(update={"stimuli": stimuli}))
     return sources
-
-
-def _pictures(manifest: Manifest, config: StudyConfig) -> list[str]:
-    stimuli = [stimulus for source in manifest.sources for stimulus in source.stimuli]
-    conditions = list(dict.fromkeys(stimulus.condition for stimulus in stimuli))
-    coloured = {stimulus.coloured for stimulus in stimuli}
-    sizes = sorted({stimulus.point_size for stimulus in stimuli})
-    return [
-        f"The study had {len(stimuli)} stimuli: {counted(len(manifest.sources), 'source')} under "
-        f"{counted(len(conditions), 'condition')} ({listed(conditions)}).",
-        f"They were drawn by pointjury {version('pointjury')} with "
-        f"{_ENGINES.get(manifest.engine, manifest.engine)} at {manifest.size} × {manifest.size} pixels on "
-        "mid grey, through one orthographic camera a source, fitted to its reference.",
-        *["Coloured clouds were unlit."] * (True in coloured),
-        *["Clouds without colour were shaded from their own geometry."] * (False in coloured),
-        f"Points were {sizes[0]:g} pixels wide."
-        if config.render.point_size and len(sizes) == 1
-        else f"Each cloud's point size followed from its spacing ({sizes[0]:.1f} to {sizes[-1]:.1f} pixels).",
-        f"Each card showed {find_display(manifest.display).describe(manifest)}.",
-    ]
 
 
 def _design(planner: Planner) -> Iterator[str]:

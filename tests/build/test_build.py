@@ -10,12 +10,12 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
+from pointjury import __version__
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
 from pointjury.render.scene import Scene
-from pointjury import __version__
 from pointjury.study.build.description import describe_stimuli
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import read_manifest

@@ -2,19 +2,17 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
-import numpy as np
-from pointjury import Cloud, write_ply
-from tests.shapes import blob
-from pointjury import PointjuryError, archive_answers, build_study, create_app
+from pointjury import Cloud, PointjuryError, archive_answers, build_study, create_app, write_ply
 from pointjury.study.answered_build import answered_build
 from pointjury.study.answers import read_answered_protocols
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
-from tests.shapes import answer_all, set_keys
+from tests.shapes import answer_all, blob, set_keys
 
 
 def answered(root):

@@ -56,7 +56,9 @@ def test_it_exports_scores_and_serves_as_before(study, tmp_path):
     assert client.get(question["cards"][0]["frames"]).data in files.values()
     while not question.get("done"):
         ranking = [[card["id"]] for card in question["cards"]]
-        assert client.post("/api/answer", json={"question": question["id"], "ranking": ranking}).json["stored"]
+        assert client.post("/api/answer", json={"question": question["id"], "ranking": ranking}).json[
+            "stored"
+        ]
         question = client.get("/api/question").json
     app.extensions["pointjury"].store.close()
     assert pj.read_participants(study)["answered"].tolist() == [4, 4]
@@ -67,7 +69,9 @@ def test_it_gets_no_new_picture_until_its_answers_are_set_aside(study):
     pj.write_ply(study / "new.ply", blob(step=6))
     with (study / "stimuli.csv").open("a") as table:
         table.write("plain,new,new.ply\n")
-    with pytest.raises(pj.PointjuryError, match=r"'new' of 'plain' would need a new picture.*pointjury archive"):
+    with pytest.raises(
+        pj.PointjuryError, match=r"'new' of 'plain' would need a new picture.*pointjury archive"
+    ):
         pj.build_study(study)
     assert media(study) == files
     pj.archive_answers(study)

@@ -30,7 +30,7 @@ def describe_stimuli(manifest: Manifest, config: StudyConfig) -> list[str]:
     coloured = {stimulus.coloured for stimulus in drawn}
     sentences = [
         opening,
-        f"They were drawn by pointjury {manifest.release} with {ENGINES.get(manifest.engine, manifest.engine)} "
+        f"They were drawn by pointjury {manifest.release} with {ENGINES[manifest.engine]} "
         f"at {manifest.size} × {manifest.size} pixels on mid grey, through one orthographic camera for each "
         "source, fitted to its reference.",
         *describe_drawing(

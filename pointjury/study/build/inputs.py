@@ -136,7 +136,7 @@ def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
     engine = manifest.engine if config.render.engine == "auto" else config.render.engine
     if manifest.drawing != DRAWING and not seen_stimuli(folder):
         raise PointjuryError(
-            f"The pictures were drawn by pointjury {manifest.release}, and this release draws them otherwise. "
+            f"The pictures were drawn by pointjury {manifest.release}, and this release draws differently. "
             f"Run: pointjury build {shell_word(folder.root)}"
         )
     inputs, sources = Inputs(folder, absent_ok=True), read_stimuli(folder.stimuli)

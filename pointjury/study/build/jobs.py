@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pointjury import __version__
-from pointjury.files import fingerprint, shell_word
 from pointjury.errors import PointjuryError
+from pointjury.files import fingerprint, shell_word
 from pointjury.render.description import DRAWING
-from pointjury.study.build.manifest import PRACTICE
 from pointjury.study.answers import lock
 from pointjury.study.build.inputs import Inputs
+from pointjury.study.build.manifest import PRACTICE
 from pointjury.study.build.records import Record, read_record
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
@@ -37,7 +36,9 @@ def seen_drawing(sources: list[Source], inputs: Inputs, config: StudyConfig, eng
     """The version of the drawing that real participants were shown, or else the present one."""
     seen = {recipe for recipe, _ in lock.seen_stimuli(inputs.folder).values()}
     for drawing in range(1, DRAWING):
-        recipes = (inputs.recipe(s, stimulus, config, engine, drawing) for s in sources for stimulus in s.clouds)
+        recipes = (
+            inputs.recipe(s, stimulus, config, engine, drawing) for s in sources for stimulus in s.clouds
+        )
         if seen and not seen.isdisjoint(recipes):
             return drawing
     return DRAWING

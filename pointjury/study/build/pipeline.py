@@ -15,7 +15,7 @@ from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.build.assemble import assemble_manifest
 from pointjury.study.build.checks import inspect_peaks
 from pointjury.study.build.inputs import Inputs, current_manifest
-from pointjury.study.build.jobs import Job, plan_jobs
+from pointjury.study.build.jobs import Job, plan_jobs, seen_drawing
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.build.measuring import StudyMetrics
 from pointjury.study.build.metric_table import write_metrics
@@ -72,13 +72,15 @@ def build_study(
         inputs = Inputs(study)
         engine, reason = _engine(study, config, inputs.memory.engine)
         practice = generated_practice(study)
-        jobs = list(plan_jobs([*sources, practice], inputs, config, engine))
+        drawing = seen_drawing(sources, inputs, config, engine)
+        jobs = list(plan_jobs([*sources, practice], inputs, config, engine, drawing))
         _render(jobs, inputs, config, engine)
-        manifest = assemble_manifest(sources, practice, inputs, config, engine)
+        manifest = assemble_manifest(sources, practice, inputs, config, engine, drawing)
         lock.refuse_changes(study, config, manifest)
         inputs.memory.engine = engine
         inputs.save()
         measured = StudyMetrics(sources, inputs, config, manifest)
+        measured.forget_others()
         manifest = _publish(study, config, measured)
         if not lock.is_served(study):
             _sweep(study, manifest)

@@ -45,16 +45,21 @@ def recover_build(study: StudyFolder, config: StudyConfig, protocol: Protocol) -
                 rates = bitrates(source, built.reference.points, inputs)
                 for stimulus in built.stimuli:
                     stimulus.bpp = rates.get(stimulus.condition)
-                    stimulus.points = round((values.get((built.name, stimulus.condition)) or {}).get("points", 0))
+                    stimulus.points = round(
+                        (values.get((built.name, stimulus.condition)) or {}).get("points", 0)
+                    )
     return manifest, values
 
 
 def _unchanged(source: Source, inputs: Inputs, config: StudyConfig, protocol: Protocol) -> Source:
-    recipes = {(recipe, names[1]) for names, (recipe, _) in protocol.stimuli.items() if names[0] == source.name}
+    recipes = {
+        (recipe, names[1]) for names, (recipe, _) in protocol.stimuli.items() if names[0] == source.name
+    }
     shown = [
         stimulus
         for stimulus in source.stimuli
-        if (inputs.recipe(source, stimulus, config, protocol.engine, drawing=1), stimulus.condition) in recipes
+        if (inputs.recipe(source, stimulus, config, protocol.engine, drawing=1), stimulus.condition)
+        in recipes
     ]
     return replace(source, stimuli=tuple(shown))
 
