@@ -38,7 +38,7 @@ def test_with_three_cards_a_clicker_and_someone_who_ties_everything_are_found():
     rng, found = np.random.default_rng(0), []
     for _ in range(10):
         sharpness = np.r_[0, np.ones(19)][:, None, None]
-        ranks = draw_ranks(sharpness * rng.normal([2.5, 0, -2.5], 0.5, (6, 3)), rng, ties=0.1)
+        ranks = draw_ranks(sharpness * rng.normal([2.5, 0, -2.5], 0.5, (8, 3)), rng, ties=0.1)
         ranks[1] = 1
         found.append(screen_participants(table_of(ranks, "rank"))["flagged"])
     clicker, tier, *honest = np.mean(found, axis=0)
