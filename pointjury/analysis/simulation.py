@@ -49,7 +49,8 @@ class SimulatedPeople:
 
     def perceive(self, conditions: Sequence[str], log_worth: ArrayLike) -> NDArray[np.float64]:
         """The log-worth of each card to each person, of shape (people, cards)."""
-        return self._sharpness * (log_worth + self._liking[:, [self._columns[name] for name in conditions]])
+        liking = self._liking[:, [self._columns[name] for name in conditions]]
+        return self._sharpness * (np.asarray(log_worth, float) + liking)
 
     def seconds(self, usual: float) -> NDArray[np.float64]:
         """How long each person takes over a question that `usual` seconds are typical for."""

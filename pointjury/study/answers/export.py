@@ -146,7 +146,7 @@ def _vote_table(answers: _Answers, _: Path) -> bytes:
 def _preflib_files(answers: _Answers) -> dict[str, bytes]:
     written: dict[str, bytes] = {}
     for rankings in rankings_by_question(answers.cards):
-        stem = "simulated-" * answers.simulated + safe_name(rankings.name.replace("/", "-", 1))
+        stem = ("simulated-" if answers.simulated else "") + safe_name(rankings.name.replace("/", "-", 1))
         name = f"{stem}.{preflib.preflib_type(rankings)}"
         written[name] = preflib.preflib_text(rankings, name, simulated=answers.simulated).encode()
     return written
@@ -200,7 +200,7 @@ def _archive(answers: _Answers, path: Path) -> bytes:
     template = files("pointjury").joinpath("templates/report/archive.txt").read_text("utf-8")
     guide = Template(template, trim_blocks=True).render(column=answers.column)
     public = ["participant", "criterion", "source", "condition", answers.column, *_PUBLIC_DETAILS]
-    title = f"{'SIMULATED answers, not from people: ' * answers.simulated}{config.title}"
+    title = f"SIMULATED answers, not from people: {config.title}" if answers.simulated else config.title
     contents = {
         "README.txt": f"{title}\n\n{guide}".encode(),
         "answers.csv": answers.csv(answers.cards.filter(public)),

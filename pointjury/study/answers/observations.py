@@ -32,7 +32,7 @@ COLUMNS = (*NUMBERS, "input", "observations")
 
 def observation_values(posted: Mapping[str, Any]) -> list[Any]:
     """The value of each of COLUMNS, from the body of an answer."""
-    more = {name: _number(posted.get(name)) for name in MORE_NUMBERS}
+    more: dict[str, Any] = {name: _number(posted.get(name)) for name in MORE_NUMBERS}
     more |= {name: _json_text(posted[name]) for name in STRUCTURES if posted.get(name)}
     return [
         *(_number(posted.get(name)) for name in NUMBERS),
