@@ -13,6 +13,10 @@ app = typer.Typer()
 
 NOTES_SHOWN = 20
 
+SequencesFlag = Annotated[
+    bool | None, typer.Option(help="Whether numbered clouds are frames. By default their content decides.")
+]
+
 
 @app.command()
 def init(
@@ -30,13 +34,22 @@ def init(
     sample: Annotated[int | None, typer.Option(min=1, help="Draw this many sources a group.")] = None,
     seed: Annotated[int, typer.Option(help="For --sample.")] = 0,
     up: Annotated[str | None, typer.Option(help="The clouds' upright axis, if not y.")] = None,
+    sequences: SequencesFlag = None,
     method: Annotated[str, typer.Option(help="How people answer: rank, pairs, acr, dsis or ccr.")] = "rank",
 ) -> None:
     """Start a study: write study.toml, and list the clouds in stimuli.csv."""
     from pointjury.study.config.init import init_study
 
     study = init_study(
-        folder, clouds=clouds, references=references, bpp=bpp, sample=sample, seed=seed, up=up, method=method
+        folder,
+        clouds=clouds,
+        references=references,
+        bpp=bpp,
+        sample=sample,
+        seed=seed,
+        up=up,
+        sequences=sequences,
+        method=method,
     )
     for text in study.notes[:NOTES_SHOWN]:
         note(text)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from pointjury.clouds.read import read_cloud
-from pointjury.clouds.sequence import cloud_files, frame_files, frame_numbers, sequence_name
+from pointjury.clouds.sequence import cloud_files, frame_files, frame_numbers, pattern_of, sequence_name
+from pointjury.errors import PointjuryError
 
 COMPARED_PAIRS = 4
 SAMPLES = 20_000
@@ -42,21 +43,24 @@ def _numbered(folder: Path, may_be_whole: bool) -> Iterator[Path]:
     alike = defaultdict(list)
     for file in files:
         alike[re.sub(r"\d+(?=\D*$)", "%d", file.name)].append(file)
-    for pattern, frames in alike.items():
+    for frames in alike.values():
         if len(frames) >= LOOSE_FRAMES and frame_numbers(frames):
-            digits = min(len(frame.name) for frame in frames) - len(pattern) + len("%d")
-            yield folder / pattern.replace("%d", f"%0{digits}d")
+            yield pattern_of(frames)
 
 
 def _moves_smoothly(files: list[Path]) -> bool:
     starts = np.unique(np.linspace(0, len(files) - 2, COMPARED_PAIRS).astype(int))
-    return all(_alike(_sample(files[start]), _sample(files[start + 1])) for start in starts)
+    try:
+        return all(_alike(_sample(files[start]), _sample(files[start + 1])) for start in starts)
+    except PointjuryError:  # Whatever reads that cloud for its own sake will name its fault.
+        return False
 
 
 def _sample(path: Path) -> np.ndarray:
     """Centred, so that something that travels fast still looks like itself."""
     points = read_cloud(path).points
-    points = np.random.default_rng(0).permutation(points)[:SAMPLES].astype(np.float64)
+    picked = np.random.default_rng(0).choice(len(points), min(len(points), SAMPLES), replace=False)
+    points = points[picked].astype(np.float64)
     return points - points.mean(axis=0)
 
 

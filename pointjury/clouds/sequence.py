@@ -6,7 +6,9 @@ A cloud file is a sequence of one frame, so code that takes a sequence needs no 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 from pathlib import Path
+from string import digits
 
 from pointjury import limits
 from pointjury.clouds.cloud import Cloud
@@ -94,6 +96,15 @@ def frame_numbers(files: Iterable[Path]) -> list[int] | None:
         return None
     columns = zip(*(map(int, re.findall(r"\d+", name)) for name in names), strict=True)
     return next((list(column) for column in columns if len(set(column)) == len(names)), None)
+
+
+def pattern_of(files: list[Path]) -> Path:
+    """The pattern that names these numbered files of one folder."""
+    names = [file.name for file in files]
+    before = commonprefix(names).rstrip(digits)
+    after = commonprefix([name[::-1] for name in names])[::-1].lstrip(digits)
+    width = min(map(len, names)) - len(before) - len(after)
+    return files[0].with_name(f"{before}%0{width}d{after}")
 
 
 def check_pairing(reference: CloudSequence, decoded: CloudSequence) -> None:

@@ -5,41 +5,25 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pointjury import limits
 from pointjury.analysis.rate_points import output_fault
-from pointjury.clouds.read import CLOUD_SUFFIXES
+from pointjury.clouds.sequence import is_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import read_text
-from pointjury.metrics.bitstreams import COMPRESSED, SIDE_FILES, find_bitstreams
 from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.config.condition_folders import find_originals, match_conditions
+from pointjury.study.config.found import Found
 from pointjury.tables import read_table
 
 NEAR_RATE = 0.05
 
 
-@dataclass(frozen=True)
-class Found:
-    """One decoded cloud, and what is known of it."""
-
-    source: str
-    condition: str
-    path: Path
-    reference: Path
-    group: str = ""
-    codec: str = ""
-    bitstream: Path | None = None
-    bpp: float | None = None
-    target_bpp: float | None = None
-    peak: float | None = None
-    colour: str = ""
-    up: str = ""
-    fault: str = ""  # Why an arena's output must not stand for its target rate.
-
-
-def discover(folder: Path, references: Path | None = None) -> tuple[list[Found], list[str]]:
+def discover(
+    folder: Path, references: Path | None = None, sequences: bool | None = None
+) -> tuple[list[Found], list[str]]:
     """The decoded clouds under `folder`, and notes on what was left out."""
     if not folder.is_dir():
         raise PointjuryError(f"{folder} is not a folder. Name the one that holds a folder a condition.")
@@ -55,7 +39,7 @@ def discover(folder: Path, references: Path | None = None) -> tuple[list[Found],
         found = list(_pcc_arena(folder, references, notes))
     elif references := references or named:
         others = [path for path in conditions if path.resolve() != references.resolve() and path != named]
-        found = list(_condition_folders(references, others, notes))
+        found = match_conditions(find_originals(references, sequences, notes), others, notes)
     else:
         raise PointjuryError(
             f"{folder} has no folder 'reference'. Lay the clouds out as reference/<source>.ply and "
@@ -120,60 +104,6 @@ def sample_sources(found: list[Found], count: int, seed: int) -> list[Found]:
     return [item for item in found if item.source in chosen]
 
 
-def _condition_folders(references: Path, conditions: list[Path], notes: list[str]) -> Iterator[Found]:
-    originals = {key: cloud for key, files in _by_stem(references).items() if (cloud := _cloud_among(files))}
-    if not originals:
-        raise PointjuryError(f"{references} holds no point cloud. Put the reference clouds there.")
-    stems = [path.stem.casefold() for path in originals.values()]
-    used = set()
-    for condition in conditions:
-        files = _by_stem(condition)
-        clouds = {key: cloud for key, alike in files.items() if (cloud := _cloud_among(alike))}
-        notes += [
-            f"Left out {path}: no reference has its name." for k, path in clouds.items() if k not in originals
-        ]
-        for key, reference in originals.items():
-            if key not in clouds:
-                if clouds:
-                    notes.append(f"{condition.name} has no cloud of {reference.stem}.")
-                continue
-            relative = reference.relative_to(references).with_suffix("")
-            name = relative.name if stems.count(relative.name.casefold()) == 1 else relative.as_posix()
-            group = "/".join(relative.parts[:-1])
-            # A codec given loot.ply may write loot.ply.bin.
-            beside = files[key] + files.get(key + clouds[key].suffix.casefold(), [])
-            bitstream = _only(find_bitstreams(clouds[key], beside), "bitstream")
-            used.add(key)
-            yield Found(name, condition.name, clouds[key], reference, group, bitstream=bitstream)
-    notes += [
-        f"Left out {path}: it has no decoded cloud." for key, path in originals.items() if key not in used
-    ]
-
-
-def _by_stem(folder: Path) -> dict[str, list[Path]]:
-    files = defaultdict(list)
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        if path.is_file() and not any(part.startswith(".") for part in relative.parts):
-            files[relative.with_suffix("").as_posix().casefold()].append(path)
-    return dict(files)
-
-
-def _cloud_among(files: list[Path]) -> Path | None:
-    clouds = [path for path in files if path.suffix.lower() in set(CLOUD_SUFFIXES) - SIDE_FILES]
-    return _only([path for path in clouds if path.suffix.lower() not in COMPRESSED] or clouds, "cloud")
-
-
-def _only(paths: list[Path], role: str) -> Path | None:
-    if len(paths) > 1:
-        names = " and ".join(path.name for path in paths)
-        raise PointjuryError(
-            f"{paths[0].parent}: {names} could each be the {role}. "
-            "Keep one there, or write stimuli.csv yourself."
-        )
-    return paths[0] if paths else None
-
-
 def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
     table = read_table(path, expect=("source", "codec"))
     done = table.keep(row for row, status in enumerate(table.text("status")) if status == "ok")
@@ -182,6 +112,7 @@ def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
     text = {name: done.text(name) for name in done.header}
     numbers = {name: done.numbers(name) for name in ("bpp", "target_bpp", "peak")}
     cd_psnr = done.numbers("cd_psnr") if done.has("cd_psnr") else [math.nan] * len(done)
+    frame_rates = done.numbers("frame_rate") if done.has("frame_rate") else [math.nan] * len(done)
     for row in range(len(done)):
         bpp, target, peak = (None if math.isnan(values[row]) else values[row] for values in numbers.values())
         source, condition, group, codec = (
@@ -193,7 +124,8 @@ def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
         found = Found(
             source, condition, decoded, reference, group, codec, None, bpp, target, peak, colour, up
         )
-        yield replace(found, fault=output_fault(bpp, target, cd_psnr[row]))
+        frame_rate = frame_rates[row] if is_sequence(reference) and frame_rates[row] > 0 else None
+        yield replace(found, frame_rate=frame_rate, fault=output_fault(bpp, target, cd_psnr[row]))
 
 
 def _pcc_arena(folder: Path, references: Path | None, notes: list[str]) -> Iterator[Found]:

@@ -9,13 +9,13 @@ from pointjury.errors import PointjuryError
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.config.discover import (
-    Found,
     at_rate,
     discover,
     missed_rates,
     sample_sources,
     without_faults,
 )
+from pointjury.study.config.found import Found
 from pointjury.study.config.stimuli import UP_AXES, write_stimuli
 from pointjury.study.config.template import commented_config
 from pointjury.study.folder import StudyFolder
@@ -39,13 +39,15 @@ def init_study(
     sample: int | None = None,
     seed: int = 0,
     up: str | None = None,
+    sequences: bool | None = None,
     method: str = "rank",
 ) -> NewStudy:
     """Write study.toml and stimuli.csv, never over existing ones.
 
     `clouds` holds a folder a condition, an arena's results or PCC Arena's experiments. Of an arena's rates,
     `bpp` keeps the nearest for each codec. `sample` draws that many sources a group. `up` is the
-    clouds' upright axis, if not y. `method` is rank, pairs, acr, dsis or ccr, and brings its usual settings.
+    clouds' upright axis, if not y. `sequences` says whether numbered clouds are frames, where their
+    content should not decide. `method` is rank, pairs, acr, dsis or ccr, and brings its usual settings.
     """
     study = StudyFolder(folder)
     for path in (study.config, study.stimuli, study.answers):
@@ -61,7 +63,7 @@ def init_study(
     notes: list[str] = []
     if clouds is not None:
         found, notes = discover(
-            Path(clouds).expanduser(), Path(references).expanduser() if references else None
+            Path(clouds).expanduser(), Path(references).expanduser() if references else None, sequences
         )
     if bpp:
         found = at_rate(found, bpp)
@@ -69,14 +71,14 @@ def init_study(
     if sample:
         found = sample_sources(found, sample, seed)
     study.root.mkdir(parents=True, exist_ok=True)
-    write_stimuli(study.stimuli, _rows(found, study.root, up))
+    write_stimuli(study.stimuli, stimulus_rows(found, study.root, up))
     study.config.write_text(commented_config(method), encoding="utf-8")
     Inputs(study).save()
     sources, conditions = {item.source for item in found}, {item.condition for item in found}
     return NewStudy(study, sorted(sources), sorted(conditions), [*notes, *missed_rates(found, bpp)])
 
 
-def _rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, object]]:
+def stimulus_rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, object]]:
     rows: dict[tuple[str, str], dict[str, object]] = {}
     for item in sorted(found, key=lambda item: (item.group, item.source, item.condition)):
         shared: dict[str, object] = {
@@ -84,6 +86,7 @@ def _rows(found: list[Found], root: Path, up: str | None) -> list[dict[str, obje
             "group": item.group,
             "peak": item.peak,
             "colour": item.colour,
+            "frame_rate": item.frame_rate,
         }
         reference = {"condition": REFERENCE, "path": _relative(item.reference, root), "up": up or item.up}
         rows.setdefault((item.source, REFERENCE), shared | reference)
