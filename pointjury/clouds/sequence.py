@@ -6,9 +6,7 @@ A cloud file is a sequence of one frame, so code that takes a sequence needs no 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 from pathlib import Path
-from string import digits
 
 from pointjury import limits
 from pointjury.clouds.cloud import Cloud
@@ -100,11 +98,9 @@ def frame_numbers(files: Iterable[Path]) -> list[int] | None:
 
 def pattern_of(files: list[Path]) -> Path:
     """The pattern that names these numbered files of one folder."""
-    names = [file.name for file in files]
-    before = commonprefix(names).rstrip(digits)
-    after = commonprefix([name[::-1] for name in names])[::-1].lstrip(digits)
-    width = min(map(len, names)) - len(before) - len(after)
-    return files[0].with_name(f"{before}%0{width}d{after}")
+    columns = zip(*(re.split(r"(\d+)", file.name) for file in files), strict=False)
+    parts = [same[0] if len(set(same)) == 1 else f"%0{min(map(len, same))}d" for same in columns]
+    return files[0].with_name("".join(parts))
 
 
 def check_pairing(reference: CloudSequence, decoded: CloudSequence) -> None:
@@ -124,8 +120,7 @@ def check_pairing(reference: CloudSequence, decoded: CloudSequence) -> None:
 
 def _matching(pattern: Path) -> list[Path]:
     """The padding is not held to, since decoders change it."""
-    before, after = PATTERN.split(pattern.name, maxsplit=1)
-    name = re.compile(rf"{re.escape(before)}\d+{re.escape(after)}", re.IGNORECASE)
+    name = re.compile(r"\d+".join(map(re.escape, PATTERN.split(pattern.name))), re.IGNORECASE)
     return [path for path in _visible(pattern.parent) if name.fullmatch(path.name)]
 
 

@@ -1,7 +1,9 @@
 """The camera of a source, and the directions it looks from."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,6 +126,32 @@ def fit_camera(
     placed = camera.place(points)
     radii = np.linalg.norm(placed, axis=0) if every_angle else frame_radius(placed)
     return replace(camera, width=2 * (float(radii.max()) or 0.5) * MARGIN * camera.width)
+
+
+def fit_sequence_camera(
+    references: Iterable[Cloud], *, size: int = 512, up: str = "y", every_angle: bool = False
+) -> Camera:
+    """The one camera that holds every frame of a sequence. Only the outline of each frame is kept."""
+    clouds = iter(references)
+    first = next(clouds)
+    outlines = [_outline(cloud.points) for cloud in clouds]
+    if not outlines:
+        return fit_camera(first, size=size, up=up, every_angle=every_angle)
+    outline = Cloud(np.concatenate([_outline(first.points), *outlines]))
+    return fit_camera(outline, size=size, up=up, every_angle=every_angle, strays=True)
+
+
+def _outline(points: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The points that lie farthest along the axes and diagonals, and from the middle. No stray is one."""
+    points = points[~find_strays(points)]
+    offsets = np.ascontiguousarray((points - points[0]).T, np.float32)
+    ends = []
+    for direction in list(product((1, 0, -1), repeat=3))[:13]:  # The other 13 are their opposites.
+        along = sum(sign * row for sign, row in zip(direction, offsets, strict=True) if sign)
+        ends += [np.argmin(along), np.argmax(along)]
+    squares = (offsets - (offsets.min(axis=1, keepdims=True) + offsets.max(axis=1, keepdims=True)) / 2) ** 2
+    whole = squares.sum(axis=0)
+    return points[[*ends, np.argmax(whole), *(np.argmax(whole - row) for row in squares)]]
 
 
 def find_strays(points: NDArray[np.floating]) -> NDArray[np.bool_]:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.sequence import CloudSequence
 from pointjury.limits import MIB
-from pointjury.render.camera import Camera
+from pointjury.render.camera import VIEWS, Camera
 from pointjury.render.engines import Engine
 from pointjury.render.scene import Scene
 from pointjury.render.spool import Frames, Spool
 
 HELD_BYTES = 96 * MIB  # More frames than fit in this go to a temporary file.
+SIZED_CLOUDS = 5  # The point size of a sequence is the median of this many clouds' own.
 
 
 class Counts(NamedTuple):
@@ -56,8 +57,12 @@ class Clip:
 
     @cached_property
     def scene(self) -> Scene:
-        """Of the first cloud."""
-        return self._prepared(0, self.cloud, point_size=self._point_size)
+        """Of the first cloud, with the point size that all of them get."""
+        if self._point_size or len(self.clouds) == 1:
+            return self._prepared(0, self.cloud, point_size=self._point_size)
+        spread = np.unique(np.linspace(0, len(self.clouds) - 1, SIZED_CLOUDS).astype(int))
+        widths = [Scene(self.clouds[index], self.camera).point_width for index in spread]
+        return self._prepared(0, self.cloud, point_width=float(np.median(widths)))
 
     def frames(self, count: int, size: int | None = None, only: Sequence[int] | None = None) -> Frames:
         """`count` frames of `size` pixels, or `only` those with these indices, as uint8 (n, size, size, 3).
@@ -65,10 +70,13 @@ class Clip:
         The camera makes one turn, if it orbits, and frame i shows cloud i modulo their number.
         """
         size = size or self.camera.size
+        rotations = self.camera.rotations(count)
+        if not self.orbit:
+            rotations = rotations[[0] * count]
         if only is not None:
-            return self._draw(count, size, only)
+            return self._draw(rotations, size, only)
         if (count, size) not in self._frames:
-            self._frames[count, size] = self._draw(count, size, range(count))
+            self._frames[count, size] = self._draw(rotations, size, range(count))
         return self._frames[count, size]
 
     def views(self, size: int | None = None) -> NDArray[np.uint8]:
@@ -78,10 +86,16 @@ class Clip:
             self._views[size] = self.scene.resized(size).views()
         return self._views[size]
 
-    def _draw(self, count: int, size: int, wanted: Sequence[int]) -> Frames:
+    def tour(self, count: int, size: int | None = None, only: Sequence[int] | None = None) -> Frames:
+        """Like `frames`, but the camera stands at each of the six views for a sixth of the time."""
+        views = np.array(list(VIEWS.values()), np.float32)
+        rotations = views[np.arange(count) * len(views) // count]
+        return self._draw(rotations, size or self.camera.size, range(count) if only is None else only)
+
+    def _draw(self, rotations: NDArray[np.float32], size: int, wanted: Sequence[int]) -> Frames:
         at_once = max(1, HELD_BYTES // (3 * size * size))
         if len(self.clouds) == 1 and len(wanted) <= at_once:
-            return self.scene.resized(size).turn(count, only=wanted)
+            return self.scene.resized(size).draw(rotations[list(wanted)])
         frames = Spool(len(wanted), size)
         places: dict[int, list[int]] = {}  # By cloud, so that each is read once however often it plays.
         for place, frame in enumerate(wanted):
@@ -90,8 +104,8 @@ class Clip:
             scene = self._scene_of(index).resized(size)
             for start in range(0, len(own), at_once):
                 batch = own[start : start + at_once]
-                angles = [wanted[place] if self.orbit else 0 for place in batch]
-                for place, picture in zip(batch, scene.turn(count, only=angles), strict=True):
+                pictures = scene.draw(rotations[[wanted[place] for place in batch]])
+                for place, picture in zip(batch, pictures, strict=True):
                     frames[place] = picture
         return frames
 

@@ -4,6 +4,7 @@ from pointjury.errors import PointjuryError
 from pointjury.study.config.init import init_study
 from pointjury.study.config.stimuli import read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
+from tests.clouds.test_sequence import write_frames
 
 
 def touch(folder, *names):
@@ -93,3 +94,30 @@ def test_takes_the_nearest_rate_from_pcc_arena(tmp_path):
         "GPCC": ("../experiments/GPCC/SNC/r2/dec/chair/a.ply", 0.55),
         "GeoCNNv1": ("../experiments/GeoCNNv1/SNC/r1/dec/chair/a.ply.bin.ply", 0.45),
     }
+
+
+def test_sequences_are_told_from_groups_and_get_their_bitstreams(tmp_path):
+    clouds = tmp_path / "in"
+    chairs = ["chair_0001.ply", "chair_0002.ply", "chair_0003.ply"]
+    for condition, first in (("reference", 1051), ("vpcc", 0), ("gpcc", 8)):
+        write_frames(clouds / condition / "people/loot", [f"{condition}_{first + i}.ply" for i in range(3)])
+        write_frames(clouds / condition, [f"cat_{first + i:05}.ply" for i in range(3)])
+        write_frames(clouds / condition / "chair", chairs, seeds=[1, 2, 3])
+    touch(
+        clouds,
+        "vpcc/people/loot.bin",
+        "vpcc/cat.bin",
+        *(f"gpcc/people/loot/gpcc_{i}.bin" for i in (8, 9, 10)),
+    )
+    study = init_study(tmp_path / "study", clouds=clouds)
+    groups = {source.name: source.group for source in read_stimuli(study.folder.stimuli)}
+    assert groups == {"cat": "all", "loot": "people"} | {name[:-4]: "chair" for name in chairs}
+    found = {names: (item.path, item.bitstream) for names, item in listed(study).items()}
+    assert found["loot", "vpcc"] == ("../in/vpcc/people/loot", "../in/vpcc/people/loot.bin")
+    assert found["loot", "gpcc"] == ("../in/gpcc/people/loot", "../in/gpcc/people/loot/gpcc_%01d.bin")
+    assert found["cat", "vpcc"] == ("../in/vpcc/cat_%05d.ply", "../in/vpcc/cat.bin")
+    assert len(study.notes) == 3 and all(note.startswith("Took") for note in study.notes)
+    assert init_study(tmp_path / "all", clouds=clouds, sequences=True).sources == ["cat", "chair", "loot"]
+    (clouds / "gpcc/people/loot/gpcc_9.bin").unlink()
+    with pytest.raises(PointjuryError, match=r"gpcc_9\.ply has no bitstream, but other frames do"):
+        init_study(tmp_path / "again", clouds=clouds)
