@@ -108,6 +108,13 @@ def answer() -> Response:
     return jsonify(stored=True)
 
 
+@questionnaire.post("/api/alive")
+def alive() -> Response:
+    study = _study()
+    study.store.sign_of_life(study.cookie.token(), present=json_body().get("present") is not False)
+    return jsonify(noted=True)
+
+
 @questionnaire.post("/api/leave")
 def leave() -> Response:
     json_body()

@@ -78,6 +78,7 @@ class ServedStudy:
             "study": self.cookie.family,
             "ticket": None,
             "panel_id": panel_id,
+            "id_parameter": config.recruiting.id_parameter,
             "lab": config.recruiting.lab,
             "declined_url": _with_id(config.recruiting.declined_url, panel_id),
             "preview": self.is_preview,

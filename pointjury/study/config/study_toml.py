@@ -179,7 +179,11 @@ class Page(Settings):
     """What the participant's page demands."""
 
     min_view_seconds: float = Field(
-        default=3.0, ge=0, le=600, description="Cards are shown this long at least."
+        default=3.0,
+        ge=0,
+        le=600,
+        description="Cards are shown this long at least. "
+        "Ratings and pairs also wait for a whole turn, unless it is 0.",
     )
     min_card_size: int = Field(default=140, ge=48, le=2048, description="No card is smaller, in CSS pixels.")
     min_screen_width: int = Field(
@@ -187,6 +191,9 @@ class Page(Settings):
     )
     min_screen_height: int = Field(
         default=0, ge=0, description="Lower windows cannot take part, in CSS pixels."
+    )
+    break_minutes: float = Field(
+        default=10.0, ge=0, description="A break is offered after this much answering. 0 offers none."
     )
     practice: bool = Field(default=True, description="Begin with a practice question, which is not stored.")
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pointjury.settings import Settings
 
@@ -36,21 +36,55 @@ class Texts(Settings):
 
     help_heading: str = _text("How it works", "Above the instructions, and the button that reopens them.")
     help_rank_title: str = _text("Put the cards in order", "First instruction.")
-    help_rank: str = _text("Drag the best card to place 1, or use the arrows under it.", "Its text.")
-    help_tie_title: str = _text("No difference?", "Second instruction, if ties are allowed.")
-    help_tie: str = _text("Press = between two cards that look the same.", "Its text.")
-    help_look_title: str = _text("Look closer", "Third instruction.")
-    help_look: str = _text("Click or tap a picture to see it large and flip between cards.", "Its text.")
-    help_keys: str = _text(
-        "Keyboard: Tab to a card. Arrow keys move it and Enter enlarges it. "
-        "P pauses, + and - zoom, and Shift with an arrow key pans.",
-        "Under the instructions.",
+    help_rank: str = _text(
+        "Drag every card to its place, from the best in place 1 to the worst in the last place. "
+        "The arrows under a card move it too.",
+        "Its text.",
     )
+    help_rank_touch: str = _text(
+        "Hold a card, then drag it. Every place counts, from the best in place 1 to the worst in the last.",
+        "The same on a touch screen.",
+    )
+    help_tie_title: str = _text("No difference?", "Second instruction, if ties are allowed.")
+    help_tie: str = _text("Use the round = button between two cards that look the same.", "Its text.")
+    help_look_title: str = _text("Look closer", "Third instruction.")
+    help_look: str = _text("Click a picture to see it large and flip between cards.", "Its text.")
+    help_look_touch: str = _text(
+        "Tap a picture to see it large and flip between cards.", "The same on a touch screen."
+    )
+    help_keys: str = _text(
+        "Keyboard: Tab to a card. Arrow keys move it and Enter enlarges it.", "Under the instructions."
+    )
+    help_keys_zoom: str = _text("+ and - zoom, and Shift with an arrow key pans.", "Follows it.")
+    help_keys_pause: str = _text("P pauses.", "Follows that, where the pictures can be paused.")
+    help_watch_title: str = _text("Watch first", "First instruction for ratings and pairs.")
+    help_watch: str = _text("You can answer once you have seen it all the way through.", "Its text.")
+    help_rate_title: str = _text("Give your rating", "Second instruction for ratings.")
+    help_rate: str = _text("Choose the level that fits best. That takes you to the next one.", "Its text.")
+    help_slide: str = _text("Move the slider to any point that fits.", "Its text for a continuous scale.")
+    help_rate_look: str = _text("Choose a picture to see it large.", "Third instruction's text for ratings.")
+    help_rate_keys: str = _text("Keyboard: the number of a level chooses it.", "Under those instructions.")
+    help_pair_title: str = _text("Choose one", "Second instruction for pairs.")
+    help_pair: str = _text(
+        "Choose a picture, or the button under it. If unsure, go by your gut.", "Its text."
+    )
+    help_pair_look: str = _text(
+        "The button in a picture's corner shows it large.", "Third instruction's text for pairs."
+    )
+    help_pair_keys: str = _text("Keyboard: 1 and 2 choose a picture.", "Under those instructions.")
     start_practice: str = _text("Try a practice question", "The button after the instructions.")
     practice: str = _text("Practice question", "In place of the progress count.")
     practice_hint: str = _text(
         "{card} has the fewest flaws, so it belongs in place 1.", "If practice ends with another card first."
     )
+    practice_last: str = _text(
+        "Every place counts. {card} has the most flaws, so it belongs in the last place.",
+        "If practice ends with another card last.",
+    )
+    practice_pair: str = _text("{card} has fewer flaws.", "If the other card of a practice pair is chosen.")
+    practice_best: str = _text("This is an example of the best quality.", "Above a practice rating.")
+    practice_worst: str = _text("This is an example of the worst quality.", "Above the second.")
+    practice_middle: str = _text("This one lies in between.", "Above the third.")
     practice_skip: str = _text("Continue anyway", "Leaves the practice all the same.")
 
     quality_title: str = _text("Judge the quality", "Heads the part without the reference.")
@@ -81,6 +115,54 @@ class Texts(Settings):
     )
     ccr_question: str = _text("How does the right one look, compared with the left?", "Above a CCR question.")
     hint: str = _text("Drag the cards into order.", "Under the question.")
+    hint_touch: str = _text("Hold a card, then drag it to its place.", "The same on a touch screen.")
+    hint_bar: str = _text("Drag a card by the bar under it.", "The same while dragging moves the view.")
+
+    pairs_quality_title: str = _text("Which looks better?", "Heads the pairs without the reference.")
+    pairs_quality_intro: str = _text(
+        "Each page shows two versions of one object. Choose the one that looks better to you. "
+        "There are no right or wrong answers.",
+        "Opens that part.",
+    )
+    pairs_quality_question: str = _text("Which one looks better?", "Above its cards.")
+    pairs_similarity_title: str = _text("Compare with the original", "Heads the pairs with the reference.")
+    pairs_similarity_intro: str = _text(
+        "Each page shows the original object and two versions of it. Choose the one that matches it better.",
+        "Opens that part.",
+    )
+    pairs_similarity_question: str = _text("Which one is more like the original?", "Above its cards.")
+    choose: str = _text("Choose {letter}", "The button under each card of a pair.")
+    same: str = _text("They look the same", "The third button, if ties are allowed.")
+    acr_title: str = _text("Judge the quality", "Heads an ACR study.")
+    acr_intro: str = _text(
+        "Each page shows one object. Rate how good its quality is, not how much you like the object. "
+        "There are no right or wrong answers.",
+        "Opens it.",
+    )
+    acr_question: str = _text("How good is the quality?", "Above its card.")
+    dsis_title: str = _text("Compare with the original", "Heads a DSIS study.")
+    dsis_intro: str = _text(
+        "Each page shows the original object beside a version of it. Rate the flaws that you see in that "
+        "version, compared with the original. There are no right or wrong answers.",
+        "Opens it.",
+    )
+    dsis_question: str = _text("How are the flaws, compared with the original?", "Above its cards.")
+    ccr_title: str = _text("Compare two versions", "Heads a CCR study.")
+    ccr_intro: str = _text(
+        "Each page shows two versions of one object. Rate the quality of the second, compared with the first. "
+        "There are no right or wrong answers.",
+        "Opens it.",
+    )
+    ccr_question: str = _text("Compared with {first}, the quality of {second} is…", "Above its cards.")
+    rated: str = _text("Version to rate", "The name of the card beside the reference.")
+    watch: str = _text("Watch it through once, then answer.", "Until a whole turn has been seen.")
+    scroll: str = _text("Scroll down to see every picture.", "While a picture was never in sight.")
+    break_title: str = _text("Time for a short break", "Heads a break.")
+    break_text: str = _text(
+        "Rest your eyes for a minute or two, and continue when you are ready. Your answers so far are saved.",
+        "Its text.",
+    )
+
     progress: str = _text("Question {number} of {total}", "Beside the progress bar.")
     preview: str = _text("Preview: nothing is stored", "Shown in the researcher's preview.")
 
@@ -107,7 +189,8 @@ class Texts(Settings):
     zoom_out: str = _text("Zoom out", "A button.")
     zoom_reset: str = _text("Show the whole object", "The button between them.")
     large_view: str = _text("Large view", "Its name for screen readers.")
-    flip_hint: str = _text("Tap the picture or press F to flip to {card}.", "In the large view.")
+    flip_hint: str = _text("Click the picture or press F to flip to {card}.", "In the large view.")
+    flip_hint_touch: str = _text("Tap the picture to flip to {card}.", "The same on a touch screen.")
     detail: str = _text("Full detail", "Loads the large stills.")
     close: str = _text("Close", "Closes the large view and the instructions.")
 
@@ -149,6 +232,7 @@ class Texts(Settings):
         "This link is incomplete. Please open the study from the site that invited you.",
         "If a panel's id is missing from the link.",
     )
+    enter_id: str = _text("Participant id", "In a lab that requires ids, the field that asks for one.")
     small_screen: str = _text(
         "This study needs a window of at least {width} × {height} pixels. "
         "Enlarge the window, turn your device or use a larger screen.",
@@ -160,10 +244,18 @@ class Texts(Settings):
     done: str = _text("All your answers are saved.", "Its text.")
     completion_link: str = _text("Complete the study", "The link back to a panel.")
     completion_code: str = _text("Your completion code", "Above a panel's code.")
-    next_person: str = _text("Start for the next person", "In a lab: on the last screen and in the help.")
+    next_person: str = _text("Start for the next person", "In a lab: on the last screens and in the help.")
     leave: str = _text(
         "This person has not finished, and cannot come back to it on this browser.", "Asked before that."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _touch_follows(cls, typed: Any) -> Any:
+        """A text of the user's own also serves touch screens, unless they wrote one for those."""
+        if not isinstance(typed, dict):
+            return typed
+        return {f"{key}_touch": typed[key] for key in typed if f"{key}_touch" in cls.model_fields} | typed
 
     @field_validator("language")
     @classmethod

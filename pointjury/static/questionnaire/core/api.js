@@ -7,6 +7,7 @@ import { dropDraft, tab } from "./storage.js";
 const PATIENCE_MS = 20_000;
 // The codes that no retry can change. Any other failure, a proxy's included, may pass.
 const REFUSALS = ["invalid", "not_joined", "closed", "full", "needs_id", "cross_site", "already_answered", "wrong_question"];
+const ALIVE_MS = 20_000;
 const TICKET = "Pointjury-Ticket";
 const trouble = find("#trouble");
 const failing = new Map(); // What to say about each call that is being retried.
@@ -24,7 +25,7 @@ async function attempt(name, body, ticket) {
   const headers = { [TICKET]: ticket ?? "none", "Content-Type": "application/json" };
   const post = body && { method: "POST", body: JSON.stringify(body) };
   try {
-    const response = await fetch(`api/${name}`, { ...post, headers, signal, cache: "no-store" });
+    const response = await fetch(`api/${name}`, { ...post, headers, signal, cache: "no-store", keepalive: name === "alive" });
     return { ...(await response.json()), ticket: response.headers.get(TICKET) };
   } catch {
     return null; // No network, or a page from a proxy or a Wi-Fi login in place of the study's JSON.
@@ -62,6 +63,16 @@ export const join = async (details) => tab.become((await call("join", details, (
 export const nextQuestion = () => call("question", null, (reply) => reply.done || reply.cards);
 
 export const leave = () => call("leave", {}, (reply) => reply.left);
+
+/** Holds the place of someone who has not answered yet, for as long as their page is open. Returns its end. */
+export function showSignsOfLife() {
+  const over = new AbortController();
+  const report = (present) => attempt("alive", { present }, tab.ticket);
+  const timer = setInterval(() => document.hidden || report(true), ALIVE_MS);
+  addEventListener("pagehide", () => report(false), { signal: over.signal });
+  report(true);
+  return () => (clearInterval(timer), over.abort());
+}
 
 /** Resolves with whether the server holds this answer. If not, it holds another, from another tab or device. */
 export async function sendAnswer(answer, ticket = tab.ticket) {

@@ -16,8 +16,22 @@ export const copyOf = (template) => find(template).content.cloneNode(true);
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** A text of the study with its {placeholders} filled in. */
-export const say = (key, values = {}) => boot.texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+export const touchScreen = matchMedia("(pointer: coarse)").matches;
+
+/** A text of the study, in its form for a touch screen if it has one, with its {placeholders} filled in. */
+export function say(key, values = {}) {
+  const text = (touchScreen && boot.texts[`${key}_touch`]) || boot.texts[key];
+  return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+/** The letter of the card at this index. Numbers follow the last. */
+export const letterAt = (index) => [...boot.texts.letters][index] ?? String(index + 1);
+
+/** The digit of a key, on any keyboard layout, or null. */
+export function digitOf({ key, code }) {
+  const digit = /^\d$/.test(key) ? key : !["+", "-"].includes(key) && /^Digit(\d)$/.exec(code)?.[1];
+  return digit ? Number(digit) : null;
+}
 
 const RIGHT_TO_LEFT_SCRIPTS = ["Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"];
 

@@ -1,7 +1,7 @@
 // The participant's way through the study. The server alone knows which question is next.
 
-import { join, leave, nextQuestion, Refusal, sendAnswer } from "./api.js";
-import { boot, find, loadModules, modules, rightToLeft, say } from "./boot.js";
+import { join, leave, nextQuestion, Refusal, sendAnswer, showSignsOfLife } from "./api.js";
+import { boot, find, loadModules, modules, rightToLeft, say, touchScreen } from "./boot.js";
 import { guardAgainstDoublePresses } from "./presses.js";
 import { ask } from "./question.js";
 import * as screens from "./screens.js";
@@ -13,7 +13,7 @@ const TURNED_AWAY = ["closed", "full", "needs_id"];
 let sending = null; // The answer on its way, if any.
 
 function device() {
-  if (!matchMedia("(pointer: coarse)").matches) return "desktop";
+  if (!touchScreen) return "desktop";
   return Math.min(screen.width, screen.height) < 600 ? "phone" : "tablet";
 }
 
@@ -40,20 +40,33 @@ async function prepare(first) {
   for (const question of practice ? modules.Method.training(practice, first) : []) await ask({ ...question, next: urls });
 }
 
+/** Not before the last two questions. */
+function isTimeForBreak(seconds, { number, total }) {
+  return boot.page.break_minutes > 0 && seconds >= 60 * boot.page.break_minutes && total - number >= 2;
+}
+
 async function answerAll() {
   let question = await nextQuestion();
   let criterion = null;
+  let secondsSinceBreak = 0;
   document.body.classList.toggle("no-ties", !question.ties);
+  const endSignsOfLife = question.number === 1 ? showSignsOfLife() : () => {};
   if (question.number === 1 && !readDraft(question.id)) await prepare(question);
   while (!question.done) {
-    const draft = readDraft(question.id);
-    if (question.criterion !== criterion && !draft) {
+    if (question.criterion !== criterion && !readDraft(question.id)) {
       hold(urlsOf(question));
-      await screens.introducePart(question);
+      await screens.showInterlude(...["title", "intro"].map((part) => modules.Method.wording(part, question)));
+      secondsSinceBreak = 0;
+    } else if (isTimeForBreak(secondsSinceBreak, question)) {
+      await screens.showInterlude(say("break_title"), say("break_text"));
+      secondsSinceBreak = 0;
     }
     criterion = question.criterion;
-    sending = sendAnswer(draft?.answer ?? (await ask(question)));
+    const answer = readDraft(question.id)?.answer ?? (await ask(question));
+    secondsSinceBreak += answer.seconds;
+    sending = sendAnswer(answer);
     if (!(await sending)) await screens.tell(say("already_answered"));
+    endSignsOfLife();
     question = await nextQuestion();
   }
   hold([]);
@@ -80,12 +93,14 @@ async function startNextPerson() {
 async function run() {
   await loadModules();
   find("#not-started").remove();
+  document.body.classList.toggle("no-pause", !modules.Display.pauses);
   if (!navigator.cookieEnabled) return screens.showNotice(say("needs_cookies"), { reload: true });
   await sendLeftovers();
+  if (!tab.ticket && boot.lab && boot.state === "needs_id") return screens.showScreen("enter-id");
   if (!tab.ticket && TURNED_AWAY.includes(boot.state)) return screens.showNotice(say(boot.state));
   const unsupported = await modules.Display.unsupported();
   if (unsupported) return screens.showNotice(unsupported);
-  if (boot.answered < boot.total) screens.guardWindowSize();
+  screens.guardWindowSize();
   try {
     if (tab.ticket || (await enrol())) await answerAll();
   } catch (error) {
@@ -100,7 +115,8 @@ document.documentElement.dir = rightToLeft ? "rtl" : "ltr";
 guardAgainstDoublePresses();
 connectControls();
 find("#open-help").addEventListener("click", () => find("#help").showModal());
-find("#next-person")?.addEventListener("click", startNextPerson);
+for (const element of document.querySelectorAll("[data-say]")) element.textContent = say(element.dataset.say);
+for (const button of document.querySelectorAll(".next-person")) button.addEventListener("click", startNextPerson);
 find("#abandon")?.addEventListener("click", async () => {
   if (await screens.confirmed(say("leave"), say("next_person"))) startNextPerson();
 });

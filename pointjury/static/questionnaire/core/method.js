@@ -17,13 +17,14 @@ export class Method {
     return {};
   }
 
-  /** The questions to train on, which are never sent. `practice` holds every training card, best first. */
+  /**
+   * The questions to train on, which are never sent. Each may have a `lesson` to show above it.
+   * `practice` has the best, a middling and the worst training card, and `first` is the first real question.
+   */
   static training(practice, first) {
     return [];
   }
 
-  hint = ""; // Under the question.
-  advice = ""; // Takes the hint's place while it is not empty.
   draft = {}; // Kept with each move, and given to the constructor after a reload.
 
   /**
@@ -33,6 +34,16 @@ export class Method {
    */
   constructor(question, visit, draft) {
     Object.assign(this, { question, visit });
+  }
+
+  /** Under the question. */
+  get hint() {
+    return "";
+  }
+
+  /** Takes the hint's place while it is not empty. */
+  get advice() {
+    return "";
   }
 
   // Optional: next() is called by the Next button, which is hidden without it, and nextText relabels that button.

@@ -5,6 +5,7 @@ const SHIELD_MS = 500;
 const { classList, style } = document.documentElement;
 let timer;
 let dragged = false;
+let keysWereBusyAt = -Infinity;
 
 function onClick(event) {
   const pressed = event.target.closest("button:not([data-repeats]), a");
@@ -26,6 +27,21 @@ function onClick(event) {
 /** Keeps the click that ends a drag from pressing the picture under it. */
 export const swallowClick = () => (dragged = true);
 
+/** Ignores the keys that flip in the large view until they have rested, since on the board they answer. */
+export function waitForKeysToRest() {
+  keysWereBusyAt = performance.now();
+}
+
+function onKey(event) {
+  const flips = /^(Arrow|Digit|Numpad\d)/.test(event.code) && !event.target.closest("dialog");
+  const busy = flips && performance.now() - keysWereBusyAt < SHIELD_MS;
+  if (busy) waitForKeysToRest();
+  if (busy || (event.repeat && event.key === "Enter")) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
 export function guardAgainstDoublePresses() {
   addEventListener("click", onClick, { capture: true });
   addEventListener("pointerdown", () => (dragged = false), { capture: true });
@@ -33,5 +49,5 @@ export function guardAgainstDoublePresses() {
   addEventListener("mousedown", (event) => {
     if (classList.contains("shielded") && event.target.matches("body, dialog")) event.preventDefault();
   });
-  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+  addEventListener("keydown", onKey, { capture: true });
 }

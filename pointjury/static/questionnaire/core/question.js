@@ -32,6 +32,7 @@ function showHeading(question) {
   find("h1", screen).textContent = modules.Method.wording("question", question);
   find("#count").textContent = id === "practice" ? say("practice") : say("progress", { number, total });
   Object.assign(find("#progress"), { max: total || 1, value: Math.max(0, number - 1) });
+  find("#lesson").textContent = question.lesson ?? "";
   find("#announcer").textContent = "";
 }
 
@@ -80,6 +81,7 @@ class Visit {
 
   answer(response) {
     if (!this.ready || this.signal.aborted) return;
+    if (!this.method.next) this.record.noteInput();
     this.#tick();
     const displayed = this.question.crop.slice(2).map((length) => length * board.layout.scale);
     const answer = { ...this.record.summary(displayed, viewer.observations()), question: this.question.id, ...response };
@@ -147,14 +149,19 @@ class Visit {
     this.record.update({ loading: waiting, visible, focused: !document.hidden && document.hasFocus() });
     Object.assign(viewer, { inSight: visible && !waiting, secondsInSight: this.record.inSight });
 
-    const left = boot.page.min_view_seconds - this.record.inSight;
+    const left = Math.ceil(boot.page.min_view_seconds - this.record.inSight);
+    const wait = left > 0 ? say("wait", { seconds: left }) : "";
+    const seen = modules.Method.waitsForTurn && boot.page.min_view_seconds ? viewer.seen : 1;
+    // Without a Next button, the advice must also say what that button would.
+    const withoutNext = !this.method.next && (wait || (!board.seenAll && say("scroll")));
+    const demand = viewer.demand || (seen < 1 && say("watch")) || withoutNext;
     write(find("#hint"), this.method.hint);
-    write(find("#advice"), viewer.demand || this.method.advice);
+    write(find("#advice"), demand || this.method.advice);
+    Object.assign(find("#seen"), { value: seen, hidden: seen >= 1 });
     if (!this.#shown) {
       setPhase("loading");
       showLoading(this.#downloads, this.#loads > 1);
-    } else if (left > 0) setPhase("looking", say("wait", { seconds: Math.ceil(left) }));
-    else setPhase(viewer.demand ? "looking" : "ready", this.method.nextText);
+    } else setPhase(demand || wait ? "looking" : "ready", wait || this.method.nextText);
   }
 
   #end(answer) {

@@ -39,6 +39,10 @@ export class Record {
 
   countMove() {
     this.totals.moves++;
+    this.noteInput();
+  }
+
+  noteInput() {
     this.totals.input = lastUsed;
   }
 

@@ -1,15 +1,18 @@
 // The screens around the questions: consent, demographics, instructions, notices and the end.
 
-import { boot, find, modules, say } from "./boot.js";
+import { boot, find, say } from "./boot.js";
 import { widthFor } from "./viewing/layout.js";
 
 const once = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
+
+let checkWindowSize = () => {};
 
 export function showScreen(id) {
   for (const screen of document.querySelectorAll(".screen")) screen.hidden = screen.id !== id;
   const screen = find(`#${id}`);
   find("h1", screen).focus({ preventScroll: true });
   scrollTo(0, 0);
+  checkWindowSize();
   return screen;
 }
 
@@ -40,14 +43,18 @@ export async function askAbout() {
   // A question's key may be any word, and would hide the form's own method of that name.
   find("#about").addEventListener("submit", (event) => event.preventDefault());
   await once(find("#about"), "submit");
-  return Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+  const told = [...new FormData(form)].filter(([, value]) => value.trim());
+  // The answers are on their way from here on, however long an outage keeps the form in sight.
+  find("fieldset", find("#about")).disabled = true;
+  return Object.fromEntries(told);
 }
 
 export const showInstructions = () => once(find(".primary", showScreen("instructions")), "click");
 
-export function introducePart(question) {
-  find("#part h1").textContent = modules.Method.wording("title", question);
-  writeProse(find("#part"), modules.Method.wording("intro", question));
+/** A part's introduction, or a break. */
+export function showInterlude(title, text) {
+  find("#part h1").textContent = title;
+  writeProse(find("#part"), text);
   return once(find(".primary", showScreen("part")), "click");
 }
 
@@ -79,7 +86,7 @@ export async function confirmed(text, yes, no = say("back")) {
 
 export const tell = (text) => confirmed(text, "", say("proceed"));
 
-/** Covers the page for as long as the window is smaller than the study demands. */
+/** Covers the page for as long as the window is smaller than the study demands, but not once it is over. */
 export function guardWindowSize() {
   const dialog = find("#small-screen");
   const smallest = widthFor(boot.page.min_card_size);
@@ -88,10 +95,10 @@ export function guardWindowSize() {
   const check = () => {
     // A phone's keyboard makes the window low while someone types.
     const small = innerWidth < width || (innerHeight < height && !document.activeElement.matches("#about input"));
-    if (small && !dialog.open) dialog.showModal();
-    if (!small) dialog.close();
+    if (!small || find("#done:not([hidden]), #notice:not([hidden])")) dialog.close();
+    else if (!dialog.open) dialog.showModal();
   };
   addEventListener("resize", check);
   dialog.addEventListener("close", check);
-  check();
+  checkWindowSize = check;
 }

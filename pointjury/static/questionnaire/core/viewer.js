@@ -7,6 +7,9 @@ import { boot } from "./boot.js";
 export const viewerEvents = new EventTarget();
 
 export class Viewer {
+  /** Whether the instructions mention the key that pauses. */
+  static pauses = true;
+
   /** What `load` is given for one download. Throw if the bytes are damaged, and they are fetched again. */
   static unpack(bytes) {
     return bytes;
@@ -51,9 +54,10 @@ export class Viewer {
 
   // Optional: drag(dx, dy) takes one-finger drags on a picture, and key(event) returns whether it took a key.
 
-  /** The share of the turn that has been seen, from 0 to 1. */
+  /** The share of the turn that has been seen, from 0 to 1. It goes by time if no frames are reported. */
   get seen() {
-    return this.#seenFrames.size / this.frames;
+    if (this.display.frames === 1) return 1;
+    return Math.min(1, this.#seenFrames.size / this.frames || this.secondsInSight / this.display.seconds);
   }
 
   /** What to store with the answer, under names that the server knows. */

@@ -12,6 +12,7 @@ export default class FramesViewer extends Viewer {
   #scene = { views: [], drawn() {} };
   #stale = false; // The canvases do not yet show `frame`.
   #closed = false;
+  #shownSide; // In pixels of the screen.
   #origin = 0; // When frame 0 was due.
   #wake = () => {};
   #steps = 0; // Frames drawn while playing, and the time that they took: the frame rate that people saw.
@@ -32,6 +33,13 @@ export default class FramesViewer extends Viewer {
       this.#scene = { views, drawn };
       this.#redraw();
     });
+  }
+
+  place({ side }) {
+    const shownSide = Math.min(this.display.size, Math.round(side * devicePixelRatio));
+    if (shownSide === this.#shownSide) return;
+    this.#shownSide = shownSide;
+    if (!this.playing) this.#redraw();
   }
 
   play(playing) {
@@ -103,7 +111,7 @@ export default class FramesViewer extends Viewer {
       this.show([]);
       this.fail();
     } else if (wanted) {
-      scene.views.forEach(({ surface, data }, i) => paint(surface, decoded[i].value, data[frame]));
+      scene.views.forEach(({ surface, data }, i) => paint(surface, decoded[i].value, data[frame], this.#shownSide));
       scene.drawn();
       if (timed) this.reached(frame);
       if (timed && !wasHidden) {

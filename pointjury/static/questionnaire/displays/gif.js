@@ -5,6 +5,8 @@ import { Viewer } from "../core/viewer.js";
 import { startsWith } from "../core/viewing/packs.js";
 
 export default class GifViewer extends Viewer {
+  static pauses = false;
+
   static unpack(bytes) {
     if (!startsWith(bytes, 0, "GIF8") || bytes.at(-1) !== 0x3b) throw new Error("not a whole GIF");
     return new Blob([bytes], { type: "image/gif" });
@@ -18,10 +20,6 @@ export default class GifViewer extends Viewer {
     this.#urls = views.map(({ data }) => URL.createObjectURL(data));
     views.forEach((view, i) => (view.surface = Object.assign(new Image(), { src: this.#urls[i], alt: "" })));
     await Promise.all(views.map(({ surface }) => surface.decode()));
-  }
-
-  get seen() {
-    return Math.min(1, this.secondsInSight / this.display.seconds);
   }
 
   close() {

@@ -1,6 +1,6 @@
 // The cards of one question, as large as the window allows.
 
-import { boot, copyOf, find, say } from "../boot.js";
+import { boot, copyOf, find, letterAt, say } from "../boot.js";
 import { arrange } from "./layout.js";
 import { Lens, zoom } from "./zoom.js";
 
@@ -9,7 +9,14 @@ const list = find("#cards");
 const reference = find("#reference");
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** Events: "enlarge" with the view to show large. */
+export const referenceCell = (stimulus) => ({ stimulus, name: say("reference"), letter: say("reference"), isReference: true });
+
+export function letteredCell(stimulus, index) {
+  const letter = letterAt(index);
+  return { stimulus, name: say("card", { letter }), letter, isReference: false };
+}
+
+/** Events: "layout" when the cards were fitted anew, "enlarge" with the view to show large. */
 class Board extends EventTarget {
   root = root;
   list = list;
@@ -18,6 +25,7 @@ class Board extends EventTarget {
   seenAll = false; // Whether the last row has been in sight.
   lens = new Lens(root);
   #crop = null;
+  #options = {};
 
   constructor() {
     super();
@@ -25,18 +33,19 @@ class Board extends EventTarget {
     root.addEventListener("scroll", () => this.#noteSeen());
   }
 
-  /** Lays out a question's cards, each with an empty .card-bar for the method to fill. */
-  deal(question) {
+  /**
+   * Lays out a question's cards, each with a .card-bar for the method to fill. The options `atOnce` and `bars` are
+   * those of `arrange`. With `row`, a list of {stimulus, name, letter, isReference}, no reference is set apart.
+   */
+  deal(question, { row, ...options }) {
     this.views.clear();
     list.replaceChildren();
     reference.replaceChildren();
-    reference.hidden = !question.reference;
-    if (question.reference) this.#add(reference, question.reference, say("reference"), say("reference"), true);
-    const letters = [...boot.texts.letters];
-    question.cards.forEach((card, index) => {
-      const letter = letters[index] ?? String(index + 1);
-      this.#add(list, card, say("card", { letter }), letter, false);
-    });
+    reference.hidden = Boolean(row) || !question.reference;
+    if (!reference.hidden) this.#add(reference, referenceCell(question.reference));
+    for (const cell of row ?? question.cards.map(letteredCell)) this.#add(list, cell);
+    root.classList.toggle("no-bars", options.bars === false);
+    this.#options = options;
     root.scrollTop = 0;
     this.seenAll = false;
     zoom.reset((this.#crop = question.crop));
@@ -59,8 +68,14 @@ class Board extends EventTarget {
     }
   }
 
-  enlarge(view) {
+  enlarge(view, click) {
+    // The focus returns to the card only for those who came by keyboard, since arrow keys may move it.
+    if (click.detail) click.currentTarget.blur();
     this.dispatchEvent(new CustomEvent("enlarge", { detail: view }));
+  }
+
+  wouldScroll(question) {
+    return this.#plan(root.offsetWidth, question.crop, question.cards.length, Boolean(question.reference)).scrolls;
   }
 
   scrollOn() {
@@ -75,7 +90,7 @@ class Board extends EventTarget {
     this.seenAll ||= list.lastElementChild.offsetTop + 0.7 * this.layout.size[1] <= root.scrollTop + root.clientHeight;
   }
 
-  #add(parent, stimulus, name, letter, isReference) {
+  #add(parent, { stimulus, name, letter, isReference }) {
     const element = parent.appendChild(document.createElement(parent === list ? "li" : "div"));
     element.append(copyOf("#card-template"));
     element.className = isReference ? "card original" : "card";
@@ -83,35 +98,44 @@ class Board extends EventTarget {
     const view = { stimulus, name, letter, isReference, element, picture: find(".picture", element) };
     find(isReference ? ".card-bar" : ".letter", element).textContent = letter;
     view.picture.setAttribute("aria-label", say("enlarge", { card: name }));
-    view.picture.onclick = () => this.enlarge(view);
+    view.picture.onclick = (event) => this.enlarge(view, event);
     this.views.set(stimulus.id, view);
+  }
+
+  #plan(width, crop, cards, hasReference) {
+    return arrange({
+      room: [width, root.offsetHeight],
+      object: crop.slice(2),
+      cards,
+      reference: hasReference,
+      minSize: boot.page.min_card_size,
+      pixelRatio: devicePixelRatio,
+      ...this.#options,
+    });
   }
 
   #fit() {
     if (!this.views.size || !root.offsetWidth) return;
-    const plan = (width) =>
-      arrange({
-        room: [width, root.offsetHeight],
-        object: this.#crop.slice(2),
-        cards: list.children.length,
-        reference: !reference.hidden,
-        minSize: boot.page.min_card_size,
-        pixelRatio: devicePixelRatio,
-      });
+    const plan = (width) => this.#plan(width, this.#crop, list.children.length, !reference.hidden);
     // A scroll bar takes some of the width.
     root.classList.toggle("scrolls", plan(root.offsetWidth).scrolls);
-    const { columns, placing, scale, size } = (this.layout = plan(root.clientWidth));
+    const { columns, placing, scale, size, spacing } = (this.layout = plan(root.clientWidth));
     root.dataset.reference = placing;
     root.classList.toggle("one-column", columns === 1);
     root.style.setProperty("--columns", columns);
     root.style.setProperty("--width", `${size[0]}px`);
     root.style.setProperty("--height", `${size[1]}px`);
+    for (const [name, length] of Object.entries(spacing)) root.style.setProperty(`--${name}`, `${length}px`);
     this.lens.resize(size, scale);
     // A reference that stays in sight must leave room for the cards that scroll under it.
     const pinned = placing === "above" && 2 * reference.offsetHeight <= root.offsetHeight;
     root.classList.toggle("pinned", pinned);
     root.style.scrollPaddingTop = `${pinned ? reference.offsetHeight : 0}px`;
+    // How far a panel beside the board can move in, to stand next to the cards.
+    const slack = reference.hidden ? (root.offsetWidth - list.offsetWidth) / 2 - spacing.margin : 0;
+    root.parentElement.style.setProperty("--slack", `${Math.max(0, slack)}px`);
     this.#noteSeen();
+    this.dispatchEvent(new Event("layout"));
   }
 }
 

@@ -37,7 +37,7 @@ function onKey(event) {
   if (elsewhere || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const pan = event.shiftKey && { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
   if (pan) Lens.active.pan(pan[0] * PAN_STEP, pan[1] * PAN_STEP);
-  else if (event.key === "+" || event.key === "=") zoom.step(1);
+  else if (event.key === "+") zoom.step(1);
   else if (event.key === "-") zoom.step(-1);
   else if ((event.code === "KeyP" || event.key === "p") && !play.hidden) togglePlay();
   else if (!viewer.key?.(event)) return;

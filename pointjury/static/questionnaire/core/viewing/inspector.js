@@ -1,6 +1,7 @@
 // The large view: one card at a time, flipping to the others at the same angle, zoom and place.
 
-import { boot, find, rowStep, say, write } from "../boot.js";
+import { boot, digitOf, find, rowStep, say, write } from "../boot.js";
+import { waitForKeysToRest } from "../presses.js";
 import { viewer } from "../viewer.js";
 import { board } from "./board.js";
 import { Download } from "./downloads.js";
@@ -48,10 +49,12 @@ class Inspector extends EventTarget {
     super();
     detailButton.hidden = !boot.display.still_frames.length;
     new ResizeObserver(() => this.#fit()).observe(stage);
+    zoom.addEventListener("change", () => this.still !== null && this.#draw());
     picture.addEventListener("click", () => this.#select(this.#other));
     detailButton.addEventListener("click", () => (this.still === null ? this.#enterDetail() : this.leaveDetail()));
     find("#close-inspector").addEventListener("click", () => this.close());
     dialog.addEventListener("close", () => this.isOpen || this.close());
+    addEventListener("popstate", () => this.close());
     dialog.addEventListener("keydown", (event) => this.#key(event));
   }
 
@@ -62,6 +65,8 @@ class Inspector extends EventTarget {
   open(view, stillSize) {
     this.#views = board.viewsInOrder;
     this.#stillSize = stillSize;
+    // One step of history, so that Back closes the large view and stays in the study.
+    if (!history.state?.largeView) history.pushState({ largeView: true }, "");
     find("#tabs").replaceChildren(...this.#views.map((each) => this.#tab(each)));
     detailButton.before(controls);
     // The cards' own surfaces lie in a stack here, so that flipping restarts nothing.
@@ -87,6 +92,7 @@ class Inspector extends EventTarget {
     viewer.show([...board.views.values()]);
     find("#next").before(controls);
     dialog.close();
+    waitForKeysToRest();
     this.dispatchEvent(new Event("change"));
   }
 
@@ -175,7 +181,7 @@ class Inspector extends EventTarget {
       const still = await download.data;
       const bitmap = await decodeFrame(still);
       clearInterval(timer);
-      if (turn === this.#turn) paint(canvas, bitmap, still);
+      if (turn === this.#turn) paint(canvas, bitmap, still, this.lens.sideInPixels);
       bitmap.close();
     } else {
       await viewer.show([view]);
@@ -209,7 +215,7 @@ class Inspector extends EventTarget {
     const cards = views.filter(({ isReference }) => !isReference);
     const chosen =
       (step && views.at((views.indexOf(this.#view) + step) % views.length)) ||
-      (event.key === "0" ? views.find((view) => !cards.includes(view)) : cards[event.key - 1]) ||
+      (digitOf(event) === 0 ? views.find(({ isReference }) => isReference) : cards[digitOf(event) - 1]) ||
       (event.code === "KeyF" || event.key === "f" ? this.#other : null);
     if (!chosen) return;
     event.preventDefault();

@@ -1,7 +1,8 @@
 // Chooses the rows and columns that show the object largest. All lengths are CSS pixels.
 
-const GAP = 24; // Between cards: room for the tie button.
-const MARGIN = 24; // Around them all.
+// Between cards there is room for a tie button, and between rows for the label above a card.
+const ROOMY = { margin: 24, gap: 24, rowGap: 44 };
+const TIGHT = { margin: 12, gap: 12, rowGap: 12 };
 const BAR = 40; // Under a picture.
 const PADDING = 2; // Between the object and its picture's edge.
 const HEADROOM = 44; // Keeps the letter off the object, where there is height to spare.
@@ -10,9 +11,9 @@ const NARROWEST = 124; // A card's bar holds two arrows and the handle.
 const COMFORTABLE = 190; // Below this size of picture, scrolling through larger ones serves better.
 
 /** The narrowest window that holds one card of this size. */
-export const widthFor = (minSize) => minSize + 2 * (PADDING + MARGIN);
+export const widthFor = (minSize) => minSize + 2 * (PADDING + ROOMY.margin);
 
-const share = (length, count) => Math.floor((length - (count - 1) * GAP) / count);
+const share = (length, count, gap) => Math.floor((length - (count - 1) * gap) / count);
 
 /** Gives up a little size where that makes each pixel of a frame a whole number of the screen's. */
 export function wholePixels(scale, pixelRatio) {
@@ -22,10 +23,13 @@ export function wholePixels(scale, pixelRatio) {
 
 /**
  * room: the board's [width, height]; object: the crop's, in pixels of a frame; minSize: least longer side.
- * Gives {columns, placing of the reference, scrolls, scale, size of a picture}.
+ * atOnce: everything is to be in sight together if it can be; bars: whether cards have one.
+ * Gives {columns, placing of the reference, scrolls, scale, size of a picture, spacing}.
  */
-export function arrange({ room, object, cards, reference, minSize, pixelRatio }) {
-  const [width, height] = room.map((length) => length - 2 * MARGIN);
+export function arrange({ room, object, cards, reference, minSize, pixelRatio, atOnce = false, bars = true }) {
+  const spacing = atOnce ? TIGHT : ROOMY;
+  const bar = bars ? BAR : 0;
+  const [width, height] = room.map((length) => length - 2 * spacing.margin);
   const longer = Math.max(...object);
   const smallest = minSize / longer;
   const counts = Array.from({ length: cards + 1 }, (_, i) => i + 1);
@@ -33,15 +37,16 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
   const candidate = (columns, placing, scrolls) => {
     const [beside, above, among] = ["beside", "above", "among"].map((each) => Number(placing === each));
     const rows = Math.ceil((cards + among) / columns);
-    const cellWidth = share(width - beside * APART, columns + beside);
+    const cellWidth = share(width - beside * APART, columns + beside, spacing.gap);
     // While scrolling, a row of cards must be in sight together with the reference.
-    const cellHeight = share(height - above * APART, (scrolls ? Math.min(rows, above ? 1.3 : 1.15) : rows) + above);
+    const rowsInSight = scrolls ? Math.min(rows, above ? 1.3 : 1.15) : rows;
+    const cellHeight = share(height - above * APART, rowsInSight + above, spacing.rowGap);
     const byWidth = (cellWidth - 2 * PADDING) / object[0];
-    const byHeight = (cellHeight - BAR - 2 * PADDING) / object[1];
+    const byHeight = (cellHeight - bar - 2 * PADDING) / object[1];
     const scale = Math.min(byWidth, scrolls ? Math.max(byHeight, smallest) : byHeight);
     // One row reads most plainly as an order, and a reference set apart as no part of it.
     const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) - columns * 1e-6;
-    const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among;
+    const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among && !(atOnce && among && rows > 1);
     return { columns, placing, scrolls, scale, cellWidth, cellHeight, merit, possible };
   };
   const possible = (placings, scrolls) =>
@@ -49,10 +54,10 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
       .flatMap((placing) => counts.map((columns) => candidate(columns, placing, scrolls)))
       .filter((each) => each.possible);
 
-  const [fitting] = possible(["beside", "above", "among"], false).sort((a, b) => b.merit - a.merit);
+  const [fitting] = possible(atOnce ? ["above", "among"] : ["beside", "above", "among"], false).sort((a, b) => b.merit - a.merit);
   const [above, beside] = ["above", "beside"].map((placing) => possible([placing], true).at(-1));
   const scrolling = !above || beside?.scale > (width > height ? 0.8 : 1.5) * above.scale ? beside : above;
-  const cramped = !fitting || (fitting.scale * longer < COMFORTABLE && scrolling?.scale > 1.25 * fitting.scale);
+  const cramped = !fitting || (!atOnce && fitting.scale * longer < COMFORTABLE && scrolling?.scale > 1.25 * fitting.scale);
   const { columns, placing, scrolls, cellWidth, cellHeight, ...chosen } =
     (cramped ? scrolling : fitting) ?? candidate(1, reference ? "above" : "none", true);
 
@@ -61,6 +66,6 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio })
   const [objectWidth, objectHeight] = object.map((length) => Math.ceil(length * scale - 1e-6) + 2 * PADDING);
   // A thin object gets some room to its sides, which zooming needs.
   const pictureWidth = Math.min(cellWidth, Math.max(objectWidth + 24, Math.round(0.62 * objectHeight), 150));
-  const spare = scrolls ? 0 : Math.min(HEADROOM, cellHeight - BAR - objectHeight);
-  return { columns, placing, scrolls, scale, size: [pictureWidth, objectHeight + spare] };
+  const spare = scrolls ? 0 : Math.min(HEADROOM, cellHeight - bar - objectHeight);
+  return { columns, placing, scrolls, scale, spacing, size: [pictureWidth, objectHeight + spare] };
 }

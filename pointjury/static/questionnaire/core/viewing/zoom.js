@@ -6,11 +6,17 @@ import { viewer } from "../viewer.js";
 
 const STEPS = [1, 1.5, 2, 3, 4, 6, 8, 12, 16];
 const TAP_SLOP = 6;
+const PANS_FROM = 1.2; // A brush of the touchpad zooms a little, which must not change what dragging does.
 
 class Zoom extends EventTarget {
   factor = 1;
   crop = [0, 0, 1, 1];
   centre = [0, 0]; // In pixels of a frame.
+
+  /** Whether dragging a picture moves the view. */
+  get takesDrags() {
+    return this.factor >= PANS_FROM || Boolean(viewer.drag);
+  }
 
   reset(crop = this.crop) {
     this.crop = crop;
@@ -67,6 +73,11 @@ export class Lens {
     return this.#pixels / viewer.display.size / devicePixelRatio / this.#fit;
   }
 
+  /** The side of a frame's square in pixels of the screen. */
+  get sideInPixels() {
+    return Math.round(viewer.display.size * this.#scale * devicePixelRatio);
+  }
+
   /** Moves the object by CSS pixels. */
   pan(dx, dy) {
     const [x, y] = this.#centre();
@@ -90,12 +101,12 @@ export class Lens {
     const { style, classList } = this.root;
     const onPixels = (length) => Math.round(length * devicePixelRatio) / devicePixelRatio;
     const [left, top] = this.#centre().map((centre, axis) => onPixels(this.#size[axis] / 2 - centre * this.#scale));
-    const side = onPixels(viewer.display.size * this.#scale);
+    const side = this.sideInPixels / devicePixelRatio;
     for (const [name, length] of Object.entries({ left, top, side })) style.setProperty(`--${name}`, `${length}px`);
     // Square pixels where they come out even; between whole numbers they would add a pattern of their own.
     const magnified = zoom.factor / this.oneToOne;
     classList.toggle("crisp", magnified >= 4 || Math.abs(magnified - Math.max(1, Math.round(magnified))) < 1e-3);
-    classList.toggle("zoomed", zoom.factor > 1 || Boolean(viewer.drag));
+    classList.toggle("zoomed", zoom.takesDrags);
     if (Lens.active === this) viewer.place({ width: this.#size[0], height: this.#size[1], left, top, side });
   }
 
@@ -132,7 +143,7 @@ export class Lens {
     const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
     if (other) this.#magnify(apart(to, other.at) / Math.max(1, apart(from, other.at)), other.picture, other.at);
     else if (viewer.drag && !event.shiftKey) viewer.drag(to[0] - from[0], to[1] - from[1]);
-    else if (zoom.factor > 1) this.pan(to[0] - from[0], to[1] - from[1]);
+    else if (zoom.takesDrags) this.pan(to[0] - from[0], to[1] - from[1]);
     else return;
     if (this.#travel <= TAP_SLOP && (this.#travel += apart(from, to)) > TAP_SLOP) swallowClick();
   }

@@ -1,19 +1,29 @@
-// Dragging a card, by mouse, pen or finger. Which touches scroll is decided by touch-action in rank.css:
-// the handle always drags, and on a board that scrolls a picture drags only after a long press.
+// Dragging a card, by mouse, pen or finger. Which touches scroll is decided by touch-action in the styles: the
+// handle always drags, and on a board that scrolls a picture drags after a long press or a start to the side.
 
 import { clamp } from "../../core/boot.js";
 import { swallowClick } from "../../core/presses.js";
-import { viewer } from "../../core/viewer.js";
+import { zoom } from "../../core/viewing/zoom.js";
 
 const SLOP = 6;
 const LONG_PRESS_MS = 350;
 const SCROLL_EDGE = 56;
 
-const distance = ([x, y], { left, top, width, height }) =>
-  Math.hypot(x - clamp(x, left, left + width), y - clamp(y, top, top + height));
+const outside = (at, start, length) => Math.abs(at - clamp(at, start, start + length));
 
-/** Calls `begin(card)`, which returns {over(index), drop(), cancel()}, when a card of `list` is picked up. */
-export function enableDragging(board, list, begin, signal) {
+/** The nearest slot of the nearest row, so that the empty end of the last row is the last place. */
+function slotAt([x, y], slots) {
+  const nearest = (some, distance) => some.reduce((best, slot) => (distance(slot) < distance(best) ? slot : best));
+  const { top } = nearest(slots, (slot) => outside(y, slot.top, slot.height));
+  const row = slots.filter((slot) => slot.top === top);
+  return slots.indexOf(nearest(row, (slot) => outside(x, slot.left, slot.width)));
+}
+
+/**
+ * Calls `begin(card)`, which returns {over(index), drop(), cancel()}, when a card is picked up.
+ * `needsHold()` says whether a finger that moves up or down at once is scrolling.
+ */
+export function enableDragging({ root: board, list }, { begin, needsHold, signal }) {
   let abandon = null;
   let lifted = false;
 
@@ -27,7 +37,7 @@ export function enableDragging(board, list, begin, signal) {
     if (abandon) return abandon(); // A second finger: this is a pinch.
     const card = press.target.closest("li.card");
     const onPicture = press.target.closest(".picture");
-    const grips = onPicture ? !viewer.drag && !board.classList.contains("zoomed") : press.target.closest(".handle, .end");
+    const grips = onPicture ? !zoom.takesDrags : press.target.closest(".handle, .end");
     if (!card || !grips || press.button !== 0 || !press.isPrimary) return;
 
     const listening = new AbortController();
@@ -39,11 +49,13 @@ export function enableDragging(board, list, begin, signal) {
     };
     const start = onBoard(press);
     const hold = [start[0] - card.offsetLeft, start[1] - card.offsetTop];
-    const waits = onPicture && press.pointerType !== "mouse" && board.classList.contains("scrolls");
-    const timer = waits ? setTimeout(lift, LONG_PRESS_MS) : undefined;
+    const byFinger = onPicture && press.pointerType !== "mouse";
+    const waits = byFinger && needsHold();
+    const timer = byFinger ? setTimeout(lift, LONG_PRESS_MS) : undefined;
     let [pointer, drag, slots, scrollRange] = [press];
 
     function lift() {
+      clearTimeout(timer);
       slots = [...list.children].map((each) => ({
         left: each.offsetLeft,
         top: each.offsetTop,
@@ -60,8 +72,7 @@ export function enableDragging(board, list, begin, signal) {
 
     function follow() {
       const at = onBoard(pointer);
-      const distances = slots.map((slot) => distance(at, slot));
-      drag.over(distances.indexOf(Math.min(...distances)));
+      drag.over(slotAt(at, slots));
       card.style.transform = `translate(${at[0] - hold[0] - card.offsetLeft}px, ${at[1] - hold[1] - card.offsetTop}px)`;
     }
 
@@ -90,8 +101,9 @@ export function enableDragging(board, list, begin, signal) {
     abandon = () => end("cancel");
     listen("pointermove", own((event) => {
       pointer = event;
-      if (!drag && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > (waits ? 2 * SLOP : SLOP)) {
-        if (waits) return abandon();
+      const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY].map(Math.abs);
+      if (!drag && Math.hypot(dx, dy) > (waits ? 2 * SLOP : SLOP)) {
+        if (waits && dy >= dx) return abandon();
         lift();
       }
       if (drag) follow();
