@@ -79,6 +79,7 @@ class ServedStudy:
             "ticket": None,
             "panel_id": panel_id,
             "id_parameter": config.recruiting.id_parameter,
+            "continuous": config.scale.continuous,
             "lab": config.recruiting.lab,
             "declined_url": _with_id(config.recruiting.declined_url, panel_id),
             "preview": self.is_preview,

@@ -105,15 +105,6 @@ class Texts(Settings):
     similarity_question: str = _text("Rank by likeness to the original", "Above its cards.")
     similarity_best: str = _text("Most alike", "On its first card.")
     similarity_worst: str = _text("Least alike", "On its last card.")
-    pairs_quality_question: str = _text("Which looks better?", "Above a pair.")
-    pairs_similarity_question: str = _text(
-        "Which is closer to the original?", "Above a pair with its reference."
-    )
-    acr_question: str = _text("How good is the quality?", "Above a stimulus that is rated alone.")
-    dsis_question: str = _text(
-        "How annoying are the differences from the original?", "Above a DSIS question."
-    )
-    ccr_question: str = _text("How does the right one look, compared with the left?", "Above a CCR question.")
     hint: str = _text("Drag the cards into order.", "Under the question.")
     hint_touch: str = _text("Hold a card, then drag it to its place.", "The same on a touch screen.")
     hint_bar: str = _text("Drag a card by the bar under it.", "The same while dragging moves the view.")
@@ -146,10 +137,10 @@ class Texts(Settings):
         "version, compared with the original. There are no right or wrong answers.",
         "Opens it.",
     )
-    dsis_question: str = _text("How are the flaws, compared with the original?", "Above its cards.")
+    dsis_question: str = _text("How annoying are the differences from the original?", "Above its cards.")
     ccr_title: str = _text("Compare two versions", "Heads a CCR study.")
     ccr_intro: str = _text(
-        "Each page shows two versions of one object. Rate the quality of the second, compared with the first. "
+        "Each page shows two versions of one object. Rate the quality of the second against the first. "
         "There are no right or wrong answers.",
         "Opens it.",
     )
