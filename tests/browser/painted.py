@@ -40,6 +40,15 @@ def picture(condition, frame, size=SIZE):
     return pixels
 
 
+def shown(me, selector="#board canvas"):
+    """(condition, frame) of each canvas, having checked every one of its pixels."""
+    found = []
+    for pixels in me.pixels(selector):
+        found.append((NAMES[pixels[0, 0, 0]], int(pixels[0, 0, 1])))
+        np.testing.assert_array_equal(pixels, picture(*found[-1], len(pixels)))
+    return found
+
+
 def paint_study(root, settings="", *, cards=3, sources=("loot",), crop=CROP):
     """`settings` is study.toml. Without a [page] table, nothing has to be waited for or practised."""
     if "[page]" not in settings:
@@ -54,6 +63,7 @@ def paint_study(root, settings="", *, cards=3, sources=("loot",), crop=CROP):
         source.crop, source.still_size = crop, STILL_SIZE
         for stimulus in (source.reference, *source.stimuli):
             _paint(folder, manifest, stimulus.media, stimulus.condition)
+        _paint(folder, manifest, source.hidden_reference, "reference")
     folder.manifest.write_text(manifest.model_dump_json(), encoding="utf-8")
     return folder
 

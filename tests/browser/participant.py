@@ -4,11 +4,13 @@ import base64
 import io
 
 import numpy as np
+from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 
 from pointjury.study.answers import read_answers
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+SMALL_PHONE = {**PHONE, "viewport": {"width": 360, "height": 640}}
 LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 DESKTOP = {"viewport": {"width": 2560, "height": 1440}}
 
@@ -55,11 +57,22 @@ class Participant:
             self.page.click("#part .primary")
         return self.page.wait_for_selector(ready).get_attribute("id") == "question"
 
-    def send(self):
-        """Press Next, and wait for whatever follows."""
+    def send(self, answer=None):
+        """Press Next, or call `answer`, and wait for whatever follows."""
         with self.page.expect_response("**/api/question"):
-            self.next.click()
+            (answer or self.next.click)()
         return self.reach_question()
+
+    def press(self, key):
+        return self.send(lambda: self.page.keyboard.press(key))
+
+    def choose(self, name):
+        return self.send(self.page.get_by_role("button", name=name).last.click)
+
+    def check_accessibility(self):
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        results = Axe().run(self.page, options={"resultTypes": ["violations"], "preload": False})
+        assert results.violations_count == 0, results.generate_report()
 
     def order(self):
         """The cards' letters as the eye reads them, row by row from the left."""

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from pointjury.study.answers import read_participants
 from tests.browser.painted import CROP
-from tests.browser.participant import PHONE, middle, stored, stored_ranks
+from tests.browser.participant import PHONE, SMALL_PHONE, middle, stored, stored_ranks
 
 
 def test_by_mouse_with_what_is_recorded(served, visit):
@@ -92,6 +92,70 @@ def test_by_touch_where_a_swipe_scrolls_and_the_handle_drags(served, visit):
     assert read_participants(server.folder)["device"].iloc[-1] == "phone"
 
 
+def test_a_finger_that_starts_sideways_drags_on_a_board_that_scrolls(served, visit):
+    me = visit(served(cards=7).url, SMALL_PHONE)
+    me.begin()
+    expect(me.page.locator("#hint")).to_have_text("Hold a card, then drag it to its place.")
+    me.page.clock.install()
+    me.page.clock.pause_at(4e9)  # So that this cannot be a long press.
+    me.swipe(*(middle(me.card(letter).locator(".picture")) for letter in "AB"))
+    me.page.clock.resume()
+    assert me.order() == "BACDEFG"
+
+
+def test_in_two_rows_the_end_is_the_last_place_and_a_broken_tie_stays_broken(served, visit):
+    me = visit(served(cards=7).url, {"viewport": {"width": 1100, "height": 900}})
+    me.begin()
+    fourth, last = middle(me.card("D")), middle(me.card("G"))
+    assert fourth[0] > last[0] and fourth[1] < last[1]
+    expect(me.card("E").locator(".tie")).to_have_text("D")
+    label, above = me.card("G").locator(".end").bounding_box(), me.card("C").bounding_box()
+    assert label["y"] - (above["y"] + above["height"]) >= label["height"]
+    me.page.mouse.move(*middle(me.card("A")))
+    me.page.mouse.down()
+    me.page.mouse.move(fourth[0] + 60, last[1] - 100, steps=3)
+    me.page.mouse.up()
+    assert me.order() == "BCDEFGA"
+
+    me.card("C").locator(".picture").press("=")
+    expect(me.card("C").locator(".place")).to_have_text("1")
+    expect(me.page.locator("#zoom-reset")).to_have_text("100%")
+    me.drag("D", 2)
+    me.drag("D", 3)
+    assert me.cards.locator(".place").all_inner_texts() == list("1234567")
+
+
+def test_a_brush_of_the_touchpad_leaves_dragging_and_a_real_zoom_says_how(served, visit):
+    me = visit(served().url)
+    me.begin()
+    me.page.mouse.move(*middle(me.card("A")))
+    me.page.mouse.wheel(0, -10)
+    expect(me.page.locator("#zoom-reset")).to_have_text("102%")
+    me.drag("A", 3)
+    assert me.order() == "BCA"
+    me.page.click("#zoom-in")
+    expect(me.page.locator("#advice")).to_have_text("Drag a card by the bar under it.")
+
+
+def test_back_closes_the_large_view_and_its_keys_do_not_reach_the_board(served, visit):
+    me = visit(served().url)
+    me.begin()
+    me.card("A").locator(".picture").click()
+    me.page.go_back()
+    expect(me.page.locator("#inspector")).to_be_hidden()
+    expect(me.page.locator("#question")).to_be_visible()
+
+    me.card("A").locator(".picture").press("Enter")
+    me.page.clock.install()
+    me.page.clock.pause_at(4e9)
+    for key in ("ArrowRight", "Escape", "ArrowRight"):
+        me.page.keyboard.press(key)
+    me.page.clock.run_for(1000)
+    me.page.keyboard.press("ArrowRight")
+    me.page.clock.resume()
+    assert me.order() == "BAC"
+
+
 def test_by_taps_alone(served, visit):
     server = served()
     me = visit(server.url, PHONE)
@@ -145,8 +209,7 @@ def test_by_keyboard_alone_with_moves_announced(served, visit):
     keyboard.press("Space")
     expect(announcer).to_have_text("Card B and Card A share place 1.")
     tab_to(me.card("C").locator(".tie"))
-    keyboard.press("ArrowLeft")
-    keyboard.press("ArrowLeft")  # Passing between A and B must leave them tied.
+    keyboard.press("ArrowLeft")  # It passes A and B together, and leaves them tied.
     expect(me.card("C").locator(".picture")).to_be_focused()
     press("#next")
     expect(me.page.locator("#done h1")).to_be_focused()

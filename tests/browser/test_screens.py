@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from pydantic import ValidationError
 
@@ -49,8 +48,7 @@ def test_axe_finds_nothing_on_any_screen_and_practice_is_not_stored(served, visi
         expect(page.locator(selector)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         if device is LAPTOP or selector.startswith(("#question", "#inspected")):  # Laid out anew on a phone.
-            results = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
-            assert results.violations_count == 0, results.generate_report()
+            me.check_accessibility()
 
     for screen in ("#consent", "#about", "#instructions"):
         check(screen)
@@ -61,6 +59,10 @@ def test_axe_finds_nothing_on_any_screen_and_practice_is_not_stored(served, visi
     check("#confirm:has-text('Card B has the fewest flaws')")
     page.click("#confirm .primary")
     me.card("B").locator(".earlier").click()
+    me.next.click()
+    expect(page.locator("#confirm")).to_contain_text("Card A has the most flaws")
+    page.click("#confirm .primary")
+    me.card("A").locator(".later").click()
     me.next.click()
     check("#part")
     me.reach_question()
@@ -86,7 +88,7 @@ def test_a_panel_id_resumes_on_another_device_and_the_link_comes_last(served, vi
     first = visit(link)
     first.begin()
     for _ in ("practice", "quality"):
-        first.drag("B", 1)
+        first.drag("A", 3)
         first.next.click()
         expect(first.page.locator("#part")).to_be_visible()
         first.reach_question()
@@ -103,7 +105,7 @@ def test_a_panel_id_resumes_on_another_device_and_the_link_comes_last(served, vi
     expect(first.page.locator("#confirm")).to_contain_text("already answered")
     first.page.click("#confirm .primary")
     assert not first.reach_question()
-    assert stored_ranks(server.folder) == [[2, 1, 3], [1, 3, 2]]
+    assert stored_ranks(server.folder) == [[3, 1, 2], [1, 3, 2]]
 
 
 def test_declining_records_nothing_and_a_full_study_says_so(served, visit):
@@ -118,6 +120,29 @@ def test_declining_records_nothing_and_a_full_study_says_so(served, visit):
     expect(me.page.locator("#notice")).to_contain_text("all the participants it needs")
     me.page.reload()
     expect(me.page.locator("#notice")).to_contain_text("all the participants it needs")
+
+
+def test_a_lab_that_requires_ids_goes_from_person_to_person(served, visit):
+    server = served(
+        "criteria = ['quality']\n[recruiting]\nlab = true\nrequire_id = true\nid_parameter = 'seat'"
+    )
+    me = visit(server.url)
+
+    def arrive(name):
+        me.page.get_by_label("Participant id").fill(name)
+        me.page.click("#enter-id .primary")
+
+    arrive("declines")
+    me.page.click("#decline")
+    me.page.click("#notice .next-person")
+    arrive("takes part")
+    me.begin()
+    me.drag("A", 3)
+    me.send()
+    me.page.set_viewport_size({"width": 150, "height": 400})  # Too small for a card, but the study is over.
+    me.page.click("#next-person")
+    expect(me.page.locator("#small-screen")).to_be_visible()
+    assert read_participants(server.folder)["panel_id"].tolist() == ["takes part"]
 
 
 def test_the_preview_stores_nothing(served, visit):
@@ -158,6 +183,7 @@ def test_an_arabic_lab_study_with_a_viewing_time_a_screen_size_and_no_ties(serve
         expect(page.locator("#question")).to_have_attribute("data-phase", "looking")
 
     enter("أ")
+    assert page.locator("#help .steps svg").first.evaluate("(svg) => getComputedStyle(svg).scale") == "-1 1"
     assert me.order() == "جبأ"  # The first card is on the right.
     me.card("أ").locator(".picture").press("ArrowLeft")
     assert me.order() == "جأب"
@@ -192,8 +218,14 @@ def test_every_text_is_used_and_every_used_text_is_declared():
     code = scripts + "".join(file.read_text("utf-8") for file in templates)
     named = set(re.findall(r'(?:texts\.|say\(")(\w+)', code))
     assert named <= set(Texts.model_fields)
-    by_criterion = {key for key in Texts.model_fields if key.startswith(("quality_", "similarity_"))}
-    assert set(Texts.model_fields) - by_criterion <= named | set(re.findall(r'"(\w+)"', scripts))
+    composed = re.compile(r"(quality|similarity|pairs|acr|dsis|ccr)_.*|.*_touch")
+    plain = {key for key in Texts.model_fields if not composed.fullmatch(key)}
+    assert plain <= named | set(re.findall(r'"(\w+)"', code))
+
+
+def test_a_translated_text_also_serves_touch_screens():
+    assert Texts(hint="Ziehen").hint_touch == "Ziehen"
+    assert Texts(hint="Ziehen", hint_touch="Halten").hint_touch == "Halten"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.painted import CROP, FRAMES, NAMES, SIZE, STILL_SIZE, picture
+from tests.browser.painted import CROP, FRAMES, SIZE, STILL_SIZE, picture, shown
 from tests.browser.participant import DESKTOP, PHONE, decoded, middle, stored
 
 # The frames on the board's canvases, read at every refresh of the screen until `count` have gone by.
@@ -16,15 +16,6 @@ WATCH = """async (count) => {
   }
   return seen;
 }"""
-
-
-def shown(me, selector="#board canvas"):
-    """(condition, frame) of each canvas, having checked every one of its pixels."""
-    found = []
-    for pixels in me.pixels(selector):
-        found.append((NAMES[pixels[0, 0, 0]], int(pixels[0, 0, 1])))
-        np.testing.assert_array_equal(pixels, picture(*found[-1], len(pixels)))
-    return found
 
 
 def wait_for_frame(me, frame, selector="#board canvas"):

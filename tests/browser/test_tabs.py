@@ -79,6 +79,34 @@ def test_a_tab_answers_only_for_the_person_who_began_in_it(served, visit):
     assert read_participants(server.folder)["panel_id"].isna().iloc[-1]
 
 
+def test_a_round_trip_from_a_stand_in_panel(served, visit):
+    server = served(
+        f'{PANEL}\ndeclined_url = "https://panel.example/declined?code={{id}}"\nmax_participants = 1'
+    )
+    me = visit("about:blank")
+    me.page.route(
+        "https://panel.example/**",
+        lambda route: route.fulfill(
+            content_type="text/html",
+            body="".join(f'<a href="{server.url}?PROLIFIC_PID={name}">{name}</a> ' for name in ("no", "yes")),
+        ),
+    )
+    me.page.goto("https://panel.example/")
+    me.page.click("text=no")
+    me.page.click("#decline")
+    expect(me.page).to_have_url("https://panel.example/declined?code=no")
+    me.page.click("text=yes")
+    with me.page.expect_response("**/api/alive"):
+        me.begin()
+    expect(visit(server.url).page.locator("#notice")).to_contain_text("all the participants it needs")
+    for _ in range(2):
+        me.drag("A", 3)
+        me.send()
+    me.page.click("#completion-link")
+    expect(me.page).to_have_url("https://panel.example/done?code=yes")
+    assert answered_by(server.folder) == {"yes": 2}
+
+
 def test_the_next_person_in_a_lab_strands_no_answer(served, visit):
     server = served(PANEL)
     me = visit(f"{server.url}?PROLIFIC_PID=hurried")

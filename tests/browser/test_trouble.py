@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from pointjury.study.answers import read_participants
+from pointjury.study.answers.database import opened
 from tests.browser.painted import paint_study
-from tests.browser.participant import stored, stored_ranks
+from tests.browser.participant import SMALL_PHONE, stored, stored_ranks
 from tests.server.serving import Server
 
 
@@ -60,6 +61,32 @@ def test_an_answer_outlasts_a_killed_server_and_a_closed_tab(tmp_path, visit):
         again.goto(server.url)
         expect(again.locator("#completion-code")).to_contain_text("C0DE")
     assert stored_ranks(folder) == [[3, 1, 2], [2, 3, 1]]
+
+
+def test_an_outage_covers_no_card_and_invites_no_edits_and_an_erased_person_is_told(served, visit):
+    server = served()
+    me = visit(server.url, SMALL_PHONE)
+    me.page.route("**/api/join", lambda route: route.abort())
+    me.join(age="25-34")
+    expect(me.page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(me.page.locator("[name=age]")).to_be_disabled()
+    me.page.unroute_all()
+    me.page.click("#instructions .primary")
+    me.reach_question()
+
+    me.card("A").locator(".later").click()
+    me.page.route("**/api/answer", lambda route: route.abort())
+    me.next.click()
+    expect(me.page.get_by_role("alert")).to_contain_text("not saved yet")
+    board, banner = (me.page.locator(part).bounding_box() for part in ("#board", "#trouble"))
+    assert board["y"] + board["height"] <= banner["y"] <= 640 - banner["height"]
+
+    with opened(server.folder) as db, db.conn:
+        db.execute("DELETE FROM participants WHERE id = (SELECT max(id) FROM participants)")
+    me.page.unroute_all()
+    expect(me.page.locator("#notice")).to_contain_text("no longer holds your place")
+    me.page.click("#reload")
+    expect(me.page.locator("#consent")).to_be_visible()
 
 
 def test_only_the_servers_own_word_counts_as_saved_and_a_lost_reply_stores_once(served, visit):

@@ -42,6 +42,7 @@ export default class RatingMethod extends Method {
   }
 
   #numbers = numbersOf(this.question.scale);
+  #reminds = false; // Next was pressed before the slider was touched.
   #levels = []; // The buttons, best first.
 
   constructor(question, visit, draft) {
@@ -55,8 +56,12 @@ export default class RatingMethod extends Method {
     return this.question.continuous ? say("help_slide") : "";
   }
 
+  get advice() {
+    return this.#reminds ? this.hint : "";
+  }
+
   key(event) {
-    if (!this.#levels.length || event.target.matches("input[type=range]") && event.key.startsWith("Arrow")) return false;
+    if (!this.#levels.length) return false;
     const step = event.shiftKey ? 0 : { ArrowUp: -1, ArrowDown: 1 }[event.key];
     const focused = this.#levels.indexOf(event.target);
     // Where a level has two digits, its first would answer for it.
@@ -100,6 +105,7 @@ export default class RatingMethod extends Method {
     const share = () => slider.valueAsNumber / SLIDER_STEPS;
     const set = () => {
       this.draft = { position: slider.valueAsNumber };
+      this.#reminds = false;
       slider.classList.remove("untouched");
       slider.setAttribute("aria-valuetext", `${slider.value}: ${marks[Math.round(share() * (marks.length - 1))].label}`);
     };
@@ -109,7 +115,8 @@ export default class RatingMethod extends Method {
     slider.addEventListener("change", () => this.visit.moved());
     this.next = () => {
       if (!board.seenAll) return board.scrollOn();
-      if (!("position" in this.draft)) return slider.focus({ focusVisible: true });
+      this.#reminds = !("position" in this.draft);
+      if (this.#reminds) return slider.focus({ focusVisible: true });
       const [worst, best] = [marks[0].value, marks.at(-1).value];
       this.#vote(Number((worst + share() * (best - worst)).toFixed(9)));
     };
