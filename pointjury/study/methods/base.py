@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pointjury.errors import PointjuryError
+
 if TYPE_CHECKING:
     from pointjury.analysis.results.scores import Scores, ScoringOptions
     from pointjury.study.config.study_toml import StudyConfig
@@ -63,6 +65,16 @@ class Extent(NamedTuple):
     cards: int  # On a page.
     pages: int  # For all of it.
     useful_pages: int  # A short session drops other sources before it gives this one fewer.
+
+
+class Check(NamedTuple):
+    """A question with a right answer."""
+
+    cards: tuple[str, ...]  # Of the training stimuli: "best" or "worst".
+    card: int  # The index of the one whose number is checked.
+    lowest: float  # The right numbers run from this to `highest`.
+    highest: float
+    instruction: str = ""  # Shown above it.
 
 
 class Method(ABC):
@@ -123,6 +135,10 @@ class Method(ABC):
     def page(self, question: Question) -> dict[str, Any]:
         """Further keys of a question's JSON. They must not give away its conditions."""
         return {}
+
+    def check(self, role: str, turn: int) -> Check:
+        """A "gold" question, whose answer is beyond doubt, or a "trap", which says what to answer."""
+        raise PointjuryError(f"The method '{self.name}' has no gold or trap questions. Set them to 0.")
 
     def seconds(self, cards: int, turn_seconds: float) -> float:
         """How long a question takes, as a rule of thumb: one turn, and then the vote."""
