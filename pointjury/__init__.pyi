@@ -30,6 +30,7 @@ from .render.camera import fit_camera as fit_camera
 from .render.scene import Scene as Scene
 from .server.serve import serve_study as serve_study
 from .study.analyze import analyze_study as analyze_study
+from .study.analyze import compare_studies as compare_studies
 from .study.answers import read_answers as read_answers
 from .study.answers import read_participants as read_participants
 from .study.answers.backup import archive_answers as archive_answers

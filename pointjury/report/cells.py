@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,11 @@ import pandas as pd
 
 BLANK = "–"
 
-_NUMERIC = re.compile(r"(?:[<>≤≥] )?[−\[(]*(?:[\d∞–][\d.,%∞ −–()\[\]/*†e+-]*)?")
+_NUMERIC = re.compile(r"(?:[<>≤≥] )?[−+\[(]*(?:[\d∞–][\d.,%∞ −–()\[\]/*†e+-]*)?")
 
 
 def number(value: float, decimals: int = 2) -> str:
-    if pd.isna(value):
+    if value is None or value is pd.NA or math.isnan(value):
         return BLANK
     text = "∞" if math.isinf(value) else f"{abs(value):.{decimals}f}"
     return f"−{text}" if value < 0 and text.strip("0.") else text
@@ -43,16 +43,28 @@ def interval(low: float, high: float, decimals: int = 2) -> str:
     return BLANK if pd.isna(low) and pd.isna(high) else f"[{number(low, decimals)}, {number(high, decimals)}]"
 
 
+def percent(value: float, decimals: int = 1) -> str:
+    """A change, with its sign."""
+    text = number(value, decimals)
+    return text if pd.isna(value) else f"{'+' if value > 0 and text.strip('0.') else ''}{text}%"
+
+
+def span(values: Iterable[Any], printed: Callable[[Any], str]) -> str:
+    """From the least to the greatest, as "2 to 5", or one of them if they print alike."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([printed(ordered[0]), printed(ordered[-1])]))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Iterable[str], most: int = 12) -> str:
+def listed(names: Iterable[str], most: int = 12, last: str = "and") -> str:
     """Names as "a, b and c"."""
     words = list(names)
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def cell(value: Any) -> str:

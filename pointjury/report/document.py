@@ -12,16 +12,20 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
+from pointjury.errors import PointjuryError
+from pointjury.progress import progress_bar
 from pointjury.report import cells
 from pointjury.report.folder import PAGE, replace_report, report_folder
 from pointjury.report.latex import latex_table
-from pointjury.report.style import SIMULATED, draw_figure
+from pointjury.report.style import SIMULATED, draw_figure, styled_figure
 from pointjury.tables import csv_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ROWS_ON_PAGE = 400  # More would slow the page down. The CSV and the LaTeX hold them all.
+PRINTED_ROWS = 2000  # In LaTeX, which is fifty pages. The CSV holds them all.
+
+_ROWS_ON_PAGE = 400  # More would slow the page down.
 
 
 @dataclass
@@ -33,10 +37,13 @@ class Section:
     def paragraph(self, text: str) -> None:
         self.blocks.append({"kind": "paragraph", "text": text})
 
-    def bullets(self, sentences: Iterable[str | tuple[str, str]], *, warning: bool = False) -> None:
+    def bullets(
+        self, sentences: Iterable[str | tuple[str, str]], *, warning: bool = False, prominent: bool = False
+    ) -> None:
         """A pair is a lead-in, which is set in bold, and its text."""
         if items := [("", item) if isinstance(item, str) else item for item in sentences]:
-            self.blocks.append({"kind": "bullets", "sentences": items, "warning": warning})
+            look = "warning" if warning else "prominent" if prominent else ""
+            self.blocks.append({"kind": "bullets", "sentences": items, "look": look})
 
     def table(
         self,
@@ -52,8 +59,8 @@ class Section:
 
         `notes` has a text for each row, mostly "". They are numbered and printed below the table.
         """
-        shown = frame if shown is None else shown
-        notes = list(notes)
+        shown = (frame if shown is None else shown)[:PRINTED_ROWS]
+        notes = list(notes)[:PRINTED_ROWS]
         marks = {note: str(i) for i, note in enumerate(dict.fromkeys(filter(None, notes)), 1)}
         if marks:
             shown = shown.assign(Note=[marks.get(note, "") for note in notes])
@@ -79,24 +86,37 @@ class Report:
     simulated: bool = False
     sections: list[Section] = field(default_factory=list)
     data: dict[str, pd.DataFrame] = field(default_factory=dict)  # CSV files beside index.html, by stem.
+    drawings: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)  # By stem, once written.
 
     def section(self, title: str) -> Section:
         self.sections.append(Section(title))
         return self.sections[-1]
 
-    def write(self, folder: str | PathLike[str]) -> Path:
+    def figure(self, name: str) -> "Figure":
+        """A figure of the written report, by the stem of its PDF."""
+        if name not in self.drawings:
+            raise PointjuryError(f"The report has no figure '{name}'. It has: {', '.join(self.drawings)}.")
+        return styled_figure(self.drawings[name], simulated=self.simulated)
+
+    def write(self, folder: str | PathLike[str], *, progress: bool = False) -> Path:
         """Write index.html, figures/ and tables/ in place of an earlier report, and give the page's path."""
-        files = _Files(self).files
+        with progress_bar("Drawing" if progress else "", sum(map(_figures_in, self.sections))) as advance:
+            files = _Files(self, advance).files
         place = report_folder(Path(folder), simulated=self.simulated)
         replace_report(place, files)
         return place / PAGE
 
 
+def _figures_in(section: Section) -> int:
+    inner = sum(_figures_in(block["section"]) for block in section.blocks if block["kind"] == "section")
+    return inner + sum(block["kind"] == "figure" for block in section.blocks)
+
+
 class _Files:
     """Everything that a report becomes, by path within its folder."""
 
-    def __init__(self, report: Report) -> None:
-        self.simulated = report.simulated
+    def __init__(self, report: Report, advance: Callable[[], None]) -> None:
+        self.simulated, self.drawings, self.advance = report.simulated, report.drawings, advance
         self.files: dict[str, bytes] = {}
         self.taken: set[str] = set()
         self.counts = {"table": 0, "figure": 0}
@@ -137,9 +157,15 @@ class _Files:
     ) -> dict[str, Any]:
         stem = self._unique("tables/", name)
         header = [str(title) for title in shown.columns]
-        rows = [[cells.cell(value) for value in row] for row in shown.itertuples(index=False, name=None)]
+        rows = [[cells.cell(value) for value in row] for row in shown.to_numpy(object)]
+        filled = [
+            i for i in range(len(header)) if not rows or any(row[i] not in ("", cells.BLANK) for row in rows)
+        ]
+        header, rows = [header[i] for i in filled], [[row[i] for i in filled] for row in rows]
         numeric = [cells.is_numeric({row[i] for row in rows}) for i in range(len(header))]
         stamped = f"{SIMULATED}. {caption}" if self.simulated else caption
+        if len(rows) == PRINTED_ROWS:
+            stamped += f" These are the first {PRINTED_ROWS:,} rows."
         self._csv(f"{stem}.csv", frame)
         self.files[f"{stem}.tex"] = latex_table(
             Path(stem).name, stamped, header, rows, numeric, notes
@@ -148,7 +174,7 @@ class _Files:
             **self._captioned("table", stem, caption),
             "header": header,
             "rows": rows[:_ROWS_ON_PAGE],
-            "total": len(rows),
+            "more": len(rows) > _ROWS_ON_PAGE,
             "numeric": numeric,
             "notes": notes,
             "folded": folded,
@@ -157,7 +183,8 @@ class _Files:
     def _figure(self, name: str, caption: str, draw: Callable[[], "Figure"]) -> dict[str, Any]:
         stem = self._unique("figures/", name)
         drawn = draw_figure(draw, simulated=self.simulated)
-        self.files[f"{stem}.pdf"] = drawn.pdf
+        self.files[f"{stem}.pdf"], self.drawings[Path(stem).name] = drawn.pdf, draw
+        self.advance()
         return {
             **self._captioned("figure", stem, caption),
             "svg": base64.b64encode(drawn.svg).decode(),

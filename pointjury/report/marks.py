@@ -12,16 +12,25 @@ from numpy.typing import ArrayLike
 
 from pointjury.report.style import GREY
 
-LOG_WORTH = "Score (log-worth)"
 
+def score_limits(
+    estimates: ArrayLike, *interval_ends: ArrayLike, ends: tuple[float, float] | None = None
+) -> tuple[float, float]:
+    """Axis limits: the `ends` of a bounded scale, or else room for the estimates and their intervals.
 
-def score_limits(*columns: ArrayLike) -> tuple[float, float]:
-    """Axis limits that hold every finite value, with room for the arrow of a bound."""
-    values = np.concatenate([np.asarray(column, float) for column in columns])
-    finite = values[np.isfinite(values)]
-    low, high = finite.min(initial=-0.5), finite.max(initial=0.5)
-    below, above = (0.2 if end in values else 0.08 for end in (-np.inf, np.inf))
-    return low - below * (high - low), high + above * (high - low)
+    An interval that is open, or so wide that it would flatten the rest, runs to an arrow at the edge.
+    """
+    centres = np.asarray(estimates, float)
+    centres = centres[np.isfinite(centres)]
+    if ends:
+        low, high = centres.min(initial=ends[0]), centres.max(initial=ends[1])
+    else:
+        low, high = centres.min(initial=-0.5), centres.max(initial=0.5)
+        room = max(0.6 * (high - low), 1.0)
+        values = np.concatenate([centres, *(np.asarray(column, float) for column in interval_ends)])
+        values = values[~np.isnan(values)].clip(low - room, high + room)
+        low, high = values.min(initial=low), values.max(initial=high)
+    return low - 0.07 * (high - low), high + 0.07 * (high - low)
 
 
 def strokes(axes: Axes, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
@@ -70,18 +79,17 @@ def join_sources(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> None:
     axes.plot(xs, ys, color=GREY, linewidth=0.5, alpha=0.6 if len(breaks) < 12 else 0.2, zorder=1)
 
 
-def score_axis(
-    axes: Axes, limits: tuple[float, float], *, upright: bool = True, labelled: bool = True
-) -> None:
+def score_axis(axes: Axes, limits: tuple[float, float], label: str | None, *, upright: bool = True) -> None:
+    """With a label of None the numbers are left out too, since a neighbouring panel has them."""
     axis = axes.yaxis if upright else axes.xaxis
     (axes.set_ylim if upright else axes.set_xlim)(limits)
     ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*limits))
     axis.set_ticks(ticks[(ticks >= limits[0]) & (ticks <= limits[1])])
     axis.grid(True)
-    if labelled:
-        axis.set_label_text(LOG_WORTH)
-    else:
+    if label is None:
         axis.set_tick_params(label1On=False)
+    else:
+        axis.set_label_text(label)
 
 
 def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True) -> None:

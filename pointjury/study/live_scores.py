@@ -1,35 +1,74 @@
-"""Quick scores for the dashboard, as plain values."""
+"""Quick scores and flags for the dashboard, as plain values that JSON can hold."""
 
 import math
+from collections.abc import Collection
 from os import PathLike
 from typing import Any
 
-from pointjury.analysis.rankings import first_answers, rankings_from_answers
-from pointjury.analysis.scores import score_rankings
-from pointjury.study.answers import read_answers
+import pandas as pd
+
+from pointjury.analysis.results import list_stimuli, screen_answers
+from pointjury.analysis.results.scores import ScoringOptions
+from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
+from pointjury.study.answers.exclusions import all_exclusions
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import find_study
 
 
-def live_scores(folder: str | PathLike[str], *, simulated: bool = False) -> list[dict[str, Any]]:
-    """A fit for each criterion and source, best first, of everyone's answers and without resampling.
+def live_scores(
+    folder: str | PathLike[str], *, simulated: bool = False, sources: Collection[str] | None = None
+) -> list[dict[str, Any]]:
+    """The scores of each criterion and source, best first, without resampling or people who are left out.
 
-    An end of an interval is None where there is none. `reach` is the largest distance from zero.
+    Each entry has criterion, source, answers, unit, ends (of a bounded scale, or None), problem and scores:
+    a list of condition, estimate, low and high. An end of an interval is None where there is none.
     """
-    prior = read_config(find_study(folder)).analysis.prior
-    answers = first_answers(read_answers(folder, simulated=simulated)).dropna(subset="rank")
-    fits = []
-    for (criterion, source), rows in answers.groupby(["criterion", "source"]):
-        for scale in score_rankings(rankings_from_answers(rows, str(source)), prior=prior):
-            items = scale.items.dropna(subset="log_worth").sort_values("log_worth", ascending=False)
-            scores = [
-                {"condition": row["item"]} | {key: _finite(row[key]) for key in ("log_worth", "low", "high")}
-                for row in items.to_dict("records")
+    config = read_config(find_study(folder))
+    answers, people = read_answers_and_participants(folder, simulated=simulated)
+    answers = answers[~answers["participant"].isin(all_exclusions(people, config, simulated=simulated))]
+    if sources is not None:
+        answers = answers[answers["source"].isin(sources)]
+    if answers.empty:
+        return []
+    stimuli = list_stimuli(answers, pd.DataFrame(columns=["source", "condition"]))
+    options = ScoringOptions(
+        stimuli, sorted(answers["criterion"].unique()), config.analysis.prior, quick=True
+    )
+    scores = read_answered_protocols(folder, simulated=simulated)[-1].method().score(answers, options)
+    unit, fits, found = scores.unit, scores.fits.set_index(["criterion", "source"]).to_dict("index"), []
+    for (criterion, source), rows in scores.scores.groupby(["criterion", "source"]):
+        fit = fits[criterion, source]
+        rows = rows.dropna(subset=unit.column).sort_values(unit.column, ascending=False)
+        scales = [own for _, own in rows.groupby("scale")] or [rows]
+        for number, own in enumerate(scales if fit[unit.count] else [], 1):
+            values = [
+                {"condition": condition, "estimate": estimate, "low": _finite(low), "high": _finite(high)}
+                for condition, estimate, low, high in own[
+                    ["condition", unit.column, "low", "high"]
+                ].to_numpy()
             ]
-            numbers = [abs(value) for score in scores for value in score.values() if isinstance(value, float)]
-            fit = {"criterion": criterion, "source": scale.name, "rankings": scale.rankings, "scores": scores}
-            fits.append(fit | {"reach": max(numbers, default=0), "problem": "" if scores else scale.notes[0]})
-    return fits
+            found.append(
+                {
+                    "criterion": criterion,
+                    "source": source if len(scales) == 1 else f"{source} (scale {number} of {len(scales)})",
+                    "answers": int(fit[unit.count]),
+                    "unit": unit.name,
+                    "ends": unit.ends and list(unit.ends),
+                    "problem": "" if values else fit["note"],
+                    "scores": values,
+                }
+            )
+    return found
+
+
+def live_flags(folder: str | PathLike[str], *, simulated: bool = False) -> dict[str, str]:
+    """The reasons of everyone whom screening flags, by name. People who are left out are screened too."""
+    answers, people = read_answers_and_participants(folder, simulated=simulated)
+    if answers.empty:
+        return {}
+    method = read_answered_protocols(folder, simulated=simulated)[-1].method()
+    screening = screen_answers(answers, people, method.screen)
+    return dict(screening.loc[screening["flagged"], ["participant", "reasons"]].to_numpy())
 
 
 def _finite(value: float) -> float | None:

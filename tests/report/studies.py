@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 
+from benchmarks.rate_studies import rate_stimuli
 from pointjury.metrics.registry import declared_metrics
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.simulate import simulate_answers
@@ -52,3 +53,23 @@ def make_real(folder, people):
         UPDATE participants SET id = -id, simulated = 0, panel_id = 'PANEL' || -id WHERE id >= -{people};
         """,
     )
+
+
+def rate_study(root, people, settings="", *, sources=3, seed=0):
+    """Three codecs at four rates. `better` needs 0.6 of the anchor's bits, and `worse` 1.3 times them."""
+    stimuli = rate_stimuli(sources, np.random.default_rng(0))
+    names = {key: stimuli[key].unique().tolist() for key in ("source", "condition")}
+    folder = make_study(root, settings, sources=names["source"], conditions=names["condition"])
+    manifest, rows = read_manifest(folder), stimuli.set_index(["source", "condition"])
+    for source in manifest.sources:
+        for stimulus in source.stimuli:
+            stimulus.codec, stimulus.bpp = rows.loc[source.name, stimulus.condition][["codec", "bpp"]]
+    folder.manifest.write_text(manifest.model_dump_json(), encoding="utf-8")
+    true = 55 + 4 * stimuli.pop("quality")
+    blind = 30 + 3 * np.log(stimuli["bpp"])  # It sees the rate, and not the codec.
+    metrics = stimuli.assign(
+        group="all", points=1000, peak=1023, cd_psnr=true, d1_psnr=true + 5, y_psnr=blind
+    )
+    metrics.to_csv(folder.metrics, index=False)
+    simulate_answers(folder.root, people, seed=seed)
+    return folder

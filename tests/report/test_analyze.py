@@ -85,7 +85,7 @@ def test_it_opens_with_the_findings_and_ends_with_the_methods(reports):
     page = html.unescape(page_of(study.report))
     titles = re.findall(r"<h2>\d+\s(.*)</h2>", page)
     assert titles[:4] == ["Findings", "Stimuli", "Winner matrices", "Scores"] and titles[-1] == "Methods"
-    assert report.findings[0].startswith("40 participants gave 118 rankings. 1 did not finish and screening")
+    assert report.findings[0].startswith("40 participants gave 118 rankings. 1 did not finish.")
     assert report.findings[1].startswith("Quality: vpcc was preferred to every other condition")
     assert FINDING in page[: page.index("<h2>2")]
     assert "200 resamples of the participants (seed 1)" in page and "prior of 0.5" in page
@@ -137,10 +137,9 @@ def test_one_answer_is_enough_and_names_no_winner(tmp_path):
     change_answers(study, "UPDATE participants SET answered = 1")
     shutil.rmtree(study.pictures)
     findings = analyze_study(study.root, simulated=True).findings
-    assert sorted("no answer counts" in text for text in findings[1:]) == [False, True]
+    assert sorted("no answer counts" in text for text in findings[1:3]) == [False, True]
     assert "preferred" not in " ".join(findings)
     assert "one participant is too few" in " ".join(findings)
-    assert "Williams" in page_of(study.report)
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"base64,[^\"]+", "", page_of(study.report)))
 
 

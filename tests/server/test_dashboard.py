@@ -107,9 +107,9 @@ def test_live_scores_are_those_of_the_analysis(tmp_path):
     simulate_answers(folder, 12)
     expected = score_rankings(rankings_by_question(read_answers(folder, simulated=True))[0], prior=1)[0].items
     first = live_scores(folder, simulated=True)[0]
-    assert (first["criterion"], first["source"], first["rankings"]) == ("quality", "loot", 12)
+    assert (first["criterion"], first["source"], first["answers"]) == ("quality", "loot", 12)
     assert [score["condition"] for score in first["scores"]] == ["vpcc", "gpcc", "draco"]
-    assert [score["log_worth"] for score in first["scores"]] == sorted(expected.log_worth, reverse=True)
+    assert [score["estimate"] for score in first["scores"]] == sorted(expected.log_worth, reverse=True)
     assert live_scores(folder) == []
 
 

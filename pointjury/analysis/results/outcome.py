@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pointjury.analysis.results.rates import Rates
 from pointjury.analysis.results.scores import Scores
 
 
 @dataclass
 class Outcome(Scores):
-    """docs/statistics.md explains each number.
+    """docs/statistics.md explains each number. `scores` gains each stimulus's codec and bpp.
 
     correlations: one row per criterion, group and metric: the table of `correlate`, on `score`, with
         ceiling (the pearson_within that a perfect metric could reach, unsigned).
@@ -24,3 +25,4 @@ class Outcome(Scores):
     correlations: pd.DataFrame
     comparisons: pd.DataFrame
     points: pd.DataFrame
+    rates: Rates

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from pointjury.analysis.rankings import REFERENCE
@@ -62,14 +62,20 @@ def sign_test(votes: NDArray) -> Floats:
     return np.where(more > 0, np.minimum(2 * special.betainc(np.maximum(more, 1e-9), fewer + 1, 0.5), 1), 1)
 
 
-def holm(p: Floats) -> Floats:
-    """Holm's correction over the pairs of a symmetric matrix that have a p-value."""
-    rows, columns = np.nonzero(np.triu(~np.isnan(p), 1))
-    order = np.argsort(p[rows, columns], kind="stable")
-    rows, columns = rows[order], columns[order]
+def holm_of(p_values: ArrayLike) -> Floats:
+    """Holm's correction over those of a list of p-values that are not NaN."""
+    p = np.asarray(p_values, float)
+    order = np.argsort(p, kind="stable")[: np.count_nonzero(~np.isnan(p))]
     corrected = np.full_like(p, np.nan)
-    stepped = np.maximum.accumulate(p[rows, columns] * np.arange(len(order), 0, -1))
-    corrected[rows, columns] = corrected[columns, rows] = np.minimum(stepped, 1)
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return corrected
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's correction over the pairs of a symmetric matrix."""
+    rows, columns = np.triu_indices(len(p), 1)
+    corrected = np.full_like(p, np.nan)
+    corrected[rows, columns] = corrected[columns, rows] = holm_of(p[rows, columns])
     return corrected
 
 

@@ -7,42 +7,54 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pointjury.report.cells import cell, counted, interval, number, p_value
+from pointjury.report.cells import cell, counted, interval, number, p_value, percent
 from pointjury.report.document import Section
-from pointjury.report.study.facts import Facts, by_agreement, where
-from pointjury.report.study.findings import verdict
+from pointjury.report.study.analysed import AnalysedStudy
+from pointjury.report.study.findings.metrics import ranked_metrics
+from pointjury.report.study.findings.participation import who_took_part
+from pointjury.report.study.findings.preferences import verdict
 from pointjury.report.style import Margins, panels
 
+# The columns that a method's screening may have: each one's title, and what the methods text calls its check.
+MEASURES = {
+    "median_seconds": ("Median seconds", "speed"),
+    "shown_order_share": ("Share in the order shown", "keeping the order shown"),
+    "all_tied_share": ("Share all tied", "tying every card"),
+    "outlier_share": (
+        "Share of outliers",
+        "outlying votes (the kurtosis rule that sureal gives for ITU-R BT.500)",
+    ),
+    "agreement": ("Agreement with others", "disagreement with the others"),
+    "repeat_agreement": ("Agreement with repeats", "disagreement with their own repeats"),
+    "reference_low_share": ("Share with reference low", "judging the hidden reference poor"),
+}
+
 _NO_ANSWER = "No answer"
+_NOT_MEASURES = ["participant", "questions", "finished", "screened", "flagged", "reasons", "included"]
 
 
-def add_participants(section: Section, facts: Facts) -> None:
-    people = facts.people[facts.people["participant"].isin(facts.answers["participant"].unique())]
-    if silent := len(facts.people) - len(people):
-        section.paragraph(
-            f"This leaves out {counted(silent, 'participant')} who consented but answered nothing."
-        )
-    _add_demographics(section.subsection("Demographics"), facts, people)
-    _add_times(section.subsection("Times"), facts, people)
-    _add_screening(section.subsection("Screening"), facts)
-    if facts.results.alternatives:
-        _add_both_ways(section.subsection("The results both ways"), facts)
+def add_participants(section: Section, study: AnalysedStudy) -> None:
+    included = study.results.screening.query("included")["participant"]
+    people = study.people[study.people["participant"].isin(included)]
+    if len(people):
+        _add_demographics(section.subsection("Demographics"), study, people)
+        _add_times(section.subsection("Times"), study, people)
+    _add_screening(section.subsection("Screening"), study)
+    if study.results.alternatives:
+        _add_both_ways(section.subsection("The results both ways"), study)
 
 
-def _add_demographics(section: Section, facts: Facts, people: pd.DataFrame) -> None:
+def _add_demographics(section: Section, study: AnalysedStudy, people: pd.DataFrame) -> None:
     questions = [
         (asked["label"], people[f"about_{key}"], asked["options"])
-        for key, asked in facts.demographics.items()
+        for key, asked in study.demographics.items()
     ]
     questions.append(("Device", people["device"], sorted(set(people["device"].dropna()) - {""})))
     rows = []
     for label, told, options in questions:
-        # Free text can name a person, and a report gets passed around.
-        given = told.dropna()[lambda text: text != ""]
-        counts = {option: int((given == option).sum()) for option in options} or {"Free text": len(given)}
-        if silent := len(told) - sum(counts.values()):
-            counts[_NO_ANSWER] = counts.get(_NO_ANSWER, 0) + silent
-        rows += [(label, answer, count, count / len(told)) for answer, count in counts.items()]
+        counts = {option: int((told == option).sum()) for option in options}
+        counts[_NO_ANSWER] = counts.get(_NO_ANSWER, 0) + len(told) - sum(counts.values())
+        rows += [(label, answer, count, count / len(told)) for answer, count in counts.items() if count]
     frame = pd.DataFrame(rows, columns=["question", "answer", "participants", "share"])
     shown = {
         "Question": frame["question"].mask(frame["question"] == frame["question"].shift(), ""),
@@ -50,13 +62,14 @@ def _add_demographics(section: Section, facts: Facts, people: pd.DataFrame) -> N
         "Participants": frame["participants"],
         "Share": frame["share"].map("{:.0%}".format),
     }
-    caption = f"What the {counted(len(people), 'participant')} said of themselves, and their devices."
+    caption = f"What the {counted(len(people), 'participant')} in the results said, and their devices."
     section.table("demographics", caption, frame, pd.DataFrame(shown))
 
 
-def _add_times(section: Section, facts: Facts, people: pd.DataFrame) -> None:
+def _add_times(section: Section, study: AnalysedStudy, people: pd.DataFrame) -> None:
     minutes = people.loc[people["finished"], "minutes"].dropna()
-    pages = facts.answers.drop_duplicates(["participant", "question"]).dropna(subset="seconds")
+    pages = study.answers.drop_duplicates(["participant", "question"]).dropna(subset="seconds")
+    pages = pages[pages["participant"].isin(people["participant"])]
     times = {"Session, if finished (minutes)": minutes}
     times |= {
         f"A {criterion} question (seconds)": own["seconds"] for criterion, own in pages.groupby("criterion")
@@ -65,6 +78,7 @@ def _add_times(section: Section, facts: Facts, people: pd.DataFrame) -> None:
         [
             (what, len(values), values.mean(), *values.quantile([0, 0.25, 0.5, 0.75, 1]))
             for what, values in times.items()
+            if len(values)
         ],
         columns=["time", "n", "mean", "minimum", "lower_quartile", "median", "upper_quartile", "maximum"],
     )
@@ -73,7 +87,8 @@ def _add_times(section: Section, facts: Facts, people: pd.DataFrame) -> None:
     if len(minutes) and len(pages):
         caption = "Times: whole sessions of those who finished, and each question's median and quartiles."
         section.figure("times", caption, partial(_times, minutes, pages))
-    section.table("times", "Times taken. A session runs from consent to the last answer.", frame, shown)
+    if len(frame):
+        section.table("times", "Times taken. A session runs from consent to the last answer.", frame, shown)
 
 
 def _times(minutes: pd.Series, pages: pd.DataFrame) -> Figure:
@@ -83,7 +98,7 @@ def _times(minutes: pd.Series, pages: pd.DataFrame) -> Figure:
     edges = np.asarray(MaxNLocator(16).tick_values(0, longest))
     counts, _ = np.histogram(minutes.clip(upper=edges[-1]), edges)
     sessions.bar(edges[:-1], counts, np.diff(edges), align="edge", color="#0072B2", edgecolor="white")
-    longer = " (the last bar holds all longer ones)" * bool(minutes.max() > edges[-1])
+    longer = " (the last bar holds all longer ones)" if minutes.max() > edges[-1] else ""
     sessions.set(xlabel=f"Minutes a session{longer}", ylabel="Participants", xlim=(0, None))
     spread = pages.groupby("question")["seconds"].quantile(np.array([0.25, 0.5, 0.75])).unstack()
     questions.fill_between(spread.index, spread[0.25], spread[0.75], color="#cfe3f0", linewidth=0)
@@ -94,9 +109,16 @@ def _times(minutes: pd.Series, pages: pd.DataFrame) -> Figure:
     return figure
 
 
-def _add_screening(section: Section, facts: Facts) -> None:
-    screening = facts.results.screening
-    doubtful = screening[(screening["flagged"] | ~screening["finished"]) & (screening["questions"] > 0)]
+def _add_screening(section: Section, study: AnalysedStudy) -> None:
+    screening = study.results.screening
+    section.paragraph(who_took_part(study))
+    if study.excluded:
+        left_out = pd.DataFrame(study.excluded.items(), columns=["participant", "reason"])
+        caption = (
+            "Participants whom the researchers left out by name. Nothing else in this report counts them."
+        )
+        section.table("excluded", caption, left_out, left_out.rename(columns=str.capitalize))
+    doubtful = screening[screening["flagged"] | ~screening["finished"]]
     if len(doubtful):
         shown = {
             "Participant": doubtful["participant"],
@@ -107,27 +129,19 @@ def _add_screening(section: Section, facts: Facts) -> None:
             ).str.strip(),
         }
         section.table("flagged", "Flagged and unfinished participants.", doubtful, pd.DataFrame(shown))
-    else:
-        section.paragraph("Everyone finished, and screening flagged nobody.")
-    measures = {
-        "shown_order_share": "Share in the order shown",
-        "agreement": "Agreement with others",
-        "repeat_agreement": "Agreement with repeats",
-        "reference_low_share": "Share with reference low",
-    }
     everyone = {
         "Participant": screening["participant"],
         "Questions": screening["questions"].map("{:.0f}".format),
-        "Median seconds": screening["median_seconds"].map(partial(number, decimals=1)),
-        **{
-            title: screening[key].map(number)
-            for key, title in measures.items()
-            if screening[key].notna().any()
-        },
-        "Flagged": screening["flagged"].map(cell),
     }
+    for key, values in screening.drop(columns=_NOT_MEASURES).items():
+        title = MEASURES[key][0] if key in MEASURES else str(key).replace("_", " ").capitalize()
+        everyone[title] = values.map(number if values.dtype.kind == "f" else cell)
+    everyone["Flagged"] = screening["flagged"].map(cell)
     section.table("screening", "What screening measured.", screening, pd.DataFrame(everyone), folded=True)
-    effects = facts.results.effects
+    section.bullets(study.results.effects.loc[study.results.effects["p"].isna(), "finding"])
+    effects = study.results.effects.dropna(subset="p")
+    if effects.empty:
+        return
     tested = {
         "Effect": effects["effect"].str.capitalize(),
         "Estimate": effects["estimate"].map(partial(number, decimals=3)),
@@ -140,31 +154,42 @@ def _add_screening(section: Section, facts: Facts) -> None:
     )
 
 
-def _add_both_ways(section: Section, facts: Facts) -> None:
-    outcomes = [facts.outcome, *facts.results.alternatives]
+def _add_both_ways(section: Section, study: AnalysedStudy) -> None:
+    outcomes = [study.outcome, *study.results.alternatives]
     rows = []
     for outcome in outcomes:
         for fit in outcome.group_fits.to_dict("records"):
-            keys = {"group": fit["group"], "criterion": fit["criterion"]}
-            best = by_agreement(where(outcome.correlations, **keys)).dropna(subset="agreement")[:1]
-            metric, r = next(zip(best["metric"], best["pearson_within"], strict=True), ("", np.nan))
-            rows.append((*keys.values(), outcome.label, fit["participants"], verdict(fit), metric, r))
-    columns = ["group", "criterion", "who", "participants", "winner", "best_metric", "pearson_within"]
+            best = ranked_metrics(outcome, fit["group"], fit["criterion"]).dropna(subset="agreement")[:1]
+            metric, r = next(zip(best["metric"], best["r"], strict=True), ("", np.nan))
+            winner = "" if fit["group"] in outcome.rates.groups else verdict(fit)
+            rows.append(
+                (fit["group"], fit["criterion"], outcome.label, fit["participants"], winner, metric, r)
+            )
+    columns = ["group", "criterion", "who", "participants", "winner", "best_metric", "correlation"]
     frame = pd.DataFrame(rows, columns=columns).sort_values(["group", "criterion"], kind="stable")
     shown = frame.assign(
-        best_metric=frame["best_metric"].map(facts.labels), pearson_within=frame["pearson_within"].map(number)
+        best_metric=frame["best_metric"].map(study.labels), correlation=frame["correlation"].map(number)
     )
-    shown.columns = ["Group", "Criterion", "Who", "n", "Winner", "Best metric", "Pearson within"]
+    shown.columns = ["Group", "Criterion", "Who", "n", "Winner", "Best metric", "Its correlation"]
     caption = "The verdicts with and without doubtful participants. The first of each set is the headline."
     section.table("both-ways", caption, frame, shown)
+    if study.outcome.rates.groups:
+        means = pd.concat([outcome.rates.mean_bd_rates.assign(who=outcome.label) for outcome in outcomes])
+        means = means.sort_values(["criterion", "codec"], kind="stable", ignore_index=True)
+        shown = means[["criterion", "codec", "who"]].rename(columns=str.capitalize)
+        shown[["BD-rate", "Low", "High"]] = means[["bd_rate", "low", "high"]].map(percent)
+        section.table(
+            "both-ways-bd-rate", "Mean BD-rates with and without doubtful participants.", means, shown
+        )
     for name, keys_shown, what in [("group_scores", "group", "Group"), ("scores", "source", "Source")]:
         stacked = pd.concat([getattr(outcome, name).assign(who=outcome.label) for outcome in outcomes])
         index = ["criterion", keys_shown, "condition"]
         wide = (
-            stacked.set_index([*index, "who"])["log_worth"]
+            stacked.set_index([*index, "who"])[study.unit.column]
+            .dropna()
             .map(number)
             .unstack("who", fill_value=number(np.nan))
         )
         wide = wide[[outcome.label for outcome in outcomes if outcome.label in wide]].reset_index()
-        caption = f"{what} scores (log-worth) with and without doubtful participants."
+        caption = f"{what} scores ({study.unit.name}) with and without doubtful participants."
         section.table(f"both-ways-{name}", caption, stacked, wide.rename(columns=str.capitalize), folded=True)

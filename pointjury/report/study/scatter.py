@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pointjury.report import marks
-from pointjury.report.cells import number
+from pointjury.report.cells import listed, number
 from pointjury.report.document import Section
-from pointjury.report.study.facts import Facts, by_agreement, where
+from pointjury.report.study.analysed import AnalysedStudy, where
+from pointjury.report.study.findings.metrics import COEFFICIENTS, ranked_metrics
 from pointjury.report.style import FONT, INK, WIDTH, Margins, log_x_axis, panels, wrap
 
 _COLUMNS = 4
@@ -19,58 +20,65 @@ _PANELS_A_FIGURE = 16
 _WIDE_RANGE = 30  # Values that span this ratio get a logarithmic axis.
 
 
-def add_scatter(section: Section, facts: Facts, *, all_metrics: bool) -> None:
-    points = facts.outcome.points.dropna(subset=["value", "log_worth"])
-    correlations = facts.outcome.correlations
-    for group in facts.groups:
-        own = where(points, group=group)
-        drawable = set(
-            own.loc[np.isfinite(own["value"].astype(float)), ["criterion", "metric"]].itertuples(False, None)
-        )
-        chosen = []
-        for criterion in facts.criteria(group):
-            ranked = by_agreement(where(correlations, group=group, criterion=criterion)).to_dict("records")
-            ranked = [row for row in ranked if (criterion, row["metric"]) in drawable]
+def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) -> None:
+    points = study.outcome.points.dropna(subset=["value", study.unit.column])
+    if study.outcome.rates.groups:  # One mark for each codec is easier to read than one for each rate.
+        codecs = study.stimuli.drop_duplicates("condition").set_index("condition")["codec"]
+        points = points.assign(condition=points["condition"].map(codecs).fillna(points["condition"]))
+    which = "each metric" if all_metrics else "the metrics that agree with them best"
+    if not all_metrics and any(metric.own for metric in study.metric_names.values()):
+        which += ", and your own"
+    joined = "" if study.outcome.shared_scale else " A line joins the stimuli of one source."
+    best = []
+    for group in study.groups:
+        own, chosen = where(points, group=group), []
+        for criterion in study.criteria(group):
+            ranked = ranked_metrics(study.outcome, group, criterion).query("n_finite > 0")
+            best += ranked.dropna(subset="pearson_mapped").nlargest(1, "pearson_mapped").to_dict("records")
             chosen += [
                 row
-                for place, row in enumerate(ranked)
-                if all_metrics or place < _COLUMNS or row["metric"] in facts.own_metrics
+                for place, row in enumerate(ranked.to_dict("records"))
+                if all_metrics or place < _COLUMNS or study.metric_names[row["metric"]].own
             ]
-        which = "each metric" if all_metrics else "the metrics that agree with them best"
         for start in range(0, len(chosen), _PANELS_A_FIGURE):
             section.figure(
                 f"scatter-{group}",
-                f"Scores of {facts.named(group)} against "
-                f"{which}{', and your own' * bool(facts.own_metrics and not all_metrics)}. A line joins the "
-                "stimuli of one source, and r is the mean Pearson correlation within sources.",
-                partial(_scatter, facts, own, chosen[start : start + _PANELS_A_FIGURE]),
+                f"Scores of {study.named(group)} against {which}.{joined} r is the "
+                f"{listed(dict.fromkeys(COEFFICIENTS[row['coefficient']] for row in chosen), last='or')}.",
+                partial(_scatter, study, own, chosen[start : start + _PANELS_A_FIGURE]),
             )
-    mapped = correlations.dropna(subset="pearson_mapped").sort_values(
-        "pearson_mapped", ascending=False, kind="stable"
-    )
-    best = [
-        row
-        for group in facts.groups
-        for criterion in facts.criteria(group)
-        for row in where(mapped, group=group, criterion=criterion)[:1].to_dict("records")
-    ]
+    scores = "the scores" if study.outcome.shared_scale else "scores scaled to 0..1 within each source,"
     for start in range(0, len(best), _PANELS_A_FIGURE):
         section.figure(
             "mapping",
-            "Pooled over sources: scores stretched to 0..1 within each source, against the metric with the "
-            "highest Pearson correlation (r) after the logistic mapping, which is the curve.",
-            partial(_mappings, facts, points, best[start : start + _PANELS_A_FIGURE]),
+            f"Pooled over sources: {scores} against the metric with the highest PLCC (r) after the logistic "
+            "mapping, which is the curve.",
+            partial(_mappings, study, points, best[start : start + _PANELS_A_FIGURE]),
         )
     if not section.blocks:
-        section.paragraph("No ranked stimulus has a finite metric value.")
+        section.paragraph("No scored stimulus has a finite metric value.")
     elif not all_metrics:
         section.paragraph("To plot every metric, run pointjury analyze with --all-metrics.")
 
 
-def _grid(facts: Facts, points: pd.DataFrame, count: int, titles: int) -> tuple[Figure, list[Axes], int]:
+def _styles(study: AnalysedStudy) -> dict[str, dict]:
+    if not study.outcome.rates.groups:
+        return study.styles
+    return study.styles | {name: style | {"linestyle": "none"} for name, style in study.codec_styles.items()}
+
+
+def _pooled_label(study: AnalysedStudy) -> str:
+    if not study.outcome.shared_scale:
+        return "Score (0..1)"
+    return "DMOS" if "dmos" in study.outcome.scores else study.unit.name
+
+
+def _grid(
+    study: AnalysedStudy, points: pd.DataFrame, count: int, titles: int
+) -> tuple[Figure, list[Axes], int]:
     columns = min(_COLUMNS, count)
-    present = set(points["condition"])
-    legend = {name: style for name, style in facts.styles.items() if name in present}
+    present = set(points["condition"].unique())
+    legend = {name: style for name, style in _styles(study).items() if name in present}
     margins = Margins(
         top=0.1 + 0.14 * titles, between=0.62 + 0.14 * titles, bottom=0.55, across=0.2, right=0.15
     )
@@ -81,37 +89,36 @@ def _grid(facts: Facts, points: pd.DataFrame, count: int, titles: int) -> tuple[
     return figure, panel_list[:count], columns
 
 
-def _scatter(facts: Facts, points: pd.DataFrame, chosen: list[dict]) -> Figure:
-    figure, panel_list, columns = _grid(facts, points, len(chosen), 1)
-    limits = marks.score_limits(points["log_worth"])
+def _scatter(study: AnalysedStudy, points: pd.DataFrame, chosen: list[dict]) -> Figure:
+    figure, panel_list, columns = _grid(study, points, len(chosen), 1)
+    shared = study.outcome.shared_scale
+    y, label = ("score", _pooled_label(study)) if shared else (study.unit.column, study.score_label)
+    limits = marks.score_limits(points[y], ends=study.unit.ends)
     for index, (axes, row) in enumerate(zip(panel_list, chosen, strict=True)):
-        finite = _metric_axis(axes, facts, points, row)
-        marks.join_sources(axes, finite, "value", "log_worth")
-        marks.by_condition(axes, finite, "value", "log_worth", facts.styles)
-        axes.set_title(f"{row['criterion'].capitalize()}, r = {number(row['pearson_within'])}", fontsize=FONT)
-        marks.score_axis(axes, limits, labelled=index % columns == 0)
+        finite = _metric_axis(axes, study, points, row)
+        if not shared:
+            marks.join_sources(axes, finite, "value", y)
+        marks.by_condition(axes, finite, "value", y, _styles(study))
+        axes.set_title(f"{row['criterion'].capitalize()}, r = {number(row['r'])}", fontsize=FONT)
+        marks.score_axis(axes, limits, label if index % columns == 0 else None)
     return figure
 
 
-def _mappings(facts: Facts, points: pd.DataFrame, best: list[dict]) -> Figure:
-    from pointjury.analysis.correlation.mapping import logistic
-
-    figure, panel_list, columns = _grid(facts, points, len(best), 2)
+def _mappings(study: AnalysedStudy, points: pd.DataFrame, best: list[dict]) -> Figure:
+    limits = marks.score_limits(points["score"], ends=study.unit.ends or (0, 1))
+    figure, panel_list, columns = _grid(study, points, len(best), 2)
     for index, (axes, row) in enumerate(zip(panel_list, best, strict=True)):
-        finite = _metric_axis(axes, facts, points, row)
-        spaced = np.geomspace if axes.get_xscale() == "log" else np.linspace
-        x = spaced(finite["value"].min(), finite["value"].max(), 120)
-        curve = logistic(x, *(row[f"map_{name}"] for name in ("start", "end", "centre", "slope")))
-        axes.plot(x, curve, color=INK, linewidth=0.9, zorder=4)
-        marks.by_condition(axes, finite, "value", "score", facts.styles)
-        group = wrap(facts.named(row["group"]), 24, 1)
+        finite = _metric_axis(axes, study, points, row)
+        along = finite.sort_values("value")
+        axes.plot(along["value"], along["mapped"], color=INK, linewidth=0.9, zorder=4)
+        marks.by_condition(axes, finite, "value", "score", _styles(study))
+        group = wrap(study.named(row["group"]), 24, 1)
         axes.set_title(f"{group}\n{row['criterion']}, r = {number(row['pearson_mapped'])}", fontsize=FONT)
-        marks.score_axis(axes, (-0.08, 1.08), labelled=index % columns == 0)
-        axes.set_ylabel("Score (0..1)" * (index % columns == 0))
+        marks.score_axis(axes, limits, _pooled_label(study) if index % columns == 0 else None)
     return figure
 
 
-def _metric_axis(axes: Axes, facts: Facts, points: pd.DataFrame, row: dict) -> pd.DataFrame:
+def _metric_axis(axes: Axes, study: AnalysedStudy, points: pd.DataFrame, row: dict) -> pd.DataFrame:
     """Set up the x axis for one metric, and give the points that it can show."""
     own = where(points, group=row["group"], criterion=row["criterion"], metric=row["metric"])
     finite = own[np.isfinite(own["value"].astype(float))]
@@ -120,7 +127,7 @@ def _metric_axis(axes: Axes, facts: Facts, points: pd.DataFrame, row: dict) -> p
         log_x_axis(axes, values, most=3)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    unseen = f", {len(own) - len(finite)} infinite not shown" * (len(own) > len(finite))
-    axes.set_xlabel(wrap(facts.axis_label(row["metric"]) + unseen, 26))
+    unseen = f", {len(own) - len(finite)} infinite not shown" if len(own) > len(finite) else ""
+    axes.set_xlabel(wrap(study.metric_names[row["metric"]].with_unit + unseen, 26))
     axes.margins(x=0.07)
     return finite

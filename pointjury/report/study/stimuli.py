@@ -9,33 +9,41 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageChops
 
 from pointjury.report.cells import number, significant
-from pointjury.report.document import Section
+from pointjury.report.document import PRINTED_ROWS, Section
 from pointjury.report.marks import name_columns, name_rows
-from pointjury.report.study.facts import Facts
+from pointjury.report.study.analysed import AnalysedStudy
 from pointjury.report.style import WIDTH, Margins, column_room, panels, text_width, wrap_apart
 
-_SOURCES_A_FIGURE = 8
+_SOURCES_A_FIGURE, _CONDITIONS_A_FIGURE = 8, 31
 _PIXELS_IN_ALL = 5_000_000  # Shared between the pictures, which keeps the page to a few megabytes.
+_MOST_PICTURES = 250  # Each takes some milliseconds to read.
 _METRICS_A_TABLE = 7
 
 
-def add_stimuli(section: Section, facts: Facts) -> None:
-    stimuli = facts.stimuli
-    side = int(np.clip(np.sqrt(_PIXELS_IN_ALL / len(stimuli)), 48, 320))
-    pictured = stimuli[stimuli["picture"].map(Path.is_file).astype(bool)]
-    if len(pictured) < len(stimuli):
+def add_stimuli(section: Section, study: AnalysedStudy) -> None:
+    stimuli = study.stimuli
+    first = stimuli["source"].unique()[: max(1, _MOST_PICTURES * stimuli["source"].nunique() // len(stimuli))]
+    wanted = stimuli[stimuli["source"].isin(first)]
+    side = int(np.clip(np.sqrt(_PIXELS_IN_ALL / len(wanted)), 48, 320))
+    pictured = wanted[[Path(path).is_file() for path in wanted["picture"]]]
+    if len(pictured) < len(wanted):
         section.paragraph(
-            "Some pictures are missing from the study's folder. pointjury build draws them again."
+            "Pictures are missing here. With the study's clouds, pointjury build draws them again."
         )
-    many = stimuli["source"].nunique() > 3 * _SOURCES_A_FIGURE
+    elif len(wanted) < len(stimuli):
+        section.paragraph(f"These are the first {len(first)} sources. build/pictures has them all.")
+    many = len(first) > 3 * _SOURCES_A_FIGURE
     for group, rows in pictured.groupby("group", sort=False):
         part = section.subsection(str(group), folded=True) if many else section
         sources = rows["source"].unique().tolist()
         step = _SOURCES_A_FIGURE * (2 if many else 1)
         for start in range(0, len(sources), step):
             chosen = rows[rows["source"].isin(sources[start : start + step])]
-            caption = f"The stimuli of {facts.named(str(group))}, from the front, each row at one scale."
-            part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, chosen, side))
+            caption = f"The stimuli of {study.named(str(group))}, from the front, each row at one scale."
+            conditions = chosen["condition"].unique().tolist()
+            for left in range(0, len(conditions), _CONDITIONS_A_FIGURE):
+                some = chosen[chosen["condition"].isin(conditions[left : left + _CONDITIONS_A_FIGURE])]
+                part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, some, side))
     names = {"Source": stimuli["source"], "Condition": stimuli["condition"]}
     shown = {
         "Points": stimuli["points"].map("{:,.0f}".format),
@@ -45,13 +53,14 @@ def add_stimuli(section: Section, facts: Facts) -> None:
     }
     columns = ["source", "condition", "group", "codec", "points", "bpp", "point_size", "outside"]
     section.table("stimuli", "The stimuli.", stimuli[columns], pd.DataFrame(names | shown), folded=True)
-    measured = facts.metrics
-    keys = [key for key in facts.labels if measured[key].notna().any()]
+    measured = study.metrics
+    keys = [key for key in study.labels if measured[key].notna().any()]
     for start in range(0, len(keys), _METRICS_A_TABLE):
         chunk = keys[start : start + _METRICS_A_TABLE]
         frame = measured[["source", "condition", *chunk]]
-        printed = frame.assign(**{key: frame[key].map(partial(significant, digits=4)) for key in chunk})
-        printed.columns = ["Source", "Condition", *map(facts.axis_label, chunk)]
+        rows = frame.dropna(subset=chunk, how="all")[:PRINTED_ROWS]
+        printed = rows.assign(**{key: rows[key].map(partial(significant, digits=4)) for key in chunk})
+        printed.columns = ["Source", "Condition", *(study.metric_names[key].with_unit for key in chunk)]
         caption = f"Objective metrics, part {start // _METRICS_A_TABLE + 1}. A dash means undefined."
         section.table("metrics", caption, frame, printed, folded=True)
 
@@ -67,7 +76,8 @@ def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
     left = text_width(down) + 0.12
     cell = min(1.5, (WIDTH - left - 0.05) / len(conditions), 8 / len(sources))
     angle, below = column_room(across, cell)
-    left = max(left, 0.77 * text_width(across[:1]) * (angle == 40))
+    if angle == 40:
+        left = max(left, 0.77 * text_width(across[:1]))
     margins = Margins(left=left, right=0.05, top=0.05, bottom=below)
     width = max(3.0, left + 0.05 + cell * len(conditions))
     figure, (axes,) = panels(1, 1, cell * len(sources), margins, width=width)
@@ -78,7 +88,7 @@ def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
     return figure
 
 
-def _tiles(paths: list[Path], side: int) -> list[Image.Image]:
+def _tiles(paths: list[str], side: int) -> list[Image.Image]:
     """One source's pictures, cut to the square that holds all that any of them shows."""
     pictures = []
     for path in paths:
@@ -89,7 +99,7 @@ def _tiles(paths: list[Path], side: int) -> list[Image.Image]:
     covered = [box for picture in pictures if (box := ImageChops.difference(picture, ground).getbbox())]
     boxes = np.array(covered or [(0, 0, size, size)])
     low, high = boxes[:, :2].min(0), boxes[:, 2:].max(0)
-    reach = min(size, 1.08 * (high - low).max()) / 2
-    x, y = ((low + high) / 2).clip(reach, size - reach)
-    box = (max(0, x - reach), max(0, y - reach), min(size, x + reach), min(size, y + reach))
+    radius = min(size, 1.08 * (high - low).max()) / 2
+    x, y = ((low + high) / 2).clip(radius, size - radius)
+    box = (max(0, x - radius), max(0, y - radius), min(size, x + radius), min(size, y + radius))
     return [picture.resize((side, side), Image.Resampling.BOX, box) for picture in pictures]

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pointjury.report import marks
 from pointjury.report.cells import number, p_value
-from pointjury.report.document import Section
+from pointjury.report.document import PRINTED_ROWS, Section
 from pointjury.report.marks import name_columns, name_rows
-from pointjury.report.study.facts import Facts, where
+from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.style import (
     FONT,
     INK,
@@ -22,41 +23,49 @@ from pointjury.report.style import (
 )
 
 _MOST_SIDE_BY_SIDE = 7
+_MOST_PAIRS = 200_000  # Of all sources together. More would take longer to write than to compute.
 _MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
 
 
-def add_winners(section: Section, facts: Facts) -> None:
+def add_winners(section: Section, study: AnalysedStudy) -> None:
     section.paragraph(
         "How often each condition was ranked above each other one, counted over a group's sources. "
         "A tie counts half for each."
     )
-    for group in facts.groups:
-        pairs = where(facts.outcome.group_pairs, group=group)
-        conditions, criteria = facts.conditions(group), facts.criteria(group)
+    for group in study.groups:
+        pairs = where(study.outcome.group_pairs, group=group)
+        conditions, criteria = study.conditions(group), study.criteria(group)
         for some in [criteria] if len(conditions) <= _MOST_SIDE_BY_SIDE else [[one] for one in criteria]:
             section.figure(
-                "-".join(["winners", group, *some * (len(some) < len(criteria))]),
-                f"Winner matrix of {facts.named(group)}: the share of rankings in which the row's condition "
-                "beat the column's, with the number of wins in brackets. Darker is more. A star marks a "
-                "significant win on these sources (Holm-corrected p < 0.05).",
+                f"winners-{group}" if len(some) == len(criteria) else f"winners-{group}-{some[0]}",
+                f"Winner matrix of {study.named(group)}: the share of {study.unit.answer}s in which the "
+                "row's condition beat the column's, with the number of wins in brackets. Darker is more. A "
+                "star marks a significant win on these sources (Holm-corrected p < 0.05).",
                 partial(_matrices, pairs, conditions, some),
             )
+
+
+def add_pair_tests(section: Section, study: AnalysedStudy) -> None:
+    for group in study.groups:
+        pairs = where(study.outcome.group_pairs, group=group)
         once = _each_pair_once(pairs)
         shown = _printed(once, ["criterion"]).assign(
             **{"In general": once["general_p_corrected"].map(p_value)}
         )
-        section.table(
-            f"pairs-{group}",
-            f"Pairwise tests for {facts.named(group)}. The difference is in log-worth. The first p-value "
-            "holds on these sources only; the second allows for variation between sources, and needs three "
-            "of them.",
-            pairs,
-            shown,
-            folded=True,
+        caption = (
+            f"Pairwise tests for {study.named(group)}. The difference is in {study.unit.name}. The first "
+            "p-value holds on these sources; the one in general allows for variation between sources, and "
+            "needs three."
         )
-    pairs = facts.outcome.pairs
+        section.table(f"pairs-{group}", caption, pairs, shown, folded=True)
+    pairs = study.outcome.pairs
+    if len(pairs) > _MOST_PAIRS:
+        section.paragraph(
+            f"The {len(pairs):,} tests within sources are too many to list. Python has them, as `pairs`."
+        )
+        return
     caption = (
-        "Pairwise tests for each source, Holm-corrected within the source. The difference is in log-worth."
+        f"Pairwise tests for each source, Holm-corrected within it. The difference is in {study.unit.name}."
     )
     section.table(
         "pairs", caption, pairs, _printed(_each_pair_once(pairs), ["criterion", "source"]), folded=True
@@ -64,8 +73,8 @@ def add_winners(section: Section, facts: Facts) -> None:
 
 
 def _each_pair_once(pairs: pd.DataFrame) -> pd.DataFrame:
-    lead = pairs["difference"].astype(float).fillna(pairs["share"] - 0.5).fillna(0)
-    return pairs[(lead > 0) | ((lead == 0) & (pairs["winner"] < pairs["loser"]))]
+    lead = pairs["difference"].astype(float)
+    return pairs[(lead > 0) | ((lead == 0) & (pairs["winner"] < pairs["loser"]))][:PRINTED_ROWS]
 
 
 def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -73,7 +82,11 @@ def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         "Ahead": pairs["winner"],
         "Behind": pairs["loser"],
     }
-    counts = {key.capitalize(): pairs[key].map("{:.0f}".format) for key in ("wins", "ties", "losses")}
+    counts = {
+        key.capitalize(): pairs[key].map("{:.0f}".format)
+        for key in ("wins", "ties", "losses")
+        if key in pairs
+    }
     tests = {"Difference": pairs["difference"].map(number), "Corrected p": pairs["p_corrected"].map(p_value)}
     return pd.DataFrame(names | counts | tests)
 
@@ -99,11 +112,14 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
                 text = f"{pair['share']:.0%}{'*' if pair['significant'] else ''}\n({pair['wins']:.0f})"
                 axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=INK)
         # Only the lighter shades are used, so that one ink can be read on all of them.
-        edges = np.arange(count + 1) - 0.5
-        axes.pcolor(edges, edges, shares, cmap="Blues", vmin=-0.08, vmax=1.7, edgecolors="white", linewidth=1)
+        shades = {"cmap": "Blues", "vmin": -0.08, "vmax": 1.7 if count <= _MOST_NUMBERED else 1}
+        axes.imshow(shares, aspect="auto", interpolation="none", **shades)
+        lines, ends = np.arange(1, count)[:, None] - [0.5, 0.5], np.tile([-0.5, count - 0.5], (count - 1, 1))
+        marks.strokes(axes, np.vstack([lines, ends]), np.vstack([ends, lines]), color="white", linewidth=0.6)
+        axes.tick_params(labelsize=min(FONT, 68 * tall))
         axes.set_title(criterion.capitalize())
         name_rows(axes, labels, labelled=index == 0)
         name_columns(axes, labels, angle)
-        axes.set(xlabel="Loser", ylabel="Winner" * (index == 0))
+        axes.set(xlabel="Loser", ylabel="Winner" if index == 0 else "")
         axes.set_frame_on(False)
     return figure

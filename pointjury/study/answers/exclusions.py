@@ -2,9 +2,12 @@
 
 from os import PathLike
 
+import pandas as pd
+
 from pointjury.errors import PointjuryError
 from pointjury.study.answers.database import opened, writing
-from pointjury.study.answers.schema import participant_number
+from pointjury.study.answers.schema import participant_name, participant_number
+from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import find_study
 
 
@@ -17,3 +20,24 @@ def set_exclusion(folder: str | PathLike[str], participant: str, reason: str | N
         )
         if not changed.rowcount:
             raise PointjuryError(f"{study.root} has no participant '{participant}'.")
+
+
+def configured_exclusions(config: StudyConfig) -> dict[str, str]:
+    """The reason for each participant whom study.toml leaves out, by name. It may be ""."""
+    named = {}
+    for entry in config.analysis.exclude:
+        name, _, reason = (part.strip() for part in entry.partition(":"))
+        number = participant_number(name)
+        named[participant_name(number) if number else name] = reason
+    return named
+
+
+def all_exclusions(people: pd.DataFrame, config: StudyConfig, *, simulated: bool) -> dict[str, str]:
+    """Those of study.toml and those of the dashboard, for `read_participants`' real or simulated people."""
+    stored = dict(people[["participant", "excluded"]].dropna().to_numpy())
+    typed = {
+        name: reason or stored.get(name, "")
+        for name, reason in configured_exclusions(config).items()
+        if ((participant_number(name) or 0) < 0) == simulated
+    }
+    return dict(sorted((stored | typed).items()))

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,16 +19,18 @@ from pointjury.analysis.formats.pairs import pair_table
 from pointjury.analysis.formats.ranks import EXPORTED, rank_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError
-from pointjury.files import safe_name, shell_word
-from pointjury.study.answered_build import answered_build
+from pointjury.files import safe_name
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
+from pointjury.study.answers.exclusions import all_exclusions
 from pointjury.study.answers.export_formats import EXPORTS, exports_for
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
-from pointjury.study.config.study_toml import read_config
+from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
+from pointjury.study.loading import load_study, no_answers
 from pointjury.study.methods.base import response_column
+from pointjury.study.published import report_files
 from pointjury.tables import csv_text, read_table, write_bytes
 
 # An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size
@@ -38,7 +41,15 @@ _PUBLIC_DETAILS = [
     *MORE_NUMBERS,
     *STRUCTURES,
 ]
-_PUBLIC_PARTICIPANTS = ["participant", "finished", "device", "minutes", "answered", "questions"]
+_PUBLIC_PARTICIPANTS = [
+    "participant",
+    "finished",
+    "device",
+    "minutes",
+    "answered",
+    "questions",
+    "failed_checks",
+]
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -65,7 +76,7 @@ def export_answers(
     if kind not in EXPORTS:
         raise PointjuryError(f"--format cannot be '{format}'. Choose from: {', '.join(EXPORTS)}.")
     _refuse_own_files(study, path)
-    answers = _Answers(study, *read_answers_and_participants(study, simulated=simulated), simulated)
+    answers = _read(study, simulated, everyone=kind == "participants")
     if answers.people.empty or (answers.cards.empty and kind != "participants"):
         raise no_answers(study, simulated)
     if kind not in exports_for(answers.column):
@@ -82,16 +93,20 @@ def export_answers(
     return path
 
 
-def no_answers(study: StudyFolder, simulated: bool) -> PointjuryError:
-    if simulated:
-        return PointjuryError(
-            f"{study.root} has no simulated answers. "
-            f"Run: pointjury simulate {shell_word(study.root)} --participants 47"
-        )
-    return PointjuryError(
-        f"{study.root} has no real answers yet. Collect them with `pointjury serve`, or rehearse with "
-        "`pointjury simulate` and then add --simulated here."
-    )
+def _read(study: StudyFolder, simulated: bool, *, everyone: bool) -> _Answers:
+    """Without the people who are left out by name, unless `everyone` is wanted, as for payments."""
+    cards, people = read_answers_and_participants(study, simulated=simulated)
+    try:
+        config = read_config(study)
+    except PointjuryError as problem:  # A fault in study.toml must not hold the answers hostage.
+        logging.getLogger(__name__).warning("Warning: nobody is left out by study.toml. %s", problem)
+        config = StudyConfig()
+    excluded = all_exclusions(people, config, simulated=simulated)
+    if everyone:
+        reasons = {name: reason or "No reason given" for name, reason in excluded.items()}
+        return _Answers(study, cards, people.assign(excluded=people["participant"].map(reasons)), simulated)
+    cards, people = (table[~table["participant"].isin(excluded)] for table in (cards, people))
+    return _Answers(study, cards, people, simulated)
 
 
 def _refuse_own_files(study: StudyFolder, path: Path) -> None:
@@ -181,7 +196,7 @@ def _archive(answers: _Answers, path: Path) -> bytes:
     # Free text can name a person.
     asked = [(key, question) for protocol in protocols for key, question in protocol.demographics.items()]
     chosen = [f"about_{key}" for key in dict(asked) if all(q["options"] for k, q in asked if k == key)]
-    people = answers.people.loc[answers.people["answered"] > 0, _PUBLIC_PARTICIPANTS + chosen]
+    people = answers.people[answers.people["answered"] > 0].filter(_PUBLIC_PARTICIPANTS + chosen)
     record = {
         "title": config.title,
         "simulated": answers.simulated,
@@ -213,8 +228,7 @@ def _archive(answers: _Answers, path: Path) -> bytes:
     elif answers.column == "rating":
         contents["votes.csv"] = _vote_table(answers, path)
     if answers.study.metrics.exists() or read_kept_build(answers.study, simulated=answers.simulated):
-        metrics = answered_build(answers.study, config, protocols, simulated=answers.simulated).metrics
-        contents["metrics.csv"] = csv_text(metrics).encode()
+        contents |= report_files(load_study(answers.study, simulated=answers.simulated))
     return _zipped(contents)
 
 

@@ -109,6 +109,13 @@ class Analysis(Settings):
     bootstrap: int = Field(
         default=2000, ge=0, le=limits.RESAMPLES, description="Resamples of the participants."
     )
+    model: Literal["mos", "bias", "subject"] = Field(
+        default="mos", description="For ratings: the plain mean, less each rater's bias, or also weighted."
+    )
+    anchor: str = Field(default="", description="The codec that BD-rates are against. By default the first.")
+    exclude: list[str] = Field(
+        default=[], description='Participants to leave out, as "p0003" or "p0003: the reason".'
+    )
     exclude_flagged: bool = Field(
         default=False, description="Leave flagged participants out of the headline."
     )

@@ -1,0 +1,128 @@
+"""Which metric predicts the scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from pointjury.analysis.results.outcome import Outcome
+from pointjury.analysis.scores.intervals import ALPHA
+from pointjury.report.cells import counted, interval, listed, number, p_clause, span
+from pointjury.report.study.analysed import AnalysedStudy, where
+from pointjury.report.study.findings.savings import closest_metric
+
+COEFFICIENTS = {
+    "pearson_within": "PLCC within sources",
+    "spearman_within": "SROCC within sources",
+    "spearman": "SROCC",
+}
+
+_MOST_NAMED = 2
+
+
+def ranked_metrics(outcome: Outcome, group: str, criterion: str) -> pd.DataFrame:
+    """One analysis's correlations, best first, without the metrics that have no values.
+
+    New columns: `coefficient`, the one to quote; its value `r`, with r_low, r_high and r_p; `agreement`,
+    which is r turned so that the right direction is positive; `r_corrected`, its p-value corrected for the
+    number of metrics; and `agrees`. A metric that covers fewer stimuli had another task, and comes after.
+    """
+    rows = where(outcome.correlations, group=group, criterion=criterion)
+    rows = rows[rows["n"] > 0]
+    # Pearson must leave out a lossless codec's infinite PSNR, and would compare metrics on unlike stimuli.
+    within = "spearman_within" if (rows["n_finite"] < rows["n"]).any() else "pearson_within"
+    key = "spearman" if outcome.shared_scale else within
+    rows = rows.assign(**{f"r{end}": rows[key + end].astype(float) for end in ("", "_low", "_high", "_p")})
+    sign = np.where(rows["higher_is_better"].astype(bool), 1.0, -1.0)
+    corrected = rows["r_p"].to_numpy(copy=True)
+    tested = ~np.isnan(corrected)
+    corrected[tested] = stats.false_discovery_control(corrected[tested])
+    rows = rows.assign(coefficient=key, sign=sign, agreement=sign * rows["r"], r_corrected=corrected)
+    rows["agrees"] = (rows["agreement"] > 0) & (rows["r_corrected"] < ALPHA)
+    coverage = rows["n"] if outcome.shared_scale else rows["n"] * rows["sources"]
+    return rows.iloc[np.lexsort((-rows["agreement"], -coverage.to_numpy(float), rows["agreement"].isna()))]
+
+
+def in_full(study: AnalysedStudy) -> list[tuple[str, str]]:
+    analyses = _analyses(study)
+    found = [(study.analysis_name(*place), _best_metric(study, rows)) for place, rows in analyses.items()]
+    if len(found) == 1:
+        return [(found[0][0], f"{found[0][1]} {closest_metric(study)}".strip())]
+    return found
+
+
+def summed_up(study: AnalysedStudy) -> str:
+    """A sentence or two over all groups and criteria."""
+    analyses = _analyses(study)
+    leaders = {
+        place: rows[rows["agrees"]].iloc[0] for place, rows in analyses.items() if rows["agrees"].any()
+    }
+    if not leaders:
+        text = f"in none of the {len(analyses)} analyses is a metric shown to agree with the scores."
+        return f"{text} {closest_metric(study)}".strip()
+    best = pd.DataFrame(list(leaders.values()))
+    counts = best["metric"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    clauses = []
+    for metric in counts.index[:_MOST_NAMED]:
+        own = where(best, metric=metric)
+        places = (
+            listed(own["criterion"])
+            if len(study.groups) == 1
+            else f"{len(own)} of the {len(analyses)} analyses"
+        )
+        coefficient = listed((COEFFICIENTS[key] for key in own["coefficient"].unique()), last="or")
+        verb = "" if clauses else " is the best predictor"
+        clauses.append(
+            f"{study.metric_names[metric].in_full}{verb} for {places}, with {coefficient} "
+            f"{span(own['r'], number)}"
+        )
+    sentences = [f"{'; '.join(clauses)}."]
+    if any(len(_higher(analyses[place], leader)) for place, leader in leaders.items()):
+        sentences.append("Another has a higher value, on less evidence.")
+    if lacking := len(analyses) - len(best):
+        sentences.append(f"In {lacking} of the {len(analyses)}, no metric is shown to agree with the scores.")
+    return " ".join([*sentences, closest_metric(study)]).strip()
+
+
+def _higher(rows: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
+    """The metrics whose printed value is better than that of the one that is named."""
+    return rows[rows["agreement"].round(2) > round(best["agreement"], 2)]
+
+
+def _analyses(study: AnalysedStudy) -> dict[tuple[str, str], pd.DataFrame]:
+    """The ranked metrics of each group and criterion in which any could be correlated."""
+    places = [(group, criterion) for group in study.groups for criterion in study.criteria(group)]
+    ranked = {place: ranked_metrics(study.outcome, *place).dropna(subset="agreement") for place in places}
+    return {place: rows for place, rows in ranked.items() if len(rows)}
+
+
+def _best_metric(study: AnalysedStudy, rows: pd.DataFrame) -> str:
+    agreeing = rows[rows["agrees"]]
+    best = (agreeing if len(agreeing) else rows).iloc[0]
+    name = study.metric_names[best["metric"]].in_full
+    if len(agreeing):
+        count = f"{len(agreeing)} of the {counted(len(rows), 'metric')}"
+        sentences = [
+            f"{name} is the best predictor, with {_value(best)} and corrected "
+            f"{p_clause(best['r_corrected'])}.",
+            f"{count} {'agrees' if len(agreeing) == 1 else 'agree'} with the scores beyond chance.",
+        ]
+    else:
+        tried = f", allowing for the {len(rows)} that were tried" if len(rows) > 1 else ""
+        sentences = [
+            f"no metric is shown to agree with the scores{tried}. The closest is {name}, with {_value(best)}."
+        ]
+    if len(higher := _higher(rows, best)):
+        top = higher.iloc[higher["agreement"].argmax()]
+        fewer = top["n"] < best["n"] or top["sources"] < best["sources"]
+        reason = "on fewer stimuli" if fewer else "which its test does not support"
+        sentences.append(f"{study.labels[top['metric']]} has {number(top['r'])}, {reason}.")
+    if best["coefficient"] == "pearson_within" and pd.notna(best["ceiling"]):
+        sentences.append(f"A perfect metric can expect about {number(best['ceiling'])}.")
+    return " ".join(sentences)
+
+
+def _value(row: Any) -> str:
+    ends = f" {interval(row['r_low'], row['r_high'])}" if pd.notna(row["r_low"]) else ""
+    return f"{COEFFICIENTS[row['coefficient']]} {number(row['r'])}{ends}"

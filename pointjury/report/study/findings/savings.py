@@ -1,0 +1,93 @@
+"""Which codec needs the fewest bits, in the groups that compare codecs over rates."""
+
+from typing import Any
+
+import pandas as pd
+
+from pointjury.analysis.results.rates import Rates
+from pointjury.report.cells import counted, listed, percent
+from pointjury.report.study.analysed import AnalysedStudy, where
+
+NO_NUMBER = "undefined"
+
+_MOST_CODECS = 3
+
+
+def verdict(row: Any) -> str:
+    if pd.isna(row["bd_rate"]):
+        return NO_NUMBER
+    return "a saving" if row["high"] < 0 else "a loss" if row["low"] > 0 else "no clear difference"
+
+
+def sentences(study: AnalysedStudy) -> list[tuple[str, str]]:
+    rates, found = study.outcome.rates, []
+    for criterion in sorted({name for group in rates.groups for name in study.criteria(group)}):
+        parts = [*_bd_rates(rates, criterion), _matched(where(rates.group_matched, criterion=criterion))]
+        found.append((criterion.capitalize(), " ".join(filter(None, parts))))
+    return found
+
+
+def closest_metric(study: AnalysedStudy) -> str:
+    """The metric whose BD-rates lie nearest to the participants', among those that have them all."""
+    errors = metric_errors(study.outcome.rates.metric_bd_rates)
+    if errors.empty:
+        return ""
+    name = study.metric_names[errors.index[0]].in_full
+    return (
+        f"{name} comes closest to the participants' BD-rates, "
+        f"{errors.iloc[0]:.0f} percentage points off on average."
+    )
+
+
+def metric_errors(rows: pd.DataFrame) -> pd.Series:
+    """The mean absolute error of each metric that has every BD-rate, the least first."""
+    errors = rows["error"].astype(float).abs().groupby(rows["metric"], sort=False).mean(skipna=False)
+    return errors.dropna().sort_values(kind="stable")
+
+
+def _bd_rates(rates: Rates, criterion: str) -> list[str]:
+    means = where(rates.mean_bd_rates, criterion=criterion)
+    known = means.dropna(subset="bd_rate").sort_values("bd_rate", kind="stable")
+    found = []
+    for place, row in enumerate(known[:_MOST_CODECS].to_dict("records")):
+        size = f"{abs(row['bd_rate']):.0f}% {'less' if row['bd_rate'] < 0 else 'more'}"
+        against = f" bitrate than {row['anchor']} for the same score" if place == 0 else ""
+        sources = counted(row["sources"], "source")
+        ends = f"{percent(row['low'], 0)} to {percent(row['high'], 0)}"
+        if pd.isna(row["low"]):
+            found.append(
+                f"{row['codec']} seems to need {size}{against} ({sources}; too few people for an interval)."
+            )
+        elif row["low"] <= 0 <= row["high"]:
+            found.append(
+                f"{row['codec']} is not shown to need more or less bitrate than {row['anchor']} (BD-rate "
+                f"{percent(row['bd_rate'], 0)}, 95% interval {ends}, {sources})."
+            )
+        else:
+            found.append(f"{row['codec']} needs {size}{against} (95% interval {ends}, {sources}).")
+    if len(known) > _MOST_CODECS:
+        found.append(f"The table of BD-rates has {len(known) - _MOST_CODECS} more, which are higher.")
+    if len(blank := means.drop(known.index)):
+        found.append(f"No BD-rate is defined for {listed(blank['codec'], 4)}: its table says why.")
+    return found
+
+
+def _matched(matched: pd.DataFrame) -> str:
+    """For each two codecs, how many of their matched rates each won."""
+    if matched.empty:
+        return "No two codecs were tested at matching rates."
+    decided = matched[matched["significant"]]
+    if decided.empty:
+        return f"None of the {counted(len(matched), 'comparison')} at matched rates shows a difference."
+    wins = decided.groupby(["winner_codec", "loser_codec"]).size().sort_values(ascending=False, kind="stable")
+    met = matched.groupby(["winner_codec", "loser_codec"]).size()
+    clauses, told = [], set()
+    for (one, other), count in wins.to_dict().items():
+        if (other, one) not in told:
+            told.add((one, other))
+            lost = wins.get((other, one), 0)
+            total = met[one, other] + met.get((other, one), 0)
+            clauses.append(f"{one} beat {other} in {count} of {total}{f' (and lost {lost})' if lost else ''}")
+    if len(clauses) > _MOST_CODECS:
+        return f"Of the {len(matched)} comparisons at matched rates, {len(decided)} show a difference."
+    return f"At matched rates, {listed(clauses)}."
