@@ -104,6 +104,18 @@ def nearest_ties(tree: Tree, queries: NDArray[np.floating], voxel: float = 1.0) 
 
 
 @kernel
+def lowest_nearest(ties: Ties, points: np.ndarray) -> np.ndarray:
+    """For each query one row of `points`: of its nearest, that with the lowest x, then y, then z."""
+    rows = ties.members[ties.starts[:-1]]
+    for i in range(len(rows)):
+        for place in range(ties.starts[i] + 1, ties.starts[i] + ties.exact[i]):
+            a, b = ties.members[place], rows[i]
+            if (points[a, 0], points[a, 1], points[a, 2]) < (points[b, 0], points[b, 1], points[b, 2]):
+                rows[i] = a
+    return rows
+
+
+@kernel
 def _nearest(
     tree: Tree, queries: np.ndarray, state: Search, squared: np.ndarray, members: np.ndarray
 ) -> None:

@@ -38,6 +38,16 @@ def tree_normals(tree: Tree, k: int = NEIGHBOURS) -> NDArray[np.float32]:
 
 
 @kernel
+def flattest_directions(covariances: np.ndarray) -> np.ndarray:
+    """The unit normals (n, 3) of the planes with these covariances (n, 6): xx, xy, xz, yy, yz, zz."""
+    normals = np.empty((len(covariances), 3))
+    for i in range(len(normals)):
+        xx, xy, xz, yy, yz, zz = covariances[i]
+        normals[i, 0], normals[i, 1], normals[i, 2] = _flattest_direction(xx, xy, xz, yy, yz, zz)
+    return normals
+
+
+@kernel
 def _fit_planes(points: np.ndarray, queries: np.ndarray, members: np.ndarray, normals: np.ndarray) -> None:
     count = members.shape[1]
     for i in range(len(queries)):

@@ -31,7 +31,7 @@ def as_coordinates(points: NDArray[np.number]) -> NDArray[np.floating]:
     return np.require(points, np.float32 if points.dtype == np.float32 else np.float64, ["C", "A"])
 
 
-def build_tree(points: NDArray[np.floating]) -> Tree:
+def build_tree(points: NDArray[np.floating], leaf_size: int = LEAF_SIZE) -> Tree:
     """The tree of at least one point. Searches are quickest when duplicates have been merged."""
     points = as_coordinates(points).copy()
     if len(points) == 0:
@@ -39,7 +39,7 @@ def build_tree(points: NDArray[np.floating]) -> Tree:
     room = 2 * len(points)  # For the worst case. Pages that are never written take no memory.
     boxes, cells = np.empty((room, 6), points.dtype), np.empty((room, 6), points.dtype)
     order, nodes = np.arange(len(points), dtype=np.uint32), np.empty((room, 4), np.uint32)
-    used = _grow(Tree(points, order, nodes, boxes, cells), np.empty(MAX_DEPTH, np.uint32))
+    used = _grow(Tree(points, order, nodes, boxes, cells), leaf_size, np.empty(MAX_DEPTH, np.uint32))
     return Tree(points, order, nodes[:used].copy(), boxes[:used].copy(), cells[:used].copy())
 
 
@@ -49,7 +49,7 @@ def scaled_tree(tree: Tree, factor: float) -> Tree:
 
 
 @kernel
-def _grow(tree: Tree, stack: np.ndarray) -> int:
+def _grow(tree: Tree, leaf_size: int, stack: np.ndarray) -> int:
     points, order, nodes, boxes, cells = tree
     nodes[0, START], nodes[0, END], nodes[0, PARENT] = 0, len(points), 0
     for axis in range(3):
@@ -62,7 +62,7 @@ def _grow(tree: Tree, stack: np.ndarray) -> int:
         nodes[node, CHILD] = 0
         axis = _fit_box(points, start, end, boxes[node])
         low, high = boxes[node, axis], boxes[node, axis + 3]
-        if end - start <= LEAF_SIZE or low == high:
+        if end - start <= leaf_size or low == high:
             _sort_leaf(points, order, start, end)
             continue
         for side in range(6):

@@ -17,11 +17,15 @@ def yuv_errors(colours: NDArray[np.uint8], others: NDArray[np.uint8], ties: Ties
     return totals / len(colours) / (255 * 10_000) ** 2
 
 
+def whole_lumas(colours: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Y (0-255) times 10,000, which is a whole number."""
+    red, green, blue = np.rint(YUV[0] * 10_000).astype(np.int32)
+    return red * colours[:, 0] + green * colours[:, 1] + blue * colours[:, 2]
+
+
 def luma_histogram(colours: NDArray[np.uint8]) -> NDArray[np.float64]:
     """The share of the points at each of 256 levels of Y."""
-    counts = np.zeros(256)
-    _count_levels(colours, np.rint(YUV[0] * 10_000).astype(np.int64), counts)
-    return counts / len(colours)
+    return np.bincount((whole_lumas(colours) + 5_000) // 10_000, minlength=256) / len(colours)
 
 
 @kernel
@@ -41,10 +45,3 @@ def _sum_errors(
         for channel in range(3):
             error = weights[channel, 0] * red + weights[channel, 1] * green + weights[channel, 2] * blue
             totals[channel] += error * error
-
-
-@kernel
-def _count_levels(colours: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
-    for i in range(len(colours)):
-        luma = weights[0] * colours[i, 0] + weights[1] * colours[i, 1] + weights[2] * colours[i, 2]
-        counts[(luma + 5_000) // 10_000] += 1

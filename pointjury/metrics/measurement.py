@@ -33,7 +33,7 @@ def pool_frames(frames: Sequence[Mapping[str, float]]) -> Measurement:
     it is the sum of the bits over the sum of the reference's points, which only the caller knows.
     """
     pooled = Measurement(
-        {key: mean_of_frames(frame[key] for frame in frames) for key in frames[0] if key != "bpp"}
+        {key: mean_of_parts(frame[key] for frame in frames) for key in frames[0] if key != "bpp"}
     )
     if "points" in pooled:
         pooled["points"] = round(pooled["points"])
@@ -42,7 +42,7 @@ def pool_frames(frames: Sequence[Mapping[str, float]]) -> Measurement:
     return pooled
 
 
-def mean_of_frames(values: Iterable[float]) -> float:
+def mean_of_parts(values: Iterable[float]) -> float:
     """The mean, in which one lossless part cannot hide the errors of the others.
 
     It is infinite only if every value is. Otherwise an infinite PSNR counts as 99.99 dB, or as the best

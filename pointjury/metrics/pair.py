@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.neighbours import Ties, nearest_ties
+from pointjury.clouds.neighbours import Ties, lowest_nearest, nearest_ties
 from pointjury.clouds.tree import scaled_tree
 from pointjury.metrics.colour import luma_histogram, yuv_errors
 from pointjury.metrics.geometry import Distances, plane_distances, point_distances
-from pointjury.metrics.measurement import NotApplicable
+from pointjury.metrics.measurement import NotApplicable, mean_of_parts
 from pointjury.metrics.prepared import PreparedCloud, PreparedReference
 from pointjury.metrics.surface import Surface
 from pointjury.once import once
@@ -56,6 +56,12 @@ class Pair:
         ours, theirs = (surface.tree for surface in self.working_surfaces)
         voxel = self._prepared.coordinates.voxel
         return nearest_ties(theirs, ours.points, voxel), nearest_ties(ours, theirs.points, voxel)
+
+    @once
+    def matches(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """One nearest decoded point for each reference point, and the reverse, as rows of the surfaces."""
+        (ours, theirs), (forward, backward) = self.working_surfaces, self.working_ties
+        return lowest_nearest(forward, theirs.tree.points), lowest_nearest(backward, ours.tree.points)
 
     @once
     def surfaces(self) -> tuple[Surface, ...]:
@@ -101,6 +107,16 @@ class Pair:
         (ours, theirs), (forward, backward) = self._colours, self.working_ties
         worse = np.maximum(yuv_errors(ours, theirs, forward), yuv_errors(theirs, ours, backward))
         return [psnr(1, error) for error in worse]
+
+    @property
+    def colour_psnr(self) -> float:
+        """MPEG's (6 Y + U + V) / 8. A grey cloud's lossless chroma must not make it infinite."""
+        y, u, v = self.yuv_psnr
+        return mean_of_parts([*[y] * 6, u, v])
+
+    @property
+    def hausdorff_psnr(self) -> float:
+        return psnr(3 * self.peak**2, self.to_point.hausdorff)
 
     @once
     def histogram_distance(self) -> float:

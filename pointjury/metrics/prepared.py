@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +15,20 @@ from pointjury.clouds.grid import find_grid
 from pointjury.clouds.read import LARGEST_COORDINATE
 from pointjury.errors import PointjuryError
 from pointjury.metrics.geometry import Normals, reference_normals
-from pointjury.metrics.surface import Coordinates, Surface, default_peak, prepare_surface, working_coordinates
-from pointjury.once import once
+from pointjury.metrics.surface import (
+    Coordinates,
+    Surface,
+    default_peak,
+    prepare_surface,
+    restore_duplicates,
+    working_coordinates,
+)
+from pointjury.once import compute_once, once
 
 if TYPE_CHECKING:
     from pointjury.render.camera import Camera
+
+T = TypeVar("T")
 
 
 class PreparedCloud:
@@ -26,10 +36,20 @@ class PreparedCloud:
 
     def __init__(self, cloud: Cloud, coordinates: Coordinates) -> None:
         self.cloud, self.coordinates = cloud, coordinates
+        self._derived: dict[Hashable, Any] = {}
 
     @once
     def surface(self) -> Surface:
         return prepare_surface(self.cloud, self.coordinates)
+
+    @once
+    def with_duplicates(self) -> Surface:
+        """The surface of the metrics that merge no points."""
+        return restore_duplicates(self.surface, self.cloud.colours)
+
+    def derived(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(self, *arguments)`, worked out once. A reference's then serves every decoded cloud."""
+        return compute_once(self._derived, (compute, *arguments), lambda: compute(self, *arguments))
 
 
 class PreparedReference(PreparedCloud):

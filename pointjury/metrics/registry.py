@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pointjury.errors import PointjuryError
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from pointjury.metrics.pair import Pair
 
 ENTRY_POINTS = "pointjury.metrics"
-NEEDS = ("normals", "colour", "views")
+NORMALS, COLOUR, VIEWS = ("normals",), ("colour",), ("views",)
+NEEDS = NORMALS + COLOUR + VIEWS
 DRAWING = 2  # The version of the view metrics. Raise it when a cloud's six views come out differently.
 # The other columns of a table of metrics.
 RESERVED = ("decoded", "points", "bpp", "peak", "source", "condition", "group", "codec")
@@ -35,6 +37,7 @@ class Metric:
     unit: str
     needs: tuple[str, ...]
     compute: Callable[[Pair], float]
+    name: str = ""  # The label spelled out, as it would stand in a sentence.
     version: int | str = 1
     package: str = ""  # The name and release of the package that adds it. Filled in when it is loaded.
 
@@ -44,40 +47,85 @@ Selection = str | Iterable[str | Metric] | None
 
 
 def _distances(
-    suffix: str, label: str, needs: tuple[str, ...], of: Callable[[Pair], Distances]
+    suffix: str, kind: str, needs: tuple[str, ...], of: Callable[[Pair], Distances]
 ) -> list[Metric]:
+    def metric(key: str, label: str, name: str, compute: Callable[[Pair], float]) -> Metric:
+        higher, unit = (True, "dB") if "psnr" in key else (False, "units²")
+        return Metric(
+            key + suffix, label + (suffix and " (p2pl)"), higher, unit, needs, compute, f"{kind} {name}"
+        )
+
     return [
-        Metric(
-            f"acd_ref_dec{suffix}", f"ACD ref to dec{label}", False, "units²", needs, lambda p: of(p).ref_dec
-        ),
-        Metric(
-            f"acd_dec_ref{suffix}", f"ACD dec to ref{label}", False, "units²", needs, lambda p: of(p).dec_ref
-        ),
-        Metric(f"cd{suffix}", f"CD{label}", False, "units²", needs, lambda p: of(p).chamfer),
-        Metric(f"cd_psnr{suffix}", f"CD-PSNR{label}", True, "dB", needs, lambda p: p.chamfer_psnr(of(p))),
-        Metric(f"hd{suffix}", f"HD{label}", False, "units²", needs, lambda p: of(p).hausdorff),
+        metric("acd_ref_dec", "ACD ref to dec", "error from the reference", lambda p: of(p).ref_dec),
+        metric("acd_dec_ref", "ACD dec to ref", "error from the decoded cloud", lambda p: of(p).dec_ref),
+        metric("cd", "CD", "Chamfer distance", lambda p: of(p).chamfer),
+        metric("cd_psnr", "CD-PSNR", "PSNR of the Chamfer distance", lambda p: p.chamfer_psnr(of(p))),
+        metric("hd", "HD", "Hausdorff distance", lambda p: of(p).hausdorff),
     ]
 
 
-def _built_in() -> tuple[Metric, ...]:
-    return (
-        *_distances("", "", (), lambda p: p.to_point),
-        *_distances("_p2pl", " (p2pl)", ("normals",), lambda p: p.to_plane),
-        Metric("d1_psnr", "D1 PSNR", True, "dB", (), lambda p: p.mpeg_psnr(p.to_point)),
-        Metric("d2_psnr", "D2 PSNR", True, "dB", ("normals",), lambda p: p.mpeg_psnr(p.to_plane)),
-        Metric("y_psnr", "Y PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[0]),
-        Metric("u_psnr", "U PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[1]),
-        Metric("v_psnr", "V PSNR", True, "dB", ("colour",), lambda p: p.yuv_psnr[2]),
-        Metric("luma_hist", "Luma histogram", False, "", ("colour",), lambda p: p.histogram_distance),
-        Metric("vqoe", "VQoE", False, "", ("colour",), lambda p: p.vqoe(p.to_point)),
-        Metric("vqoe_p2pl", "VQoE (p2pl)", False, "", ("normals", "colour"), lambda p: p.vqoe(p.to_plane)),
-        Metric("view_psnr", "View PSNR", True, "dB", ("views",), lambda p: p.view_psnr, DRAWING),
-        Metric("view_ssim", "View SSIM", True, "", ("views",), lambda p: p.view_ssim, DRAWING),
+def _decibels(key: str, label: str, name: str, needs: tuple[str, ...], of: Callable[[Pair], float]) -> Metric:
+    return Metric(key, label, True, "dB", needs, of, name)
+
+
+def _perceptual(module: str, *arguments: str) -> Callable[[Pair], float]:
+    """The function of a module's own name. It is imported late, since Numba is slow to load."""
+    return lambda pair: getattr(import_module(f"pointjury.metrics.perceptual.{module}"), module)(
+        pair, *arguments
     )
 
 
-BUILT_IN = _built_in()
-EXTENDED: tuple[Metric, ...] = ()  # Computed when they are named, or with "all".
+def _pointssim(attribute: str, statistic: str) -> Metric:
+    key, label = f"pointssim_{attribute}_{statistic}", f"PointSSIM ({attribute}, {statistic})"
+    needs, compute = COLOUR if attribute == "colour" else (), _perceptual("pointssim", attribute, statistic)
+    return Metric(key, label, True, "", needs, compute, f"structural similarity of local {attribute}")
+
+
+# fmt: off
+BUILT_IN = (
+    *_distances("", "point-to-point", (), lambda p: p.to_point),
+    *_distances("_p2pl", "point-to-plane", NORMALS, lambda p: p.to_plane),
+    _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
+    _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
+    _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
+    _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
+    _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
+    Metric("luma_hist", "Luma histogram", False, "", COLOUR, lambda p: p.histogram_distance,
+           "distance between the histograms of luma"),
+    Metric("vqoe", "VQoE", False, "", COLOUR, lambda p: p.vqoe(p.to_point),
+           "point-to-point error joined with the luma histogram"),
+    Metric("vqoe_p2pl", "VQoE (p2pl)", False, "", NORMALS + COLOUR, lambda p: p.vqoe(p.to_plane),
+           "point-to-plane error joined with the luma histogram"),
+    Metric("view_psnr", "View PSNR", True, "dB", VIEWS, lambda p: p.view_psnr, "PSNR of six views", DRAWING),
+    Metric("view_ssim", "View SSIM", True, "", VIEWS, lambda p: p.view_ssim,
+           "structural similarity of six views", DRAWING),
+)
+# Computed when they are named, or with "all".
+EXTENDED = (
+    _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),
+    _decibels("yuv_psnr", "YUV PSNR", "PSNR of luma and chroma, 6:1:1", COLOUR, lambda p: p.colour_psnr),
+    Metric("pcqm", "PCQM", False, "", COLOUR, _perceptual("pcqm"), "point cloud quality metric"),
+    replace(_pointssim("colour", "variance"), key="pointssim", label="PointSSIM"),
+    Metric("graphsim", "GraphSIM", True, "", COLOUR, _perceptual("graphsim"),
+           "similarity of colour gradients on local graphs"),
+    Metric("p2d", "P2D", False, "", COLOUR, _perceptual("point_to_distribution", "joint"),
+           "point-to-distribution distance in space and luma"),
+    Metric("plane_to_plane", "Plane-to-plane", True, "", (), _perceptual("plane_to_plane"),
+           "angular similarity of tangent planes"),
+)
+# Computed only when they are named.
+VARIANTS = (
+    Metric("p2d_geometry", "P2D (geometry)", False, "", (), _perceptual("point_to_distribution", "geometry"),
+           "point-to-distribution distance in space"),
+    Metric("p2d_colour", "P2D (colour)", False, "", COLOUR, _perceptual("point_to_distribution", "colour"),
+           "point-to-distribution distance in luma"),
+    *(
+        _pointssim(attribute, statistic)
+        for attribute in ("colour", "geometry", "normal", "curvature")
+        for statistic in ("variance", "deviation", "meanad", "medianad", "cov", "qcd", "mean")
+    ),
+)
+# fmt: on
 
 
 def declared_metrics() -> list[Metric]:
@@ -91,7 +139,7 @@ def declared_metrics() -> list[Metric]:
 def find_metric(name: str) -> Metric | None:
     """The metric with this key, in any letter case and with spaces or hyphens for its underscores."""
     key = _plain(name)
-    return next((metric for metric in declared_metrics() if _plain(metric.key) == key), None)
+    return next((metric for metric in (*declared_metrics(), *VARIANTS) if _plain(metric.key) == key), None)
 
 
 def select_metrics(selection: Selection = None, *, views: bool = True) -> list[Metric]:
@@ -121,7 +169,7 @@ def _named(name: str | Metric) -> list[Metric]:
 
 
 def _plain(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")
+    return name.strip().lower().replace("-", "_").replace(" ", "_").replace("color", "colour")
 
 
 @cache

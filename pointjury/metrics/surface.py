@@ -39,6 +39,7 @@ class Coordinates(NamedTuple):
     scale: float
     dtype: type[np.floating]
     voxel: float  # After scaling: the grid's step or, without one, that of a 10-bit grid of the same size.
+    on_grid: bool
     snap: float | None = None  # After scaling, how far a coordinate of the reference may be from its grid.
 
     def place(self, points: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -58,17 +59,17 @@ def working_coordinates(points: NDArray[np.floating], grid: Grid | None) -> Coor
     if grid and (grid.error or math.log2(grid.step) % 1 or grid.step < 1 or (grid.corner % 1).any()):
         snap = grid.error / grid.step
         if is_far_from_origin(points):
-            return Coordinates(grid.corner, grid.step, np.float64, 1.0, snap)
+            return Coordinates(grid.corner, grid.step, np.float64, 1.0, True, snap)
         # The grid's node nearest to zero, so that float32 rounds decoded points as it would in whole numbers.
         origin = grid.corner - grid.step * np.rint(grid.corner / grid.step)
-        return Coordinates(origin, grid.step, np.float32, 1.0, snap)
+        return Coordinates(origin, grid.step, np.float32, 1.0, True, snap)
     # Percentiles, so that stray points do not set the size.
     voxel = (
         grid.step if grid else float(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0).max()) / TEN_BITS
     )
     if needs_float64(points):
-        return Coordinates(central_point(points), 1.0, np.float64, voxel)
-    return Coordinates(None, 1.0, np.float32, voxel)
+        return Coordinates(central_point(points), 1.0, np.float64, voxel, bool(grid))
+    return Coordinates(None, 1.0, np.float32, voxel, bool(grid))
 
 
 def prepare_surface(cloud: Cloud, coordinates: Coordinates) -> Surface:
@@ -88,6 +89,18 @@ def prepare_surface(cloud: Cloud, coordinates: Coordinates) -> Surface:
         None if cloud.normals is None else cloud.normals.take(kept, axis=0).astype(np.float32, copy=False)
     )
     return Surface(tree, colours, normals, rows)
+
+
+def restore_duplicates(surface: Surface, colours: NDArray[np.uint8] | None) -> Surface:
+    """Every point again, with the `colours` that it was read with, in an order that is not the file's."""
+    if surface.rows is None or colours is None:
+        return surface
+    # A hash orders the colours of one place, so that the first of them favours no hue or brightness.
+    packed = colours.astype(np.uint32) @ np.array([1, 1 << 8, 1 << 16], np.uint32)
+    lots = (packed ^ surface.rows) * np.uint32(0x9E3779B1)
+    order = np.argsort(surface.rows.astype(np.uint64) << 32 | lots)
+    tree = build_tree(surface.tree.points.take(surface.rows[order], axis=0))
+    return Surface(tree, colours.take(order[tree.order], axis=0), None)
 
 
 def default_peak(points: NDArray[np.floating], grid: Grid | None) -> float:

@@ -1,0 +1,1 @@
+"""Metrics of local structure, each written from its published definition."""
