@@ -3,9 +3,10 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
@@ -34,6 +35,14 @@ class Settings(BaseModel):
         return known
 
 
+def _web_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if url and (parts.scheme not in ("http", "https") or not parts.netloc):
+        raise ValueError(f"'{url}' is not a web address. Paste all of it, from https:// on")
+    return url.strip()
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
 S = TypeVar("S", bound=Settings)
 
 

@@ -1,7 +1,6 @@
 """study.toml. Each key is declared here once; the commented file that `init` writes follows from it."""
 
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -15,7 +14,8 @@ from pydantic import (
 from pointjury import limits
 from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import select_metrics
-from pointjury.settings import Settings, read_settings
+from pointjury.settings import Settings, WebAddress, read_settings
+from pointjury.study.config.checks import Checks
 from pointjury.study.config.texts import Texts
 from pointjury.study.displays import BUILT_IN as DISPLAYS
 from pointjury.study.displays import display_names
@@ -31,13 +31,6 @@ def _lower(word: object) -> object:
 def _label(value: object) -> object:
     """Trimmed as a participant's choice is, or an option with a stray space could never be chosen."""
     return str(value).strip() if type(value) in (int, str) else value
-
-
-def _web_address(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if url and (parts.scheme not in ("http", "https") or not parts.netloc):
-        raise ValueError(f"'{url}' is not a web address. Paste all of it, from https:// on")
-    return url.strip()
 
 
 def _method(name: str) -> str:
@@ -73,7 +66,6 @@ def _refuse_repeats(names: list[str]) -> None:
 Criterion = Literal["quality", "similarity"]
 AnyCase = BeforeValidator(_lower)
 Label = Annotated[str, BeforeValidator(_label)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 CONSENT = """\
 You will look at pictures of 3D objects and put them in order.
@@ -199,6 +191,15 @@ class Page(Settings):
     min_screen_height: int = Field(
         default=0, ge=0, description="Lower windows cannot take part, in CSS pixels."
     )
+    min_turn_degrees: float = Field(
+        default=0.0, ge=0, le=3600, description="In 3D, people must turn the object this far themselves."
+    )
+    min_frame_rate: float = Field(
+        default=5.0,
+        ge=0,
+        le=60,
+        description="In 3D, a device that would draw fewer frames a second is told so.",
+    )
     break_minutes: float = Field(
         default=10.0, ge=0, description="A break is offered after this much answering. 0 offers none."
     )
@@ -280,6 +281,7 @@ class StudyConfig(Settings):
     scale: Scale = Scale()
     page: Page = Page()
     recruiting: Recruiting = Recruiting()
+    checks: Checks = Checks()
     render: Render = Render()
     analysis: Analysis = Analysis()
     text: Texts = Texts()
