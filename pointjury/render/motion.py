@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+VIDEO_SIZE = 1080  # About a pixel a voxel for a 10-bit cloud.
+VIDEO_RATE = 30  # Frames a second.
+
 
 @dataclass(frozen=True)
 class Motion:

@@ -38,6 +38,7 @@ class ServedStudy:
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
         self.jobs = Jobs(folder)
         self.questions, _, self.minutes = expected_session(self.config, manifest)
+        self._requirements = self.display.requirements(manifest)
         self.page_modules = {"method": self.method.page_module, "display": self.display.page_module}
         self._example = self.store.planner.questions(0)[0]
         self._sources = {source.name: source for source in manifest.sources}
@@ -72,7 +73,7 @@ class ServedStudy:
             "answered": 0,
             "total": self.questions,
             "minutes": max(1, round(self.minutes)),
-            "display": self.display.page(manifest.playback_of(manifest.practice)),
+            "display": self.display.page(manifest.playback_of(manifest.practice)) | self._requirements,
             "page": config.page.model_dump(),
             "practice": self._practice() if config.page.practice else None,
             "study": self.cookie.family,

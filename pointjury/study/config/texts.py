@@ -195,6 +195,11 @@ class Texts(Settings):
     unchanged_yes: str = _text("Yes, this is my ranking", "Confirms it.")
     loading: str = _text("Loading the pictures…", "While media loads.")
     load_failed: str = _text("A picture did not load. Trying again…", "While a download is retried.")
+    no_video: str = _text(
+        "This browser cannot play the study's videos. Please open the link in a current Chrome, Edge or "
+        "Firefox on a computer.",
+        "Before consent, if the videos would not play.",
+    )
     retry: str = _text("Try now", "Retries at once.")
     saving: str = _text("Saving…", "While an answer is sent.")
     unsent: str = _text(

@@ -7,10 +7,11 @@ from pointjury.errors import PointjuryError
 from pointjury.study.displays.base import Display
 from pointjury.study.displays.gif import Gif
 from pointjury.study.displays.rotation import Rotation
+from pointjury.study.displays.video import Video
 from pointjury.study.displays.views import Views
 
 ENTRY_POINTS = "pointjury.displays"
-BUILT_IN = (Rotation, Views, Gif)
+BUILT_IN = (Rotation, Views, Gif, Video)
 
 _registered: dict[str, type[Display]] = {display.name: display for display in BUILT_IN}
 

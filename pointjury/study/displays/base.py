@@ -24,6 +24,11 @@ PAGE_MODULES = Path(__file__).parents[2] / "static" / "questionnaire" / "display
 STILLS = 8
 
 
+def spread_frames(frames: int, count: int = STILLS) -> list[int]:
+    """Up to `count` of a clip's frames, evenly spaced from the first."""
+    return sorted({frames * part // count for part in range(count)})
+
+
 @dataclass(frozen=True)
 class Shared:
     """What all stimuli of a source are built with."""
@@ -68,7 +73,7 @@ class Display(ABC):
     def playback(self, config: StudyConfig, motion: Motion) -> Playback:
         """The size, length and stills of a source's clips. It may refuse what the display cannot show."""
         frames, seconds = motion.timing(config.render.frames, config.render.seconds)
-        stills = sorted({frames * part // STILLS for part in range(STILLS)})
+        stills = spread_frames(frames)
         return Playback(size=config.render.size, frames=frames, seconds=seconds, still_frames=stills)
 
     def settings(self, config: StudyConfig) -> list[object]:
@@ -86,6 +91,10 @@ class Display(ABC):
     def page(self, playback: Playback) -> dict[str, Any]:
         """What the page's module is told about a source's clips."""
         return {"mode": self.name, **playback.model_dump()}
+
+    def requirements(self, manifest: Manifest) -> dict[str, Any]:
+        """What the page's module is told before consent, to find out whether a device can show the study."""
+        return {}
 
     @abstractmethod
     def describe(self, manifest: Manifest) -> str:

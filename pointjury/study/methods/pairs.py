@@ -18,7 +18,11 @@ class Pairs(Ranking):
     name = "pairs"
     kind = "pair"
     page_module = PAGE_MODULES / "pair.js"
-    usual_settings: ClassVar[dict[str, Any]] = {"criteria": ["quality"], "design": {"ties": False}}
+    usual_settings: ClassVar[dict[str, Any]] = {
+        "display": "video",
+        "criteria": ["quality"],
+        "design": {"ties": False},
+    }
 
     def extent(self, conditions: Sequence[str], rates: Rates) -> Extent:
         rounds = pair_rounds(len(conditions))

@@ -23,7 +23,7 @@ DROP_PER_LOG_WORTH = 0.15
 
 
 def _usual(criterion: str, labels: list[str], **design: Any) -> dict[str, Any]:
-    return {"criteria": [criterion], "design": design, "scale": {"labels": labels}}
+    return {"display": "video", "criteria": [criterion], "design": design, "scale": {"labels": labels}}
 
 
 class Rating(Method):

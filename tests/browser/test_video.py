@@ -1,0 +1,208 @@
+"""A really built video study, judged by the pixels on the cards."""
+
+import base64
+import shutil
+
+import numpy as np
+import pytest
+
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.write import write_ply
+from pointjury.render.camera import fit_camera
+from pointjury.render.scene import Scene
+from pointjury.study.build.manifest import read_manifest
+from pointjury.study.build.pipeline import build_study
+from pointjury.study.config.init import init_study
+from pointjury.study.displays import find_display
+from pointjury.study.folder import StudyFolder
+from tests.browser import drivers
+from tests.browser.participant import decoded, stored
+from tests.render.clouds import drawn
+from tests.server.serving import Server
+from tests.shapes import blob
+
+SIZE, FRAMES = 128, 60
+SETTINGS = f"""
+display = "video"
+criteria = ["similarity"]
+[render]
+engine = "cpu"
+size = {SIZE}
+frames = 2
+seconds = 2
+[page]
+min_view_seconds = 0
+practice = false
+"""
+# Keeps the videos that the page makes, so that a test can trip one up.
+CATCH_VIDEOS = """const create = document.createElement.bind(document);
+window.videos = [];
+document.createElement = (name) => {
+  const made = create(name);
+  if (name === "video") videos.push(made);
+  return made;
+};"""
+CARDS = "[...document.querySelectorAll('#board canvas')].map((canvas) => canvas.toDataURL())"
+ANGLE = "const angle = document.querySelector('#angle');"
+
+
+def clouds():
+    """The speckles of one source need colour at full resolution, since its mildest codec is lossless."""
+    points = blob(step=2).points
+    speckled = Cloud(points, np.random.default_rng(0).integers(0, 256, points.shape, np.uint8))
+    return {
+        "speckled": {"reference": speckled, "mild": speckled, "rough": blob(step=6)},
+        "smooth": {"reference": blob(1), "mild": blob(1, step=2), "rough": blob(1, step=6)},
+    }
+
+
+@pytest.fixture(scope="module")
+def study(made_once, tmp_path_factory):
+    def make(folder):
+        for source, conditions in clouds().items():
+            for condition, cloud in conditions.items():
+                write_ply(folder / "clouds" / condition / f"{source}.ply", cloud)
+        init_study(folder, clouds=folder / "clouds")
+        (folder / "study.toml").write_text(SETTINGS)
+        build_study(folder)
+
+    return StudyFolder(shutil.copytree(made_once("video", make), tmp_path_factory.mktemp("video") / "study"))
+
+
+@pytest.fixture(scope="module")
+def turns():
+    """The uncoded frames of each (source, condition)."""
+    return {
+        (source, condition): Scene(cloud, fit_camera(conditions["reference"], size=SIZE)).turn(FRAMES)
+        for source, conditions in clouds().items()
+        for condition, cloud in conditions.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def server(study):
+    with Server(study.root) as running:
+        yield running
+
+
+def recognise(url, turns):
+    """The stimulus and frame that a canvas shows, and the errors of the object's pixels."""
+    picture = decoded(base64.b64decode(url.partition(",")[2])).astype(np.int16)
+    errors = {
+        key: np.abs(turn[:, ::4, ::4] - picture[::4, ::4]).sum(axis=(1, 2, 3)) for key, turn in turns.items()
+    }
+    key = min(errors, key=lambda key: errors[key].min())
+    original = turns[key][frame := int(errors[key].argmin())]
+    assert np.abs(picture[~drawn(original)] - 128).mean() < 1
+    return key, frame, (picture - original)[drawn(original)]
+
+
+def frames_of(urls, turns):
+    return np.array([recognise(url, turns)[1] for url in urls])
+
+
+def watch(browser, turns, moments):
+    """The frame on each card, each time that the first card changes."""
+    seen = browser.run(
+        f"""const seen = [{CARDS}];
+        await until(() => {{
+          const now = {CARDS};
+          if (now[0] !== seen.at(-1)[0]) seen.push(now);
+          return seen.length > {moments};
+        }});
+        return seen;"""
+    )
+    return np.array([frames_of(urls, turns) for urls in seen])
+
+
+def spread(frames):
+    return np.ptp((frames - frames[:, :1] + FRAMES // 2) % FRAMES, axis=1).max()
+
+
+def scrub(browser, frame):
+    """Drag the slider to a frame, and return the cards once the page has stopped drawing."""
+    return browser.run(
+        f"""{ANGLE} angle.dispatchEvent(new Event("pointerdown"));
+        for (const value of [5, 50, {frame}]) {{
+          angle.value = value;
+          angle.dispatchEvent(new Event("input"));
+        }}
+        const there = (video) => !video.seeking && Math.floor(video.currentTime * 30) === {frame};
+        await until(() => videos.filter((video) => video.src).every(there));
+        for (let paints = 0; paints < 10; paints++) await new Promise(requestAnimationFrame);
+        return {CARDS};"""
+    )
+
+
+def test_the_quality_rises_until_the_error_is_small_and_the_report_says_so(study):
+    manifest = read_manifest(study)
+    facts = {
+        (s.name, each.condition): each.facts for s in manifest.sources for each in (s.reference, *s.stimuli)
+    }
+    assert (manifest.display, manifest.size, manifest.frames, manifest.seconds) == ("video", SIZE, FRAMES, 2)
+    assert facts["smooth", "reference"]["coding"] == "H.264 4:2:0 at CRF 12"
+    assert facts["speckled", "reference"]["coding"].startswith("VP9 4:4:4")
+    for each in facts.values():
+        assert each["video_psnr"] > min(42, (each["mildest_psnr"] or np.inf) + 6)
+    lowest = min(each["video_psnr"] for each in facts.values())
+    assert f"had a PSNR of {lowest:.1f} to" in find_display("video").describe(manifest)
+
+
+@pytest.mark.parametrize("start", [drivers.chromium, drivers.firefox])
+def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_and_flip(
+    start, server, study, turns
+):
+    manifest = read_manifest(study)
+    facts = {
+        (s.name, each.condition): each.facts for s in manifest.sources for each in (s.reference, *s.stimuli)
+    }
+    with start() as browser:
+        browser.open(server.port)
+        assert browser.run(f"{CATCH_VIDEOS} return isSecureContext;") is False
+        for button in ("#agree", "#about .primary", "#instructions .primary", "#part .primary"):
+            browser.click(button)
+        for number in (1, 2):
+            browser.run(f"await until(() => document.querySelector('#progress').value === {number - 1});")
+            browser.wait_for("#question[data-phase=ready]")
+            assert spread(watch(browser, turns, FRAMES + 5 if number == 1 else 10)) <= 1
+            if number == 1:
+                # One video sticks until the page gives up on it and brings all to one frame again.
+                browser.run(
+                    """const video = videos.at(-1);
+                    video.pause();
+                    video.play = async () => {};
+                    video.addEventListener("seeking", () => delete video.play, {once: true});"""
+                )
+                assert spread(watch(browser, turns, 10)) <= 1
+
+            measured = [59, 52, 44, 37, 22, 14, 7, 29]  # The frames that the build measured.
+            cards = [[recognise(url, turns) for url in scrub(browser, frame)] for frame in measured]
+            for card in zip(*cards, strict=True):
+                keys, shown, errors = zip(*card, strict=True)
+                assert list(shown) == measured
+                psnr = 10 * np.log10(255**2 / np.mean(np.concatenate(errors) ** 2.0))
+                assert psnr > min(facts[keys[0]]["video_psnr"], 45) - 0.3  # Higher up, rounding counts.
+
+            browser.click("#cards > li .picture")
+            browser.click("#tabs button[aria-pressed=false]")
+            browser.wait_for("#stage .front")
+            front = browser.run("return document.querySelector('#stage .front').toDataURL();")
+            assert recognise(front, turns)[1] == 29
+            browser.click("#close-inspector")
+            browser.click("#play")
+            assert 29 < watch(browser, turns, 1)[-1, 0] < 29 + FRAMES // 2
+            browser.click("#cards > li .later")
+            browser.click("#next")
+        browser.wait_for("#done")
+    first = stored(study.root).iloc[0]
+    assert first["stalls"] >= 1 and first["dropped_frames"] >= 0 and 0 < first["frame_rate"] <= 31
+
+
+def test_a_browser_that_cannot_play_the_videos_is_told_before_consent(server):
+    like_safari = (
+        "HTMLMediaElement.prototype.canPlayType = (type) => (type.includes('vp09') ? '' : 'probably');"
+    )
+    with drivers.chromium(like_safari) as browser:
+        browser.open(server.port)
+        browser.wait_for("#notice")
+        assert "cannot play" in browser.run("return document.querySelector('#notice').textContent;")
