@@ -167,6 +167,64 @@ class Texts(Settings):
     placed: str = _text("{card} is in place {place} of {count}.", "Announces a move.")
     tied: str = _text("{card} and {other} share place {place}.", "Announces a tie.")
 
+    help_turn: str = _text("Drag a picture to turn and tilt the object.", "An instruction in 3D.")
+    help_keys_turn: str = _text("I, J, K and L turn it.", "Among the keys, in 3D.")
+    turn_it: str = _text("Drag a picture to turn the object.", "Until it has been turned far enough.")
+    needs_webgl: str = _text(
+        "This study shows 3D objects, which this browser cannot draw. Please try another browser or device.",
+        "Before consent, without WebGL.",
+    )
+    too_slow: str = _text(
+        "This device is too slow for the 3D objects of this study. Please try a faster one.",
+        "Before consent, on a slow device.",
+    )
+
+    screen_size_title: str = _text("Measure your screen", "Heads the check with a bank card.")
+    screen_size_help: str = _text(
+        "Hold a bank card, or any card of that size, upright against the screen. "
+        "Move the slider until the blue card is exactly as wide. Nothing is read from your card.",
+        "Its instructions.",
+    )
+    screen_size_slider: str = _text("Width of the blue card", "Its slider, for screen readers.")
+    screen_size_done: str = _text("They are equally wide", "Its button.")
+    acuity_title: str = _text("Where is the gap?", "Heads the check of acuity.")
+    acuity_help: str = _text(
+        "Sit about 50 cm (an arm's length) from the screen, with glasses if you wear them. "
+        "The white square holds a tiny ring with a gap. Choose the ring that matches it.",
+        "Its instructions.",
+    )
+    directions: list[str] = Field(
+        default=["Top", "Top right", "Right", "Bottom right", "Bottom", "Bottom left", "Left", "Top left"],
+        min_length=8,
+        max_length=8,
+        description="Its answers, for screen readers.",
+    )
+    colour_vision_title: str = _text("Which digit do you see?", "Heads the check of colour vision.")
+    colour_vision_help: str = _text("Switch off any night mode or colour filter first.", "Its instructions.")
+    colour_vision_none: str = _text("None", "Its answer for no digit.")
+    brightness_title: str = _text("Count the faint shapes", "Heads the check of brightness.")
+    brightness_help: str = _text(
+        "Some of these squares hold a circle or a triangle. Look closely at the dark and the light ones too.",
+        "Its instructions.",
+    )
+    brightness_circles: str = _text("Circles", "Its first question.")
+    brightness_triangles: str = _text("Triangles", "Its second.")
+    brightness_again: str = _text(
+        "That was not right. Turn up your screen's brightness, avoid glare, and try these new squares.",
+        "After a wrong count.",
+    )
+    check_progress: str = _text("Picture {number}", "In a check with several pictures.")
+    trap_card: str = _text(
+        "This question checks your attention. Whatever you see, choose card {letter} as the best.",
+        "Above a trap question with cards to choose from.",
+    )
+    trap_rating: str = _text(
+        "This question checks your attention. Whatever you see, answer “{label}”.", "The same with a scale."
+    )
+    screened_out: str = _text(
+        "Unfortunately you cannot go on with this study. Thank you for your time.", "After a failed check."
+    )
+
     play: str = _text("Play", "Starts the turn.")
     pause: str = _text("Pause", "Stops it.")
     angle: str = _text("Angle", "The slider that turns every card.")
