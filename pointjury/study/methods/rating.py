@@ -11,7 +11,7 @@ import pandas as pd
 from pointjury.report.cells import listed
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.design.balance import dealt_subset, shuffled
-from pointjury.study.methods.base import PAGE_MODULES, Method, Question, Refusal, Response, Share
+from pointjury.study.methods.base import PAGE_MODULES, Check, Method, Question, Refusal, Response, Share
 
 if TYPE_CHECKING:
     from pointjury.analysis.results.scores import Scores, ScoringOptions
@@ -92,6 +92,20 @@ class Rating(Method):
             name=self.mean_name,
             differential=self.name == "acr" and self.config.design.hidden_reference,
         )
+
+    def check(self, role: str, turn: int) -> Check:
+        """Gold may be a quarter of the scale off, which is one step of five. A trap asks against the eye."""
+        worst, best = min(self.levels), max(self.levels)
+        slack = (best - worst) / 4
+        if role == "trap":
+            value, label = next((v, label) for v, label in reversed(self.levels.items()) if label)
+            slack = self.config.scale.step / 2
+            words = self.config.text.trap_rating.replace("{label}", label)
+            return Check(("best",), 0, value - slack, value + slack, words)
+        if turn % 2:
+            return Check(("worst",), 0, worst, worst + slack)
+        unimpaired = worst + (best - worst) * round(2 * self.reference_vote) / 2
+        return Check(("best",), 0, unimpaired - slack, unimpaired + slack)
 
     def wording(self, criterion: str) -> list[str]:
         return [f"{self.name}_question"]
