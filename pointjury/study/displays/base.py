@@ -69,6 +69,7 @@ class Display(ABC):
     # Whether `prepare` looks at the decoded clouds. If so, a change to one rebuilds all of its source that
     # nobody has seen.
     compares_stimuli: ClassVar[bool] = False
+    every_angle: ClassVar[bool] = False  # Whether the camera must hold the cloud at any rotation.
 
     def playback(self, config: StudyConfig, motion: Motion) -> Playback:
         """The size, length and stills of a source's clips. It may refuse what the display cannot show."""
@@ -94,6 +95,10 @@ class Display(ABC):
 
     def requirements(self, manifest: Manifest) -> dict[str, Any]:
         """What the page's module is told before consent, to find out whether a device can show the study."""
+        return {}
+
+    def demands(self, manifest: Manifest, pictures: int) -> dict[str, Any]:
+        """What the page needs to judge a device, in a study with that many `pictures` on a question."""
         return {}
 
     @abstractmethod
