@@ -49,9 +49,10 @@ class ServedStudy:
         """The same study for the researcher to try, always open, with answers that go to a temporary file."""
         self._temporary = TemporaryDirectory(prefix="pointjury-preview-", ignore_cleanup_errors=True)
         folder = StudyFolder(self._temporary.name)
+        folder.config.touch()  # Which makes it a study's folder.
         folder.media = self.folder.media
         kept = self.config.recruiting.model_dump(include={"completion_url", "completion_code"})
-        config = self.config.model_copy(update={"recruiting": Recruiting(**kept)})
+        config = self.store.config.model_copy(update={"recruiting": Recruiting(**kept)})
         preview = ServedStudy(folder, config, self.manifest)
         preview.cookie = StudyCookie(f"preview {self.store.cookie_key}", self.folder)
         preview.is_preview = True

@@ -32,7 +32,7 @@ ARABIC = "\n".join(
         *(
             f'{key} = "نص {" ".join(re.findall(r"{.*?}", field.default))}"'
             for key, field in Texts.model_fields.items()
-            if key not in ("language", "direction", "letters", "views")
+            if isinstance(field.default, str) and key not in ("language", "direction", "letters")
         ),
     ]
 )
@@ -141,7 +141,7 @@ def test_a_lab_that_requires_ids_goes_from_person_to_person(served, visit):
     me.send()
     me.page.set_viewport_size({"width": 150, "height": 400})  # Too small for a card, but the study is over.
     me.page.click("#next-person")
-    expect(me.page.locator("#small-screen")).to_be_visible()
+    expect(me.page.locator("#enter-id")).to_be_visible()
     assert read_participants(server.folder)["panel_id"].tolist() == ["takes part"]
 
 
