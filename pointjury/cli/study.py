@@ -1,4 +1,4 @@
-"""init, build and doctor."""
+"""init, add, build and doctor."""
 
 import textwrap
 from pathlib import Path
@@ -51,10 +51,7 @@ def init(
         sequences=sequences,
         method=method,
     )
-    for text in study.notes[:NOTES_SHOWN]:
-        note(text)
-    if study.notes[NOTES_SHOWN:]:
-        note(f"... and {len(study.notes) - NOTES_SHOWN} more such notes.")
+    _show(study.notes)
     if study.sources:
         typer.echo(f"Found {len(study.sources)} sources under the conditions {', '.join(study.conditions)}.")
     else:
@@ -65,6 +62,37 @@ def init(
         f"Edit the title and consent text in {folder / 'study.toml'}, "
         f"then run: pointjury build {shell_word(folder)}"
     )
+
+
+@app.command()
+def add(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")],
+    clouds: Annotated[Path, typer.Option("--from", help="A folder as init takes it, or one condition's.")],
+    references: Annotated[Path | None, typer.Option(help="The references of new sources.")] = None,
+    bpp: Annotated[float | None, typer.Option(min=0, help="Of an arena's rates, take the nearest.")] = None,
+    source: Annotated[list[str] | None, typer.Option(help="Add only this source. Repeatable.")] = None,
+    condition: Annotated[list[str] | None, typer.Option(help="Add only this condition. Repeatable.")] = None,
+    sequences: SequencesFlag = None,
+) -> None:
+    """Add new clouds to a study's stimuli.csv."""
+    from pointjury.study.config.add import add_clouds
+
+    added = add_clouds(
+        folder,
+        clouds,
+        references=references,
+        bpp=bpp,
+        sequences=sequences,
+        sources=source or (),
+        conditions=condition or (),
+    )
+    _show(added.notes)
+    if not added.stimuli:
+        typer.echo("The study lists all of these clouds already.")
+        return
+    sources, conditions = (", ".join(dict.fromkeys(names)) for names in zip(*added.stimuli, strict=True))
+    typer.echo(f"Added {conditions} for {sources}.")
+    typer.echo(f"Next: pointjury build {shell_word(folder)}")
 
 
 @app.command()
@@ -94,3 +122,10 @@ def doctor(as_json: JsonFlag = False) -> None:
         for check in checks:
             head = f"{'yes' if check.ready else 'no':4}{check.name:22}"
             typer.echo(head + f"\n{'':26}".join(textwrap.wrap(check.detail, 74, break_on_hyphens=False)))
+
+
+def _show(notes: list[str]) -> None:
+    for text in notes[:NOTES_SHOWN]:
+        note(text)
+    if notes[NOTES_SHOWN:]:
+        note(f"... and {len(notes) - NOTES_SHOWN} more such notes.")

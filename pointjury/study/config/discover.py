@@ -52,6 +52,12 @@ def discover(
     return found, notes
 
 
+def has_references(folder: Path) -> bool:
+    """Whether `discover` can tell from `folder` alone what its clouds were made from."""
+    names = {path.name.casefold() for path in folder.iterdir()}
+    return bool(names & {REFERENCE, "results.csv"}) or any(folder.glob("*/*/*/evl"))
+
+
 def at_rate(found: list[Found], bpp: float) -> list[Found]:
     """For each source and codec, the one cloud that was aimed at `bpp`, or else came nearest."""
     candidates: defaultdict[tuple[str, str], list[Found]] = defaultdict(list)

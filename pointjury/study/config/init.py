@@ -15,7 +15,7 @@ from pointjury.study.config.discover import (
     sample_sources,
     without_faults,
 )
-from pointjury.study.config.found import Found
+from pointjury.study.config.found import Found, with_codecs
 from pointjury.study.config.stimuli import UP_AXES, write_stimuli
 from pointjury.study.config.template import commented_config
 from pointjury.study.folder import StudyFolder
@@ -67,7 +67,7 @@ def init_study(
         )
     if bpp:
         found = at_rate(found, bpp)
-    found = without_faults(found, notes)
+    found = with_codecs(without_faults(found, notes), {}, notes)
     if sample:
         found = sample_sources(found, sample, seed)
     study.root.mkdir(parents=True, exist_ok=True)

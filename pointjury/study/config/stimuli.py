@@ -12,6 +12,7 @@ from pointjury.tables import Table, name_key, read_table, write_rows
 
 REQUIRED = ("source", "condition", "path")
 OPTIONAL = ("group", "codec", "bitstream", "bpp", "peak", "up", "colour", "point_size", "label")
+NUMBERS = ("bpp", "peak", "frame_rate", "point_size")
 OWN_COLUMNS = ("color", "points", "point_count", "labels", "frame", "frames")  # Near ours, but no mistakes.
 UP_AXES = {sign + axis: sign.strip("+") + axis for sign in ("", "+", "-") for axis in "xyz"}
 COLOUR = dict.fromkeys(("on", "yes", "true", "1"), True) | dict.fromkeys(("off", "no", "false", "0"), False)
