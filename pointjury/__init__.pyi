@@ -39,6 +39,7 @@ from .study.answers.erase import erase_participant as erase_participant
 from .study.answers.export import export_answers as export_answers
 from .study.build.pipeline import build_study as build_study
 from .study.bundle import bundle_study as bundle_study
+from .study.config.add import add_clouds as add_clouds
 from .study.config.init import init_study as init_study
 from .study.displays import register_display as register_display
 from .study.displays.base import Display as Display

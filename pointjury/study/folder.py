@@ -21,6 +21,7 @@ class StudyFolder:
         self.build = self.root / "build"
         self.manifest = self.build / "manifest.json"
         self.metrics = self.build / "metrics.csv"
+        self.frame_metrics = self.build / "frame-metrics.csv"  # Only where there are sequences.
         self.archived_metrics = self.build / "extra-metrics"  # Only in an archive or a bundle.
         self.media = self.build / "media"  # The only public files, under opaque names.
         self.pictures = self.build / "pictures"  # GIFs and views under their real names, for the researcher.

@@ -231,6 +231,17 @@ def test_one_stimulus_can_have_its_own_point_size(built_study):
     assert f"drawn by pointjury {__version__}" in said
 
 
+def test_people_can_practise_on_a_source_that_then_leaves_the_study(built_study):
+    path = built_study / "stimuli.csv"
+    pd.read_csv(path)[::-1].to_csv(path, index=False)
+    set_keys(built_study, practice_source='"Painted"')
+    manifest = build_study(built_study).manifest
+    assert [source.name for source in manifest.sources] == ["plain"]
+    assert [s.condition for s in manifest.practice.stimuli] == ["fine", "codec-mid", "codec-rough"]
+    answer_all(built_study)
+    assert build_study(built_study).redone == 0
+
+
 def test_colour_off_studies_geometry_alone(built_study):
     path = built_study / "stimuli.csv"
     table = pd.read_csv(path)

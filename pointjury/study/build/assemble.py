@@ -21,22 +21,30 @@ def assemble_manifest(
     built, findings, releases = [], [], set()
     for source in sources:
         records = _records(inputs, source)
-        built.append(_built_source(source, records, inputs, playback.size))
+        built.append(_built_source(source, records, inputs, config))
         releases |= {record.release for record in records.values()}
         findings += inspect_source(built[-1], records)
-    examples = _built_source(practice, _records(inputs, practice), inputs, playback.size)
-    examples.stimuli.insert(0, examples.reference.model_copy(update={"condition": "fine"}))
     return Manifest(
         **playback.model_dump(),
-        inputs=inputs.whole(sources, config, engine, drawing),
         drawing=drawing,
         release=" and ".join(sorted(releases)),
         engine=engine,
         display=config.display,
         sources=built,
-        practice=examples,
+        practice=_practice(practice, inputs, config),
         findings=findings,
+        metrics_every=config.sequence.metrics_every,
     )
+
+
+def _practice(source: Source, inputs: Inputs, config: StudyConfig) -> BuiltSource:
+    """Three qualities that nobody could confuse: the reference, the middle stimulus and the worst."""
+    records = _records(inputs, source)
+    built = _built_source(source, records, inputs, config)
+    *better, worst = sorted(built.stimuli, key=lambda stimulus: records[stimulus.condition].view_error)
+    best = built.reference.model_copy(update={"condition": "fine"})
+    built.stimuli = [best, *better[len(better) // 2 :][:1], worst]
+    return built
 
 
 def _records(inputs: Inputs, source: Source) -> dict[str, Record]:
@@ -44,23 +52,35 @@ def _records(inputs: Inputs, source: Source) -> dict[str, Record]:
     return {condition: record for condition, record in records.items() if record}
 
 
-def _built_source(source: Source, records: dict[str, Record], inputs: Inputs, size: int) -> BuiltSource:
+def _built_source(
+    source: Source, records: dict[str, Record], inputs: Inputs, config: StudyConfig
+) -> BuiltSource:
     reference = records[REFERENCE]
     assert reference.hidden is not None
-    rates = bitrates(source, reference.stimulus.points, inputs)
+    motion = inputs.motion(source, config)
+    playback = find_display(config.display).playback(config, motion)
+    playback.clouds = motion.clouds
+    if playback.camera == "orbit" and not motion.orbit:
+        playback.camera = "stand"
+    points = reference.all_points or reference.stimulus.points
+    rates = bitrates(source, points, inputs)
+    stimuli = []
+    for listed in source.stimuli:
+        bpp = rates.get(listed.condition)
+        mbit_s = bpp * points / motion.clouds * motion.frame_rate / 1e6 if bpp and motion.clouds > 1 else None
+        stated = {"condition": listed.condition, "codec": listed.codec, "bpp": bpp, "mbit_s": mbit_s}
+        stimuli.append(records[listed.condition].stimulus.model_copy(update=stated))
     return BuiltSource(
         name=source.name,
         group=source.group,
         reference=reference.stimulus,
         hidden_reference=reference.hidden,
-        stimuli=[
-            records[s.condition].stimulus.model_copy(
-                update={"condition": s.condition, "codec": s.codec, "bpp": rates.get(s.condition)}
-            )
-            for s in source.stimuli
-        ],
-        crop=_crop([record.stimulus.box for record in records.values() if record.stimulus.box], size),
+        stimuli=stimuli,
+        crop=_crop(
+            [record.stimulus.box for record in records.values() if record.stimulus.box], playback.size
+        ),
         still_size=reference.still_size,
+        playback=playback if motion.clouds > 1 else None,
     )
 
 

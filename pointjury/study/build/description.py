@@ -1,6 +1,7 @@
 """The sentences of a report's methods that say what the stimuli were and how they were drawn."""
 
 import math
+from collections import defaultdict
 
 from pointjury.render.description import describe_drawing
 from pointjury.report.cells import counted, listed
@@ -8,6 +9,11 @@ from pointjury.study.build.manifest import BuiltStimulus, Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
 
+CAMERAS = {
+    "orbit": "circled it once in {seconds:.3g} s",
+    "stand": "stood in front of it",
+    "views": "went through the six views in {seconds:.3g} s",
+}
 ENGINES = {"open3d": "Open3D's offscreen renderer", "cpu": "its CPU renderer"}
 
 
@@ -42,7 +48,27 @@ def describe_stimuli(manifest: Manifest, config: StudyConfig) -> list[str]:
     if fixed:
         which = counted(len(fixed), "cloud") if fitted else "every cloud"
         sentences.append(f"The point size of {which} was set by hand, to {_widths(fixed)}.")
-    return [*sentences, f"Each card showed {find_display(manifest.display).describe(manifest)}."]
+    shown = find_display(manifest.display).describe(manifest)
+    return [*sentences, f"Each card showed {shown}.", *_sequences(manifest)]
+
+
+def _sequences(manifest: Manifest) -> list[str]:
+    names = defaultdict(list)
+    for source in manifest.sources:
+        if playback := source.playback:
+            names[
+                f"{playback.clouds} frames played at {playback.frame_rate:.4g} a second, and the camera "
+                f"{CAMERAS[playback.camera].format(seconds=playback.seconds)}"
+            ].append(source.name)
+    if not names:
+        return []
+    every = manifest.metrics_every
+    return [
+        *(f"In {listed(sources)}, a sequence of {played}." for played, sources in names.items()),
+        "The camera's framing and each stimulus's point size were the same for a whole sequence.",
+        f"Its metrics are means over {'all frames' if every == 1 else f'one frame in {every}'}, with PSNRs "
+        "averaged in decibels.",
+    ]
 
 
 def _widths(stimuli: list[BuiltStimulus]) -> str:

@@ -1,14 +1,16 @@
 """What a build starts from: where each listed file lies, and a fingerprint of each stimulus."""
 
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from pointjury.clouds.sequence import CloudSequence, open_sequence
+from pointjury.clouds.sequence import CloudSequence, frame_files, is_sequence, open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint, replacing, shell_word
 from pointjury.render.description import DRAWING
+from pointjury.render.motion import Motion
 from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
@@ -29,6 +31,7 @@ class Memory(BaseModel):
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))  # Makes media names unguessable.
     engine: str | None = None  # Of the first build.
     files: dict[str, KnownFile] = {}
+    sequences: dict[str, dict[str, KnownFile]] = {}  # The frames of each, by their names and in order.
 
 
 class Inputs:
@@ -44,45 +47,62 @@ class Inputs:
             self.memory = Memory.model_validate_json(self.path.read_bytes())
         except (FileNotFoundError, ValidationError):
             self.memory = Memory(home=str(folder.root))
-        self._checked: dict[str, KnownFile] = {}
+        self._checked: dict[str, list[KnownFile]] = {}
         self._moved_alone = False
 
     def locate(self, typed: str) -> Path:
         here = (self.folder.root / Path(typed).expanduser()).resolve()
-        if here.is_file():
+        if _exists(here):
             return here
         left_behind = (Path(self.memory.home) / typed).resolve()
-        if typed.startswith("..") and left_behind.is_file():
+        if typed.startswith("..") and _exists(left_behind):
             self._moved_alone = True
             return left_behind
         raise PointjuryError(
-            f"{self.folder.stimuli} lists '{typed}', but {here} is not a file. "
+            f"{self.folder.stimuli} lists '{typed}', but {here} does not exist. "
             "Correct the path, which starts at the study's folder."
         )
 
     def clouds(self, source: Source, stimulus: Stimulus) -> CloudSequence:
         return open_sequence(self.locate(stimulus.path), colour=source.colour)
 
-    def known(self, typed: str) -> KnownFile:
+    def frames(self, typed: str) -> list[KnownFile]:
+        """The one file that `typed` names, or each frame of its sequence."""
         if typed not in self._checked:
-            self._checked[typed] = self._check(typed, self.memory.files.get(typed))
+            self._checked[typed] = self._check(typed)
         return self._checked[typed]
 
-    def _check(self, typed: str, before: KnownFile | None) -> KnownFile:
+    def digest(self, typed: str) -> str:
+        digests = [frame.digest for frame in self.frames(typed)]
+        return fingerprint(digests) if digests[1:] else digests[0]
+
+    def motion(self, source: Source, config: StudyConfig) -> Motion:
+        clouds, settings = len(self.frames(source.reference.path)), config.sequence
+        if clouds == 1:
+            return Motion()
+        return Motion(clouds, source.frame_rate or settings.frame_rate, settings.camera == "orbit")
+
+    def _check(self, typed: str) -> list[KnownFile]:
+        single, frames = self.memory.files.get(typed), self.memory.sequences.get(typed, {})
         try:
             path = self.locate(typed)
+            files = frame_files(path)
         except PointjuryError:
-            if before and self.absent_ok:
-                return before
+            if self.absent_ok and (single or frames):
+                return [single] if single else list(frames.values())
             raise
-        status = path.stat()
-        stat = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        return before if before and before.stat == stat else KnownFile(stat=stat, digest=file_digest(path))
+        if path.is_file():
+            self.memory.files[typed] = _known(path, single)
+            return [self.memory.files[typed]]
+        with ThreadPoolExecutor() as pool:
+            known = list(pool.map(lambda file: _known(file, frames.get(file.name)), files))
+        self.memory.sequences[typed] = dict(zip((file.name for file in files), known, strict=True))
+        return known
 
     def content(self, source: Source, stimulus: Stimulus) -> list[object]:
         """What both the pictures and the metrics of a stimulus depend on."""
         return [
-            *(self.known(item.path).digest for item in (source.reference, stimulus)),
+            *(self.digest(item.path) for item in (source.reference, stimulus)),
             source.up,
             source.colour,
         ]
@@ -99,11 +119,15 @@ class Inputs:
             settings.append({"drawing": drawing})
         if stimulus.point_size:
             settings.append({"point_size": stimulus.point_size})
+        if (motion := self.motion(source, config)).clouds > 1:
+            settings.append({"frame_rate": motion.frame_rate, "orbit": motion.orbit})
         return fingerprint(self.content(source, stimulus), settings)
 
     def whole(self, sources: list[Source], config: StudyConfig, engine: str, drawing: int = DRAWING) -> str:
         """Changes exactly when the manifest or the metrics would."""
+        practised = [config.page.practice_source] if config.page.practice_source else []
         return fingerprint(
+            *practised,
             [
                 (
                     (
@@ -114,20 +138,29 @@ class Inputs:
                         stimulus.codec,
                         stimulus.bpp,
                     ),
-                    stimulus.bitstream and self.known(stimulus.bitstream).digest,
+                    stimulus.bitstream and self.digest(stimulus.bitstream),
                     self.recipe(source, stimulus, config, engine, drawing),
                 )
                 for source in sources
                 for stimulus in source.clouds
-            ]
+            ],
         )
 
     def save(self) -> None:
-        self.memory.files |= self._checked
         if self._checked and not self._moved_alone:
             self.memory.home = str(self.folder.root)
         with replacing(self.path) as partial:
             partial.write_text(self.memory.model_dump_json(), encoding="utf-8")
+
+
+def _exists(path: Path) -> bool:
+    return path.exists() or (is_sequence(path) and path.parent.is_dir())
+
+
+def _known(path: Path, before: KnownFile | None) -> KnownFile:
+    status = path.stat()
+    stat = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return before if before and before.stat == stat else KnownFile(stat=stat, digest=file_digest(path))
 
 
 def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:

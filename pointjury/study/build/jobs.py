@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pointjury.clouds.sequence import check_pairing
 from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, shell_word
 from pointjury.render.description import DRAWING
@@ -57,9 +58,11 @@ def plan_jobs(
     compared = find_display(config.display).compares_stimuli
     for source in sources:
         recipes = [inputs.recipe(source, stimulus, config, engine, drawing) for stimulus in source.clouds]
+        references = inputs.clouds(source, source.reference)
         siblings = fingerprint(sorted(recipes)) if compared else ""
         for stimulus, recipe in zip(source.clouds, recipes, strict=True):
             names = source.name, stimulus.condition
+            check_pairing(references, inputs.clouds(source, stimulus))
             record = read_record(study, *names)
             if record and any(media.damaged(study) for media in record.media):
                 record = None

@@ -2,7 +2,7 @@
 
 import struct
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,6 +23,12 @@ class Playback(BaseModel):
     frames: int  # In each `Media.frames`.
     seconds: float  # For all of them.
     still_frames: list[int]  # The frames that also exist as large stills.
+    clouds: int = 1  # The frames of the sequence, which may play several times.
+    camera: Literal["orbit", "stand", "views"] = "orbit"  # How it moves while they do.
+
+    @property
+    def frame_rate(self) -> float:
+        return self.frames / self.seconds
 
 
 class Media(BaseModel):
@@ -54,13 +60,14 @@ class BuiltStimulus(BaseModel):
     digest: str  # Hash of the pixels that participants see.
     media: Media
     pictures: str  # Folder with rotation.gif, front.png, ... sheet.png, relative to the study.
-    points: int
+    points: int  # In a sequence, the mean of a frame.
     point_size: float
     fitted: bool | None = None  # Whether that size followed from its spacing. 0.1.0 did not say.
     outside: int  # Points that fall outside the frame.
     coloured: bool
     box: Box | None  # What the frames cover, or None if they are blank.
     bpp: float | None = None
+    mbit_s: float | None = None  # Of a sequence.
     facts: dict[str, Any] = {}  # What the display found while building it, such as a video's own error.
 
 
@@ -87,6 +94,7 @@ class Manifest(Playback):
     sources: list[BuiltSource]
     practice: BuiltSource  # Shows nothing of the study. Its stimuli come best first.
     findings: list[str]  # What could spoil the study, in plain sentences.
+    metrics_every: int = 1  # Every nth frame of a sequence was measured.
     measured: bool = True  # False while build/metrics.csv lacks values. A study can be served without them.
 
     def stimuli(self) -> list[BuiltStimulus]:

@@ -3,9 +3,11 @@
 import hmac
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
@@ -14,14 +16,13 @@ from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.once import once
 from pointjury.progress import map_with_progress
-from pointjury.render.camera import Camera, find_strays, fit_camera
+from pointjury.render.camera import Camera, find_strays, fit_sequence_camera
 from pointjury.render.clip import Clip
 from pointjury.render.engines import Engine, open_engine
-from pointjury.render.motion import Motion
 from pointjury.render.pictures import write_pictures
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.jobs import Job
-from pointjury.study.build.manifest import REFERENCE, BuiltStimulus, Media
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltStimulus, Media
 from pointjury.study.build.records import Record, record_path, write_record
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
@@ -67,11 +68,14 @@ class SourceRenderer:
 
     def __init__(self, source: Source, inputs: Inputs, config: StudyConfig, engine: Engine) -> None:
         self.source, self.inputs, self.config, self.engine = source, inputs, config, engine
+        self.motion = inputs.motion(source, config)
         self.display = find_display(config.display)
 
     def clip(self, stimulus: Stimulus) -> Clip:
         clouds = self.inputs.clouds(self.source, stimulus)
-        return Clip(clouds, self.camera, self.engine, point_size=self._fixed_size(stimulus))
+        return Clip(
+            clouds, self.camera, self.engine, point_size=self._fixed_size(stimulus), orbit=self.motion.orbit
+        )
 
     @once
     def first_cloud(self) -> Cloud:
@@ -79,11 +83,15 @@ class SourceRenderer:
 
     @once
     def camera(self) -> Camera:
-        return fit_camera(self.first_cloud, size=self.config.render.size, up=self.source.up)
+        return fit_sequence_camera(self._references(), size=self.config.render.size, up=self.source.up)
+
+    @once
+    def reference_views(self) -> NDArray[np.uint8]:
+        return self.clip(self.source.reference).views()
 
     @once
     def shared(self) -> Shared:
-        playback = self.display.playback(self.config, Motion())
+        playback = self.display.playback(self.config, self.motion)
         shared = Shared(self.config, playback, _still_size(self.first_cloud, self.camera))
         decoded = map(self.clip, self.source.stimuli)
         return replace(
@@ -95,7 +103,10 @@ class SourceRenderer:
         names = self.source.name, job.stimulus.condition
         clip = self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
+        # The same pixels at another speed or quality are not what people saw.
         own_settings = self.display.settings(self.config)
+        if self.motion.clouds > 1:
+            own_settings = [*own_settings, self.motion.frame_rate]
         digest = fingerprint(assets.digest, own_settings) if own_settings else assets.digest
         if job.seen not in (None, digest):
             raise AlreadySeen(
@@ -106,8 +117,10 @@ class SourceRenderer:
         # The pictures that the old record vouches for are about to change.
         record_path(study, *names).unlink(missing_ok=True)
         pictures = study.pictures_of(*names)
-        write_pictures(pictures, clip.frames(settings.frames), clip.views(), seconds=settings.seconds)
+        frames, seconds = self.motion.timing(settings.frames, settings.seconds)
+        write_pictures(pictures, clip.frames(frames), clip.views(), seconds=seconds)
         cloud = clip.cloud
+        points, dropped, outside = zip(*clip.counts.values(), strict=True)
         every = len(cloud) // 100_000 + 1
         # A few outliers must not pass for another scale or position.
         low, high = np.percentile(cloud.points[::every], [0.5, 99.5], axis=0).tolist()
@@ -121,17 +134,19 @@ class SourceRenderer:
                 digest=digest,
                 media=self._publish(assets, names),
                 pictures=pictures.relative_to(study.root).as_posix(),
-                points=len(cloud),
+                points=round(sum(points) / len(points)),
                 point_size=clip.scene.point_size,
                 fitted=not self._fixed_size(job.stimulus),
-                outside=clip.scene.outside,
+                outside=max(outside),
                 coloured=cloud.colours is not None,
                 box=assets.box,
                 facts=assets.facts,
             ),
             hidden=self._publish(assets, (*names, "hidden")) if job.stimulus.condition == REFERENCE else None,
             still_size=self.shared.still_size,
-            dropped=cloud.dropped,
+            dropped=sum(dropped),
+            all_points=sum(points),
+            view_error=self._view_error(clip),
             notes=list(cloud.notes),
             brightness=None if cloud.colours is None else float(cloud.colours[::every].max(axis=1).mean()),
             frame_width=self.camera.width,
@@ -140,6 +155,16 @@ class SourceRenderer:
             spacing=clip.scene.point_size / self.camera.pixels_per_unit,
         )
         write_record(study, self.source.name, record)
+
+    def _references(self) -> Iterator[Cloud]:
+        clouds = self.inputs.clouds(self.source, self.source.reference)
+        yield self.first_cloud
+        yield from (clouds[index] for index in range(1, len(clouds)))
+
+    def _view_error(self, clip: Clip) -> float:
+        if self.source.name != PRACTICE:
+            return 0
+        return float(np.mean((clip.views().astype(np.float32) - self.reference_views) ** 2))
 
     def _fixed_size(self, stimulus: Stimulus) -> float:
         return stimulus.point_size or self.config.render.point_size

@@ -8,7 +8,7 @@ from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import BUILT_IN, find_metric, select_metrics
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE, Manifest
-from pointjury.study.build.measuring import Names, Values
+from pointjury.study.build.measuring import Names, StudyMetrics, Values
 from pointjury.study.config.stimuli import Source
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
@@ -18,15 +18,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LABELS = ("source", "condition", "group", "codec")
-FACTS = ("points", "bpp", "peak")
+FACTS = ("points", "bpp", "mbit_s", "peak")
 
 
 def bitrates(source: Source, reference_points: int, inputs: Inputs) -> dict[str, float]:
-    """Bits per reference point of each condition that has a bitstream or a stated rate."""
+    """Bits per reference point of each condition that has a bitstream or a stated rate.
+
+    `reference_points` counts the points of all frames.
+    """
     rates = {}
     for stimulus in source.stimuli:
         if stimulus.bitstream:
-            rate = rates[stimulus.condition] = 8 * inputs.known(stimulus.bitstream).stat[0] / reference_points
+            bits = 8 * sum(file.stat[0] for file in inputs.frames(stimulus.bitstream))
+            rate = rates[stimulus.condition] = bits / reference_points
             if stimulus.bpp and not math.isclose(stimulus.bpp, rate, rel_tol=0.02, abs_tol=0.005):
                 raise PointjuryError(
                     f"{inputs.folder.stimuli}: '{stimulus.condition}' of '{source.name}' has bpp "
@@ -44,7 +48,26 @@ def write_metrics(folder: StudyFolder, config: StudyConfig, manifest: Manifest, 
         for row, value in zip(rows, column, strict=True):
             row[name] = value
     chosen = [metric.key for metric in select_metrics(config.analysis.metrics)]
-    write_rows(folder.metrics, [*LABELS, *FACTS, *_not_replaced(chosen, extra), *extra], rows)
+    moving = any(source.playback for source in manifest.sources)
+    facts = [name for name in FACTS if moving or name != "mbit_s"]
+    write_rows(folder.metrics, [*LABELS, *facts, *_not_replaced(chosen, extra), *extra], rows)
+
+
+def write_frame_metrics(folder: StudyFolder, measured: StudyMetrics) -> None:
+    """build/frame-metrics.csv: a row for each measured frame of each sequence, counted from 0."""
+    rates = {
+        source.name: source.playback.frame_rate for source in measured.manifest.sources if source.playback
+    }
+    rows = [
+        {"source": source, "condition": condition, "frame": frame, "seconds": frame / rates[source], **values}
+        for (source, condition), frames in measured.frame_values().items()
+        for frame, values in frames.items()
+        if source in rates and values
+    ]
+    if rows:
+        write_rows(folder.frame_metrics, list(rows[0]), rows)
+    else:
+        folder.frame_metrics.unlink(missing_ok=True)
 
 
 def metric_rows(manifest: Manifest, values: Values) -> list[dict[str, object]]:
@@ -53,6 +76,7 @@ def metric_rows(manifest: Manifest, values: Values) -> list[dict[str, object]]:
             **dict(zip(LABELS, (source.name, stimulus.condition, source.group, stimulus.codec), strict=True)),
             **(values.get((source.name, stimulus.condition)) or {}),
             "bpp": stimulus.bpp,
+            "mbit_s": stimulus.mbit_s,
         }
         for source in manifest.sources
         for stimulus in source.stimuli

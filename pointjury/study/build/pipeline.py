@@ -18,9 +18,10 @@ from pointjury.study.build.inputs import Inputs, current_manifest
 from pointjury.study.build.jobs import Job, plan_jobs, seen_drawing
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.build.measuring import StudyMetrics
-from pointjury.study.build.metric_table import write_metrics
-from pointjury.study.build.practice import generated_practice
-from pointjury.study.config.stimuli import read_stimuli
+from pointjury.study.build.metric_table import write_frame_metrics, write_metrics
+from pointjury.study.build.practice import set_aside_practice
+from pointjury.study.build.records import read_record
+from pointjury.study.config.stimuli import Source, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import expected_judgements, expected_session
 from pointjury.study.folder import StudyFolder, find_study
@@ -67,15 +68,16 @@ def build_study(
     point, and the next build or analysis measures the rest. `announce` hears when that point is reached.
     """
     study = find_study(folder)
-    config, sources = read_config(study), read_stimuli(study.stimuli)
+    config, listed = read_config(study), read_stimuli(study.stimuli)
     with _only_build(study):
         inputs = Inputs(study)
         engine, reason = _engine(study, config, inputs.memory.engine)
-        practice = generated_practice(study)
+        sources, practice = set_aside_practice(study, config, listed)
         drawing = seen_drawing(sources, inputs, config, engine)
         jobs = list(plan_jobs([*sources, practice], inputs, config, engine, drawing))
         _render(jobs, inputs, config, engine)
         manifest = assemble_manifest(sources, practice, inputs, config, engine, drawing)
+        manifest.inputs = inputs.whole(listed, config, engine, drawing)
         lock.refuse_changes(study, config, manifest)
         inputs.memory.engine = engine
         inputs.save()
@@ -83,7 +85,7 @@ def build_study(
         measured.forget_others()
         manifest = _publish(study, config, measured)
         if not lock.is_served(study):
-            _sweep(study, manifest)
+            _sweep(study, [*sources, practice])
         redone = {(job.source.name, job.stimulus.condition) for job in jobs if job.source is not practice}
         if metrics and not manifest.measured:
             announce("The pictures are done, so the study can be served while its metrics are computed.")
@@ -120,6 +122,7 @@ def _publish(study: StudyFolder, config: StudyConfig, measured: StudyMetrics) ->
     findings = [*measured.manifest.findings, *inspect_peaks(measured.sources, values)]
     manifest = measured.manifest.model_copy(update={"measured": all(values.values()), "findings": findings})
     write_metrics(study, config, manifest, values)
+    write_frame_metrics(study, measured)
     with replacing(study.manifest) as partial:
         partial.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
     keep_build(study, manifest)
@@ -147,14 +150,17 @@ def _engine(study: StudyFolder, config: StudyConfig, first: str | None) -> tuple
     return choice.name, choice.reason
 
 
-def _sweep(study: StudyFolder, manifest: Manifest) -> None:
+def _sweep(study: StudyFolder, sources: list[Source]) -> None:
     """Delete media and pictures that belong to no stimulus any more."""
-    used = {name for media in manifest.media() for name in media.names}
+    found = (read_record(study, source.name, s.condition) for source in sources for s in source.clouds)
+    records = [record for record in found if record]
+    used = {name for record in records for media in record.media for name in media.names}
     for path in list(study.media.iterdir()):
         if path.name not in used:
             path.unlink()
     # By identity, since a file system may ignore letter case.
-    kept = {path.stat().st_ino for s in manifest.stimuli() if (path := study.root / s.pictures).exists()}
+    folders = (study.root / record.stimulus.pictures for record in records)
+    kept = {path.stat().st_ino for path in folders if path.exists()}
     for path in list(study.pictures.glob("*/*/")):
         if path.stat().st_ino not in kept:
             shutil.rmtree(path)

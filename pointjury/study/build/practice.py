@@ -1,18 +1,39 @@
-"""The practice question's clouds: a knot at three qualities that nobody could confuse."""
+"""The clouds that people practise on: a source of the researcher's, or a knot at three qualities."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
+from pointjury.errors import PointjuryError
 from pointjury.study.build.manifest import PRACTICE, REFERENCE
 from pointjury.study.config.stimuli import Source, Stimulus
+from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
+from pointjury.tables import label_key
 
 VOXEL_SIZES = {REFERENCE: 1, "coarse": 3, "blocky": 7}
 STRIPES = np.array([[226, 118, 62], [240, 226, 196], [58, 134, 168], [240, 226, 196]])
 
 
-def generated_practice(folder: StudyFolder) -> Source:
+def set_aside_practice(
+    folder: StudyFolder, config: StudyConfig, listed: list[Source]
+) -> tuple[list[Source], Source]:
+    """The sources of the study itself, and the one that people practise on."""
+    name = config.page.practice_source
+    if not name:
+        return listed, _generated(folder)
+    own = next((source for source in listed if label_key(source.name) == label_key(name)), None)
+    if own is None or len(listed) == 1:
+        raise PointjuryError(
+            f"{folder.config}: practice_source is '{name}'. Name a source of stimuli.csv that the study can "
+            f"do without. It lists {', '.join(source.name for source in listed[:10])}."
+        )
+    return [source for source in listed if source is not own], replace(own, name=PRACTICE)
+
+
+def _generated(folder: StudyFolder) -> Source:
     """The knot as a source like any other. Its clouds are written to build/practice if they are not there."""
     reference, *stimuli = (Stimulus(name, name, f"build/practice/{name}.ply") for name in VOXEL_SIZES)
     for stimulus in (reference, *stimuli):

@@ -18,6 +18,8 @@ class Record(BaseModel):
     hidden: Media | None  # Of a reference.
     still_size: int
     dropped: int
+    all_points: int | None = None  # Of all frames.
+    view_error: float = 0  # Of a practice cloud: the mean squared difference from its reference's views.
     low: Point  # The corners of the box that holds all but the outermost points.
     high: Point
     spacing: float  # The point size, in the cloud's units.

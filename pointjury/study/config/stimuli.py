@@ -11,7 +11,7 @@ from pointjury.study.build.manifest import REFERENCE
 from pointjury.tables import Table, name_key, read_table, write_rows
 
 REQUIRED = ("source", "condition", "path")
-OPTIONAL = ("group", "codec", "bitstream", "bpp", "peak", "up", "colour", "point_size", "label")
+OPTIONAL = ("group", "codec", "bitstream", "bpp", "peak", "up", "colour", "frame_rate", "point_size", "label")
 NUMBERS = ("bpp", "peak", "frame_rate", "point_size")
 OWN_COLUMNS = ("color", "points", "point_count", "labels", "frame", "frames")  # Near ours, but no mistakes.
 UP_AXES = {sign + axis: sign.strip("+") + axis for sign in ("", "+", "-") for axis in "xyz"}
@@ -39,6 +39,7 @@ class Source:
     peak: float | None = None
     up: str = "y"
     colour: bool = True
+    frame_rate: float | None = None  # Of a sequence, in place of study.toml's.
 
     @property
     def clouds(self) -> tuple[Stimulus, ...]:
@@ -57,6 +58,7 @@ def read_stimuli(path: Path) -> list[Source]:
         rows_of.setdefault(name, []).append(row)
     groups, peaks = _labels(table, "group"), _positive(table, "peak")
     ups, colours = _choices(table, UP_AXES, "up"), _choices(table, COLOUR, "colour", "color")
+    frame_rates = _positive(table, "frame_rate")
     sources = []
     for name, rows in rows_of.items():
         by_condition: dict[str, Stimulus] = {}
@@ -83,6 +85,7 @@ def read_stimuli(path: Path) -> list[Source]:
                 peak=_agreed(table, rows, "peak", peaks),
                 up=_agreed(table, rows, "up", ups) or Source.up,
                 colour=_agreed(table, rows, "colour", colours) is not False,
+                frame_rate=_agreed(table, rows, "frame_rate", frame_rates),
             )
         )
     return sources

@@ -12,6 +12,7 @@ from pydantic import (
 )
 
 from pointjury import limits
+from pointjury.clouds.sequence import FRAME_RATE
 from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import select_metrics
 from pointjury.settings import Settings, WebAddress, read_settings
@@ -90,6 +91,16 @@ class Render(Settings):
     point_size: float = Field(
         default=0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing."
     )
+
+
+class Sequences(Settings):
+    """For sources that are sequences of clouds."""
+
+    frame_rate: float = Field(default=FRAME_RATE, gt=0, le=limits.FRAME_RATE, description="Frames a second.")
+    camera: Annotated[Literal["orbit", "stand"], AnyCase] = Field(
+        default="orbit", description="Whether the camera circles the sequence, or stands in front of it."
+    )
+    metrics_every: int = Field(default=1, ge=1, description="Measure every nth frame.")
 
 
 class Analysis(Settings):
@@ -203,6 +214,9 @@ class Page(Settings):
     break_minutes: float = Field(
         default=10.0, ge=0, description="A break is offered after this much answering. 0 offers none."
     )
+    practice_source: Label = Field(
+        default="", description="A source of stimuli.csv to practise on, which then leaves the study."
+    )
     practice: bool = Field(default=True, description="Begin with a practice question, which is not stored.")
 
 
@@ -283,6 +297,7 @@ class StudyConfig(Settings):
     recruiting: Recruiting = Recruiting()
     checks: Checks = Checks()
     render: Render = Render()
+    sequence: Sequences = Sequences()
     analysis: Analysis = Analysis()
     text: Texts = Texts()
 

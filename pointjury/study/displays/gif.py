@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.displays.base import PAGE_MODULES, Assets, Display, Shared
+from pointjury.study.displays.rotation import describe_clip
 
 if TYPE_CHECKING:
     from pointjury.render.clip import Clip
@@ -29,4 +30,4 @@ class Gif(Display):
             return Assets.of_frames(shown, path.read_bytes(), ".gif", stills)
 
     def describe(self, manifest: Manifest) -> str:
-        return f"a full turn as a GIF ({manifest.frames} frames in {manifest.seconds:g} s)"
+        return f"{describe_clip(manifest)} as a GIF"

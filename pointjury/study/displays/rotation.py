@@ -24,5 +24,13 @@ class Rotation(Display):
         return Assets.of_frames(shown, pack_frames(shown), ".frames", stills)
 
     def describe(self, manifest: Manifest) -> str:
-        turn = f"{manifest.frames} frames in {manifest.seconds:g} s"
-        return f"a full turn of lossless frames ({turn}), with all cards at the same angle"
+        return f"{describe_clip(manifest)} as lossless frames, with all cards on the same frame"
+
+
+def describe_clip(manifest: Manifest) -> str:
+    """What moves on a card, for `Display.describe`."""
+    turn = f"a full turn ({manifest.frames} frames in {manifest.seconds:g} s)"
+    moving = {source.playback is not None for source in manifest.sources}
+    if True not in moving:
+        return turn
+    return f"its sequence, or for a static cloud {turn}," if False in moving else "its sequence"
