@@ -1,16 +1,21 @@
 """Normals from the plane that best fits each point's nearest neighbours."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import group_duplicates
 from pointjury.clouds.kernels import in_chunks, kernel
-from pointjury.clouds.neighbours import nearest_rows
+from pointjury.clouds.neighbours import nearest_neighbours, nearest_rows
 from pointjury.clouds.tree import Tree, build_tree
+from pointjury.errors import PointjuryError
 
 NEIGHBOURS = 16
+SAME_PLACE = 1e-5  # Of a cloud's size. Text with six digits moves a point by less.
 
 
 def estimate_normals(points: NDArray[np.floating], k: int = NEIGHBOURS) -> NDArray[np.float32]:
@@ -20,6 +25,20 @@ def estimate_normals(points: NDArray[np.floating], k: int = NEIGHBOURS) -> NDArr
     normals = np.empty((len(firsts), 3), np.float32)
     normals[tree.order] = tree_normals(tree, k)
     return normals.take(groups, axis=0)
+
+
+def with_normals(cloud: Cloud, other: Cloud, path: Path) -> Cloud:
+    """`cloud` with the normals of `other`, which was read from `path` and has its points in any order."""
+    if other.normals is None:
+        raise PointjuryError(f"{path} has no normals. Name a file with x, y, z, nx, ny and nz.")
+    if np.array_equal(cloud.points, other.points):
+        return replace(cloud, normals=other.normals)
+    distances, rows = nearest_neighbours(other.points.astype(np.float64), cloud.points.astype(np.float64))
+    if missing := np.count_nonzero(distances > SAME_PLACE * np.ptp(cloud.points, axis=0).max()):
+        raise PointjuryError(
+            f"{path} lacks {missing:,} of the reference's points. Check that it is the right file."
+        )
+    return replace(cloud, normals=other.normals[rows[:, 0]])
 
 
 def tree_normals(tree: Tree, k: int = NEIGHBOURS) -> NDArray[np.float32]:

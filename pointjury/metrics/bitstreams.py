@@ -1,11 +1,12 @@
 """Which file beside a decoded cloud is its bitstream."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pointjury.clouds.read import CLOUD_SUFFIXES
+from pointjury.clouds.sequence import COMPRESSED, CloudSequence, frame_files, is_sequence, sequence_name
 
-COMPRESSED = {".drc", ".laz"}  # Readable as clouds, but beside another cloud they are its bitstream.
 SIDE_FILES = {".log", ".txt", ".json", ".csv", ".md", ".cfg", ".yaml", ".yml", ".toml", ".mtl"}
 SIDE_FILES |= {".png", ".jpg", ".jpeg", ".gif", ".html", ".pdf", ".zip", ".bak", ".py", ".sh"}
 
@@ -24,3 +25,26 @@ def find_bitstreams(decoded: Path, beside: Iterable[Path] | None = None) -> list
         for path in (decoded.parent.iterdir() if beside is None else beside)
         if path.stem.casefold() in stems and path.suffix.lower() not in others and path.is_file()
     )
+
+
+def bitstream_bytes(decoded: CloudSequence, named: Path | None, note: Callable[[str], None]) -> float:
+    """The size of the file or pattern `named`, or else of the bitstream beside `decoded`. NaN if unknown.
+
+    A sequence has one beside each frame, or one for the whole: `loot.bin` for `loot/` or `loot_%04d.ply`.
+    """
+    if named:
+        return sum(path.stat().st_size for path in frame_files(named))
+    beside = list(decoded.files[0].parent.iterdir())
+    found = [find_bitstreams(frame, beside) for frame in decoded.files]
+    if is_sequence(decoded.path) and not any(found):
+        whole = f"{sequence_name(decoded.path)}.ply"
+        folders = dict.fromkeys([decoded.files[0].parent, decoded.files[0].resolve().parents[1]])
+        found = [next(filter(None, (find_bitstreams(folder / whole) for folder in folders)), [])]
+    if several := next((paths for paths in found if len(paths) > 1), None):
+        names = " or ".join(path.name for path in several)
+        note(f"{decoded.path}: no bpp, since its bitstream could be {names}. Name it with --bitstream.")
+    elif all(found):
+        return sum(paths[0].stat().st_size for paths in found)
+    elif any(found):
+        note(f"{decoded.path}: no bpp, since {decoded.files[found.index([])].name} has no bitstream.")
+    return math.nan

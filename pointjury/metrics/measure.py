@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import CORES
-from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import FRAME_RATE, frame_files, is_sequence
 from pointjury.errors import PointjuryError
-from pointjury.metrics.bitstreams import find_bitstreams
-from pointjury.metrics.measurement import Measurement, NotApplicable
+from pointjury.metrics.batch import CLOUDS_AT_ONCE as CLOUDS_AT_ONCE
+from pointjury.metrics.batch import Batch, Decoded, Settings, Source, count_pairs, measure_batches
+from pointjury.metrics.evaluate import evaluate
+from pointjury.metrics.measurement import Measurement
 from pointjury.metrics.pair import Pair, Views
-from pointjury.metrics.prepared import PreparedReference, checked
-from pointjury.metrics.registry import Metric, Selection, select_metrics
+from pointjury.metrics.prepared import PreparedReference
+from pointjury.metrics.registry import Selection, select_metrics
+from pointjury.progress import progress_bar
+from pointjury.tables import write_rows
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Searches use every core anyway, so more clouds at once would only take memory.
-CLOUDS_AT_ONCE = min(CORES, 4)
 
 
 class Reference(PreparedReference):
@@ -46,96 +45,65 @@ class Reference(PreparedReference):
         that draws the six views of both clouds anyway can give them through `pictures`, which is called only
         if a metric needs them.
         """
-        pair = Pair(self, checked(decoded, "decoded"), pictures)
-        bpp = math.nan if bits is None else bits / len(self.cloud)
-        values = Measurement({"points": len(decoded), "bpp": bpp, "peak": self.peak})
-        for metric in select_metrics(metrics):
-            try:
-                values[metric.key] = _compute(metric, pair, self.views)
-            except NotApplicable as reason:
-                values[metric.key], values.reasons[metric.key] = math.nan, str(reason)
-        return values
+        return evaluate(Pair(self, decoded, pictures), select_metrics(metrics), bits)
 
 
 def measure_files(
-    reference: str | Path,
-    decoded: str | Path | Iterable[str | Path],
-    *,
-    peak: float | None = None,
-    views: bool = True,
-    up: str = "y",
-    bitstreams: Sequence[str | Path] | None = None,
+    reference: str | Path, decoded: str | Path | Iterable[str | Path], **options: Any
 ) -> pd.DataFrame:
-    """A row a decoded cloud. `bpp` comes from `bitstreams`, else from the file of the same stem beside it."""
+    """A row for each decoded cloud or sequence, with the options of `measure_rows`."""
     import pandas as pd
 
     paths = [decoded] if isinstance(decoded, str | Path) else list(decoded)
-    return pd.DataFrame(measure_rows(reference, paths, peak=peak, views=views, up=up, bitstreams=bitstreams))
+    return pd.DataFrame(measure_rows(reference, paths, **options))
 
 
 def measure_rows(
     reference: str | Path,
     decoded: Sequence[str | Path],
     *,
+    metrics: Selection = None,
     peak: float | None = None,
     views: bool = True,
     up: str = "y",
     bitstreams: Sequence[str | Path] | None = None,
+    normals: str | Path | None = None,
+    every: int = 1,
+    frame_rate: float = FRAME_RATE,
+    per_frame: str | Path | None = None,
     note: Callable[[str], None] = lambda text: None,
 ) -> list[dict[str, Any]]:
-    """The rows of `measure_files`, without pandas. `note` hears what was dropped, estimated or ambiguous."""
+    """`decoded`, and the values of `Reference.measure`, for each decoded cloud or sequence.
+
+    `bpp` comes from `bitstreams`, else from the file of the same stem beside a cloud. `normals` is a file
+    with the reference's points and normals. Of a sequence, `every` nth frame is measured and the values are
+    pooled; `per_frame` is a CSV file for those of each frame. `note` hears what was dropped, estimated or
+    ambiguous, and why a value is blank.
+    """
     if bitstreams and len(bitstreams) != len(decoded):
         raise PointjuryError(
             f"There are {len(bitstreams)} bitstreams for {len(decoded)} decoded clouds. "
             "Give one for each, in the same order."
         )
-    for path in map(Path, (reference, *decoded, *(bitstreams or ()))):
-        if not path.is_file():
-            raise PointjuryError(
-                f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path."
-            )
-
-    def read(path: str | Path) -> Cloud:
-        cloud = read_cloud(path)
-        if cloud.dropped:
-            note(f"{path}: dropped {cloud.dropped:,} points that are not finite.")
-        for text in cloud.notes:
-            note(f"{path} {text}")
-        return cloud
-
-    def measure(index: int, prepared: Future[Reference]) -> dict[str, Any]:
-        cloud = read(decoded[index])
-        found = [Path(bitstreams[index])] if bitstreams else find_bitstreams(Path(decoded[index]))
-        if len(found) > 1:
-            names = " or ".join(path.name for path in found)
-            note(f"{decoded[index]}: no bpp, since its bitstream could be {names}. Name it with --bitstream.")
-        bits = 8 * found[0].stat().st_size if len(found) == 1 else None
-        return {"decoded": str(decoded[index]), **prepared.result().measure(cloud, bits=bits)}
-
-    pool = ThreadPoolExecutor(CLOUDS_AT_ONCE)
-    try:
-        # Queued in this order, the reference is prepared while the first decoded cloud is.
-        prepared = pool.submit(lambda: Reference(read(reference), peak=peak, views=views, up=up))
-        rows = [pool.submit(measure, index, prepared) for index in range(len(decoded))]
-        if estimated := int(prepared.result().normals.estimated.sum()):
-            note(f"{reference}: estimated the normals of {estimated:,} points, which have none.")
-        return [row.result() for row in rows]
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _compute(metric: Metric, pair: Pair, views: bool) -> float:
-    if "colour" in metric.needs and not pair.coloured:
-        raise NotApplicable(
-            f"the {'reference' if pair.reference.colours is None else 'decoded cloud'} has no colour"
-        )
-    if "views" in metric.needs and not views:
-        raise NotApplicable("views are turned off")
-    try:
-        return float(metric.compute(pair))
-    except Exception as error:
-        if isinstance(error, NotApplicable) or not metric.package:
-            raise
-        raise PointjuryError(
-            f"The metric {metric.key} failed: {error!r}. Mend or uninstall {metric.package}, which adds it."
-        ) from error
+    for path in (reference, *decoded, *(bitstreams or ())):
+        frame_files(path)  # A slip in the last path should not cost the time of the others.
+    source = Source(Path(reference), Path(normals) if normals else None, peak, up)
+    files = [
+        Decoded(Path(path), Path(bitstreams[i]) if bitstreams else None) for i, path in enumerate(decoded)
+    ]
+    chosen = select_metrics(metrics)
+    settings = Settings(select_metrics(chosen, views=views), every, frame_rate)
+    batch = Batch(source, files)
+    with progress_bar("Measuring", count_pairs([batch], every) if is_sequence(reference) else 0) as advance:
+        (outcomes,) = measure_batches([batch], settings, advance)
+    if errors := [outcome.error for outcome in outcomes if outcome.error]:
+        raise PointjuryError("\n".join(dict.fromkeys(errors)))
+    for text in dict.fromkeys(
+        text for outcome in outcomes for text in (*outcome.notes, *outcome.values.explain())
+    ):
+        note(text)
+    named = [({"decoded": str(path)}, outcome) for path, outcome in zip(decoded, outcomes, strict=True)]
+    if per_frame and (frames := [name | frame for name, outcome in named for frame in outcome.frames]):
+        write_rows(per_frame, list(frames[0]), frames)
+    undrawn = {metric.key: math.nan for metric in chosen if metric not in settings.metrics}
+    return [name | outcome.values | undrawn for name, outcome in named]

@@ -15,7 +15,7 @@ from pointjury.clouds.tree import scaled_tree
 from pointjury.metrics.colour import luma_histogram, yuv_errors
 from pointjury.metrics.geometry import Distances, plane_distances, point_distances
 from pointjury.metrics.measurement import NotApplicable, mean_of_parts
-from pointjury.metrics.prepared import PreparedCloud, PreparedReference
+from pointjury.metrics.prepared import PreparedCloud, PreparedReference, checked
 from pointjury.metrics.surface import Surface
 from pointjury.once import once
 
@@ -39,6 +39,7 @@ class Pair:
     def __init__(
         self, prepared: PreparedReference, decoded: Cloud, pictures: Callable[[], Views] | None = None
     ) -> None:
+        decoded = checked(decoded, "decoded")
         self.reference, self.decoded, self.peak = prepared.cloud, decoded, prepared.peak
         self.coloured = self.reference.colours is not None and decoded.colours is not None
         self._prepared, self._pictures, self._scale = prepared, pictures, prepared.coordinates.scale

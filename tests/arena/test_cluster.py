@@ -53,7 +53,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
 
 
 def test_an_absent_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("pointjury.arena.run.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("pointjury.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind((LOOPBACK, 0))
         address = f"tcp://{LOOPBACK}:{closed.getsockname()[1]}"
