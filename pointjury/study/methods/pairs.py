@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
+from pointjury.study.design.adaptive import DESCRIPTION
 from pointjury.study.design.balance import rearranged
 from pointjury.study.design.rounds import pair_rounds
 from pointjury.study.methods.base import PAGE_MODULES, Extent, Method, Question, Rates, Share
@@ -30,6 +31,8 @@ class Pairs(Ranking):
 
     def plan(self, share: Share) -> list[Question]:
         """Visitors take turns along the list of all pairs, which changes sides each time that it restarts."""
+        if pages := self._adaptive_pages(share, cards=2):
+            return pages
         conditions = rearranged(share.conditions, self.config.seed, share.source)
         rounds = pair_rounds(len(conditions))
         pairs = [(conditions[left], conditions[right]) for round_ in rounds for left, right in round_]
@@ -37,6 +40,9 @@ class Pairs(Ranking):
         size = share.pages - share.pages % len(rounds[0]) or share.pages
         turns = (divmod(turn, len(pairs)) for turn in range(share.visit * size, (share.visit + 1) * size))
         return [self.question(share, pairs[index][:: -1 if lap % 2 else 1]) for lap, index in turns]
+
+    def adapts(self, conditions: int) -> bool:
+        return self.config.design.adaptive and conditions > 2
 
     def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
         from pointjury.analysis.results.from_ranks import scores_from_ranks
@@ -56,7 +62,9 @@ class Pairs(Ranking):
             f"{who} saw pairs of stimuli of one source side by side, and chose one {parts}.",
             "They could also call the two the same." if design.ties else "The choice was forced.",
         ]
-        if not design.adaptive:
+        if self.adapts(conditions):
+            sentences += [DESCRIPTION, "The sides of those pairs were shuffled."]
+        else:
             sentences.append("The sides of each pair alternated from one participant to the next who saw it.")
         if design.hidden_reference:
             sentences.append("The reference was also compared with the stimuli, unmarked.")

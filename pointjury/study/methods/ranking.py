@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pointjury.analysis.simulation import draw_ranks
+from pointjury.files import fingerprint
+from pointjury.study.design.adaptive import DESCRIPTION, FEWEST_ANSWERS, Wins, choose_pages, fit_posterior
 from pointjury.study.design.balance import linked_subset, rearranged, williams_order
 from pointjury.study.design.rounds import PERIOD, CoveringRounds, covering_rounds
 from pointjury.study.methods.base import (
@@ -22,6 +24,7 @@ from pointjury.study.methods.base import (
 
 if TYPE_CHECKING:
     from pointjury.analysis.results.scores import Scores, ScoringOptions
+    from pointjury.study.config.study_toml import StudyConfig
 
 TIE_WIDTH = 0.15  # Simulated people tie cards that seem closer than this, in log-worth.
 CRITERIA = {
@@ -37,6 +40,10 @@ class Ranking(Method):
     fewest_conditions = 2
     can_adapt = True
 
+    def __init__(self, config: "StudyConfig") -> None:
+        super().__init__(config)
+        self._wins: dict[tuple[str, str], Wins] = {}  # By criterion and source.
+
     def extent(self, conditions: Sequence[str], rates: Rates) -> Extent:
         design = self.config.design
         if len(conditions) <= design.max_cards or not design.cover_conditions:
@@ -48,6 +55,8 @@ class Ranking(Method):
         """Both parts get the same subsets of the conditions, so that each stimulus is downloaded once."""
         count, cards = len(share.conditions), self.config.design.max_cards
         seed = (self.config.seed, share.source)
+        if pages := self._adaptive_pages(share, cards):
+            return pages
         if count <= cards:
             order = williams_order(count, share.visit, *seed, share.criterion)
         elif self.config.design.cover_conditions:
@@ -56,6 +65,25 @@ class Ranking(Method):
             subset = linked_subset(count, cards, share.visit, *seed)
             order = rearranged(subset, *seed, share.criterion, share.visit // count)
         return [self.question(share, [share.conditions[index] for index in order])]
+
+    def _adaptive_pages(self, share: Share, cards: int) -> list[Question]:
+        """None where the balanced design applies: one page holds the source, or too little is known of it."""
+        if not self.adapts(len(share.conditions)) or not share.answers:
+            return []
+        key = (share.criterion, share.source)
+        if key not in self._wins or self._wins[key].answers is not share.answers:
+            self._wins[key] = Wins(share.conditions, share.answers)
+        wins = self._wins[key]
+        wins.catch_up()
+        if wins.shown.min() < FEWEST_ANSWERS:
+            return []
+        rng = np.random.default_rng(int(fingerprint(self.config.seed, *key, share.visit), 16))
+        pages = choose_pages(fit_posterior(wins.counts), share.pages, cards, rng)
+        return [self.question(share, [share.conditions[index] for index in page]) for page in pages]
+
+    def adapts(self, conditions: int) -> bool:
+        """Whether the questions on a source with that many conditions follow the answers."""
+        return self.config.design.adaptive and conditions > self.config.design.max_cards
 
     def _covering_pages(self, share: Share) -> list[list[str]]:
         rates = share.rates or [share.conditions]
@@ -119,4 +147,6 @@ class Ranking(Method):
             sentences.append(f"A page held at most {design.max_cards} of a source's stimuli.")
             if design.cover_conditions and not design.adaptive:
                 sentences.append("The pages were drawn so as to cover a source's conditions evenly.")
+        if self.adapts(conditions):
+            sentences.append(DESCRIPTION)
         return sentences
