@@ -94,6 +94,7 @@ def sweeps(folder: Path, references: Path) -> Iterator[Result]:
         config = folder / f"{codec}.toml"
         config.write_text(
             f"clouds = {json.dumps(str(references))}\noutput = '{codec}'\ncolour = false\nviews = false\n"
+            "metrics = 'standard'\n"
             f"[codecs.{codec}]\nparameters = {rates}\n"
         )
         ours[codec] = run_process(*POINTJURY, "arena", "run", config, "--workers", CORES).seconds
@@ -121,7 +122,8 @@ def sweeps(folder: Path, references: Path) -> Iterator[Result]:
 def rate_control(folder: Path, references: Path) -> Iterator[Result]:
     config = folder / "targets.toml"
     config.write_text(
-        f"clouds = {json.dumps(str(references))}\noutput = 'targets'\nviews = false\nbpp = [0.25, 0.5, 1]\n"
+        f"clouds = {json.dumps(str(references))}\noutput = 'targets'\nviews = false\n"
+        f"metrics = 'standard'\nbpp = [0.25, 0.5, 1]\n"
         "[codecs.gpcc-octree]\n"
     )
     run_process(*POINTJURY, "arena", "run", config)
@@ -142,7 +144,10 @@ def resume(folder: Path) -> Iterator[Result]:
     (folder / "clouds").mkdir(parents=True)
     write_ply(folder / "clouds/0.ply", Cloud(np.random.default_rng(0).random((20, 3), np.float32)))
     config, output = folder / "arena.toml", folder / "results"
-    config.write_text(f"clouds = 'clouds'\n[codecs.draco]\nparameters = {list(range(2, 2 + RESUME_RATES))}\n")
+    config.write_text(
+        f"clouds = 'clouds'\n"
+        f"metrics = 'standard'\n[codecs.draco]\nparameters = {list(range(2, 2 + RESUME_RATES))}\n"
+    )
     run_process(*POINTJURY, "arena", "run", config)
     outputs = list(output.glob("*/0.*"))
     for number in range(1, RESUME_CLOUDS):

@@ -91,7 +91,7 @@ def run_codecs(folder, models):
         flat = arrays | {"tables.counts": np.sign(arrays["tables.counts"])}
         write_model(model_path(folder / "flat", points), Model(flat, {}))
     learned = {"autoencoder": models, "flat-tables": folder / "flat", "no-rate": models / "no-rate"}
-    lines = ['clouds = "clouds"', "views = false", f"peak = {PEAK}"]
+    lines = ['clouds = "clouds"', "views = false", "metrics = 'standard'", f"peak = {PEAK}"]
     lines += [f"codecs.{codec}.parameters = {values}" for codec, values in ANCHORS.items()]
     lines += [
         f'codecs.{codec} = {{ use = "autoencoder", options.models = {json.dumps(str(place))} }}'

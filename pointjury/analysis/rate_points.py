@@ -1,4 +1,4 @@
-"""Outputs of a codec that must not stand for the rate that was asked of them."""
+"""The rate of a codec's output, and whether the output may stand for the rate that was asked of it."""
 
 COLLAPSED, FAR_OFF = "collapsed", "far off"
 COLLAPSED_DB = 20  # The CD-PSNR at which the typical error is a tenth of the cloud's diameter.
@@ -15,3 +15,8 @@ def output_fault(bpp: float | None, target_bpp: float | None, cd_psnr: float | N
     if bpp and target_bpp and abs(bpp / target_bpp - 1) > FAR_OFF_SHARE:
         return FAR_OFF
     return ""
+
+
+def megabits_per_second(size: int, frames: int, frame_rate: float) -> float:
+    """The rate of a bitstream of `size` bytes."""
+    return 8 * size * frame_rate / frames / 1e6

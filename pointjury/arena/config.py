@@ -1,11 +1,13 @@
 """The arena's settings file: clouds, rates and codecs."""
 
+import re
 import shlex
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveFloat, field_validator
 
 from pointjury.arena.codec import Parameter, Rate
+from pointjury.clouds.sequence import FRAME_RATE
 from pointjury.settings import Settings
 
 TOLERANCE = 0.03
@@ -14,6 +16,10 @@ ENCODES = 8
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
+
+
+def _names(value: Any) -> Any:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
 
 def _words(value: Any) -> Any:
@@ -62,12 +68,20 @@ class CodecEntry(Settings):
 
     encode: Command = Field(default=[], description="The command that turns {input} into {bitstream}.")
     decode: Command = Field(default=[], description="The command that turns {bitstream} into {decoded}.")
+    encode_sequence: Command = Field(
+        default=[], description="The command that codes the {frames} files of the pattern {input} in one go."
+    )
+    colour_bytes: re.Pattern[str] | None = Field(
+        default=None,
+        description="Finds the bytes spent on colour in the encoder's output. Matches are added.",
+    )
     extra_arguments: Command = Field(default=[], description="Added to the encode command.")
     colour_arguments: Command = Field(
         default=[], description="Added to the encode command when colour is coded."
     )
     tied: dict[str, Knots] = Field(default={}, description="Placeholders that follow the rate parameter.")
     tied_if_sparse: dict[str, Knots] = Field(default={}, description="With `shrink`: replaces `tied`.")
+    tied_with_colour: dict[str, Knots] = Field(default={}, description="Replaces both, if colour is coded.")
     tied_to_bits: dict[str, Knots] = Field(default={}, description="Placeholders that follow {bits}.")
     most_for_bits: dict[str, Knots] = Field(
         default={}, description="The largest value of a placeholder that the codec gets right, by {bits}."
@@ -105,6 +119,17 @@ class ArenaConfig(Settings):
         default=ENCODES, ge=1, le=100, description="The most encodes in a search of a range."
     )
     colour: bool | None = Field(default=None, description="Code colour. By default, if every codec can.")
+    metrics: Annotated[list[str], BeforeValidator(_names)] = Field(
+        default=["all"], description="The metrics to measure besides the standard ones."
+    )
+    sequences: bool | None = Field(
+        default=None, description="Numbered clouds are frames. By default, if each looks like the last."
+    )
+    frame_rate: PositiveFloat = Field(default=FRAME_RATE, description="Frames a second, for Mbit/s.")
+    every: int = Field(default=1, ge=1, description="Measure every nth frame. All are coded.")
+    published: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        default=[], description="Tables of other people's rate points, for the report."
+    )
     views: bool = Field(default=True, description="Measure the six-view metrics too.")
     peak: PositiveFloat | None = Field(
         default=None, description="The peak of D1 and D2 PSNR. By default each cloud's."

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from pointjury.analysis.rate_points import megabits_per_second
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim
 from pointjury.arena.codec.bitstream import WRAPPED
@@ -13,12 +14,12 @@ from pointjury.arena.codec.coding import Memo, beside, code_cloud, decode_bitstr
 from pointjury.arena.codec.driver import Driver
 from pointjury.arena.codec.registry import open_codec
 from pointjury.arena.codec.sandbox import CodecError, Hosts
+from pointjury.arena.codec.sequences import DECODED_FOLDER, SEQUENCE, code_sequence, decode_sequence
 from pointjury.arena.config import ENCODES, TOLERANCE, ArenaConfig, CodecEntry
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import FRAME_RATE, CloudSequence, is_sequence, open_sequence, sequence_name
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
-from pointjury.files import replacing
 from pointjury.settings import read_settings
 
 
@@ -34,8 +35,9 @@ def encode_cloud(
     colour: bool = True,
     tolerance: float = TOLERANCE,
     encodes: int = ENCODES,
+    frame_rate: float = FRAME_RATE,
 ) -> dict[str, Any]:
-    """Code a cloud at a target rate or a given parameter, into the folder `out`.
+    """Code a cloud or a sequence at a target rate or a given parameter, into the folder `out`.
 
     Returns the rate, the miss, the times and the paths of the bitstream and the decoded cloud. `config`
     is an arena's settings file, for a codec that is described there.
@@ -45,18 +47,23 @@ def encode_cloud(
         raise PointjuryError("Give either a target rate (--bpp) or a rate parameter (--parameter).")
     if bpp is not None and not 0 < bpp < math.inf:
         raise PointjuryError(f"A rate of {bpp} bits per point cannot be reached. Give a number above zero.")
+    if not 0 < frame_rate < math.inf:
+        raise PointjuryError(f"The frame rate cannot be {frame_rate}. Give a number above zero.")
     if not 0 < tolerance < 1:
         raise PointjuryError(f"The tolerance is a share, so {tolerance} is no use. Write 0.03 for 3%.")
     driver = _driver(codec, options, config)
     aim = Aim(bpp, None if parameter is None else driver.known_parameter(parameter), tolerance, encodes)
-    reference = read_cloud(cloud)
-    stem = out / cloud.stem
-    if any(beside(stem, ending).resolve() == cloud.resolve() for ending in (".ply", driver.suffix)):
+    frames, stem = open_sequence(cloud, colour=colour and driver.colour), out / sequence_name(cloud)
+    written = {beside(stem, ending).resolve() for ending in (".ply", driver.suffix, DECODED_FOLDER)}
+    if written & {cloud.resolve(), *cloud.resolve().parents}:
         raise PointjuryError(f"The result would overwrite {cloud}. Choose another folder with -o.")
-    coded = Cloud(reference.points, reference.colours if colour and driver.colour else None)
     with _hosts(beside(stem, ".log")) as hosts:
-        decoded, figures = code_cloud(coded, driver, aim, stem, hosts, Memo())
-    return {"codec": codec, "reference": cloud, **figures, "points": len(decoded)}
+        if is_sequence(cloud):
+            figures = code_sequence(frames, driver, aim, stem, hosts, Memo())
+            figures["mbit_s"] = megabits_per_second(figures["bytes"], len(frames), frame_rate)
+        else:
+            figures = code_cloud(frames[0], driver, aim, stem, hosts, Memo())
+    return {"codec": codec, "reference": cloud, **figures}
 
 
 def decode_file(
@@ -66,22 +73,30 @@ def decode_file(
     *,
     options: dict[str, Any] | None = None,
     config: str | Path | None = None,
-) -> Cloud:
-    """Decode a bitstream that the arena wrote into the PLY file `out`."""
+) -> Cloud | CloudSequence:
+    """Decode a bitstream that the arena wrote into the PLY file `out`, or a sequence's into a new folder."""
     bitstream, out = Path(bitstream), Path(out)
-    if out.suffix.lower() != ".ply":
+    if bitstream.suffix != SEQUENCE and out.suffix.lower() != ".ply":
         raise PointjuryError(f"{out} would hold a PLY file. Give a name that ends in .ply.")
-    driver, content, log = _driver(codec, options, config), bitstream.read_bytes(), beside(out, ".log")
+    if bitstream.suffix == SEQUENCE and (out.is_file() or any(out.glob("*"))):
+        raise PointjuryError(f"{out} is in use, and {bitstream} holds a sequence. Name a new folder.")
+    if not bitstream.is_file():
+        raise PointjuryError(f"{bitstream} does not exist. Check the path.")
+    driver, log = _driver(codec, options, config), beside(out, ".log")
     try:
         with _hosts(log) as hosts, open_sandbox(driver, hosts, log) as sandbox:
-            decoded, _ = decode_bitstream(content, bitstream.suffix == WRAPPED, driver, sandbox)
+            if bitstream.suffix == SEQUENCE:
+                decode_sequence(bitstream, out, driver, sandbox)
+                return open_sequence(out)
+            decoded, _ = decode_bitstream(
+                bitstream.read_bytes(), bitstream.suffix == WRAPPED, driver, sandbox
+            )
     except ValueError as error:
         log.unlink()
         raise PointjuryError(
             f"{bitstream} has no header that {codec} can use ({error}). Check the file, and its codec."
         ) from None
-    with replacing(out) as partial:
-        write_ply(partial, decoded)
+    write_ply(out, decoded)
     return decoded
 
 

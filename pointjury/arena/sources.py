@@ -2,27 +2,51 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pointjury.arena.codec.driver import file_stamp
 from pointjury.clouds.read import CLOUD_SUFFIXES
+from pointjury.clouds.search import find_sequences
+from pointjury.clouds.sequence import frame_files, is_sequence, sequence_name
 from pointjury.errors import PointjuryError
+from pointjury.files import file_digest, fingerprint
 
 
 class Source(NamedTuple):
     name: str  # Its path below the folder that was searched, with slashes and without the ending.
     group: str
-    path: Path
+    path: Path  # A file, or a sequence's folder or pattern.
+
+    def stamp(self) -> str:
+        """Changes when a file is written, and costs no reading."""
+        return self._over_files(file_stamp)
+
+    def digest(self) -> str:
+        return self._over_files(file_digest)
+
+    def _over_files(self, describe: Callable[[Path], str]) -> str:
+        if is_sequence(self.path):
+            return fingerprint([describe(file) for file in frame_files(self.path)])
+        return describe(self.path)
 
 
-def find_sources(clouds: str | list[str] | dict[str, str], folder: Path, output: Path) -> list[Source]:
-    """A cloud's group is its key in the table, or else the first folder in its name."""
+def find_sources(
+    clouds: str | list[str] | dict[str, str],
+    folder: Path,
+    output: Path,
+    are_frames: Callable[[Path], bool] = lambda path: False,
+) -> list[Source]:
+    """A cloud's group is its key in the table, or else the first folder in its name.
+
+    `are_frames` is asked about each folder or pattern of numbered clouds, which may be one sequence.
+    """
     places = [clouds] if isinstance(clouds, str) else clouds
     grouped = places.items() if isinstance(places, dict) else [("", place) for place in places]
     sources: dict[str, Source] = {}
     for group, place in grouped:
-        found = list(_clouds_at(place, folder, output, named=len(grouped) > 1 and not group))
+        found = list(_clouds_at(place, folder, output, are_frames, named=len(grouped) > 1 and not group))
         if not found:
             raise PointjuryError(
                 f"clouds: there is no cloud at {folder / place}. Give a folder, a file or a pattern that "
@@ -57,15 +81,27 @@ def files_below(folder: Path, suffixes: Collection[str], skipped: Path) -> Itera
                 yield prefix + stem, here / file
 
 
-def _clouds_at(place: str, folder: Path, output: Path, *, named: bool) -> Iterator[tuple[str, Path]]:
+def _clouds_at(
+    place: str, folder: Path, output: Path, are_frames: Callable[[Path], bool], *, named: bool
+) -> Iterator[tuple[str, Path]]:
     """With `named`, a folder's own name starts its clouds' names, to tell several folders apart."""
     typed = Path(place.replace("\\", "/")).expanduser()
     path = Path(os.path.normpath(folder / typed))
     if path.is_dir():
-        for name, file in files_below(path, CLOUD_SUFFIXES, output):
+        numbered = find_sequences(path, assume=True).items()
+        sequences = [
+            (name, found)
+            for name, found in numbered
+            if not found.is_relative_to(output) and are_frames(found)
+        ]
+        frames = {file for _, found in sequences for file in frame_files(found)}
+        clouds = [
+            (name, file) for name, file in files_below(path, CLOUD_SUFFIXES, output) if file not in frames
+        ]
+        for name, file in sequences + clouds:
             yield f"{path.name}/{name}" if named else name, file
-    elif path.is_file():
-        yield path.stem, path
+    elif path.is_file() or (is_sequence(path) and frame_files(path)):
+        yield sequence_name(path), path
     elif glob.has_magic(place):
         fixed = next(i for i, part in enumerate(typed.parts) if glob.has_magic(part))
         root = Path(os.path.normpath(folder.joinpath(*typed.parts[:fixed])))

@@ -39,6 +39,8 @@ def run(
     about, failed = results.attrs, results[results.status == "failed"]
     missed = results[~results.on_target.fillna(True)]
     collapsed = results[results.fault == COLLAPSED]
+    sequences = results[results.frames.notna()].drop_duplicates("source")
+    _list([f"{r.source} is a sequence of {r.frames} frames." for r in sequences.itertuples()])
     if about["colourless"]:
         note(f"Geometry alone was coded, since {' and '.join(about['colourless'])} cannot code colour.")
     _list(
@@ -74,23 +76,31 @@ def report(
     ] = None,
     anchor: Annotated[str | None, typer.Option(help="The codec that BD-rates are relative to.")] = None,
     group: Annotated[str | None, typer.Option(help="Report on this group of clouds alone.")] = None,
+    cloud: Annotated[list[str] | None, typer.Option(help="Report on this cloud alone. Repeatable.")] = None,
+    published: Annotated[
+        list[Path] | None, typer.Option(help="A table of published rate points. Repeatable.")
+    ] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="By default OUTPUT/report.")] = None,
 ) -> None:
     """Write rate-distortion curves, BD-rates, running times and collapsed outputs as a report."""
     from pointjury.arena.report import report_arena
 
-    typer.echo(f"Wrote {report_arena(config, bpp=bpp, anchor=anchor, group=group, out=out)}")
+    page = report_arena(
+        config, bpp=bpp, anchor=anchor, group=group, clouds=cloud or (), published=published or (), out=out
+    )
+    typer.echo(f"Wrote {page}")
 
 
 @arena.command()
 def encode(
-    cloud: Annotated[Path, typer.Argument(help="The cloud to code.")],
+    cloud: Annotated[Path, typer.Argument(help="The cloud to code, or a sequence's folder or pattern.")],
     codec: CodecName,
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the bitstream and decoded cloud.")],
     bpp: Annotated[float | None, typer.Option(help="The target, in bits per point of CLOUD.")] = None,
     parameter: Annotated[str | None, typer.Option(help="A rate parameter to use, in place of --bpp.")] = None,
     tolerance: Annotated[float, typer.Option(help="The share by which the rate may miss.")] = 0.03,
     colour: Annotated[bool, typer.Option(help="Code colour too, if the cloud and the codec have it.")] = True,
+    frame_rate: Annotated[float, typer.Option(help="A sequence's frames a second, for Mbit/s.")] = 30,
     option: Options = None,
     config: CodecConfig = None,
     json: JsonFlag = False,
@@ -99,7 +109,9 @@ def encode(
     from pointjury.arena.encode import encode_cloud
 
     choices: dict[str, Any] = {"options": _parse(option), "config": config, "tolerance": tolerance}
-    result = encode_cloud(cloud, codec, out, bpp=bpp, parameter=parameter, colour=colour, **choices)
+    result = encode_cloud(
+        cloud, codec, out, bpp=bpp, parameter=parameter, colour=colour, frame_rate=frame_rate, **choices
+    )
     if result["on_target"] is False:
         colour_in_the_way = result["colour"] == "on" and result["miss"] > 0
         hint = " Colour takes part of the rate: see --no-colour." if colour_in_the_way else ""
@@ -114,7 +126,7 @@ def encode(
 def decode(
     bitstream: Annotated[Path, typer.Argument(help="A bitstream that the arena wrote.")],
     codec: CodecName,
-    out: Annotated[Path, typer.Option("--out", "-o", help="The PLY file to write.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The PLY file to write, or a sequence's folder.")],
     option: Options = None,
     config: CodecConfig = None,
 ) -> None:
@@ -122,7 +134,7 @@ def decode(
     from pointjury.arena.encode import decode_file
 
     decoded = decode_file(bitstream, codec, out, options=_parse(option), config=config)
-    typer.echo(f"Wrote {len(decoded):,} points to {out}")
+    typer.echo(f"Wrote {len(decoded):,} {'frames' if out.is_dir() else 'points'} to {out}")
 
 
 @app.command()

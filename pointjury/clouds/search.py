@@ -29,7 +29,7 @@ def find_sequences(folder: Path, *, assume: bool = False) -> dict[str, Path]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         place = Path(parent)
         for path in _numbered(place, may_be_whole=place != folder and not subfolders):
-            if assume or _moves_smoothly(frame_files(path)):
+            if assume or moves_smoothly(frame_files(path)):
                 named = path if path == place else place / sequence_name(path)
                 found[named.relative_to(folder).as_posix()] = path
     return found
@@ -48,7 +48,8 @@ def _numbered(folder: Path, may_be_whole: bool) -> Iterator[Path]:
             yield pattern_of(frames)
 
 
-def _moves_smoothly(files: list[Path]) -> bool:
+def moves_smoothly(files: list[Path]) -> bool:
+    """Whether each of a few of the files looks like the one after it."""
     starts = np.unique(np.linspace(0, len(files) - 2, COMPARED_PAIRS).astype(int))
     try:
         return all(_alike(_sample(files[start]), _sample(files[start + 1])) for start in starts)

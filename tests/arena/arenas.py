@@ -43,7 +43,9 @@ def arena(folder, settings, sizes=(400, 500), views=False):
     for size in sizes:
         save(folder / "clouds" / f"c{size}.ply", ball(size, size))
     shutil.copy(Path(__file__).with_name("thinning.py"), folder)
-    (folder / "arena.toml").write_text(f'clouds = "clouds"\nviews = {str(views).lower()}\n{settings}')
+    (folder / "arena.toml").write_text(
+        f'clouds = "clouds"\nmetrics = "standard"\nviews = {str(views).lower()}\n{settings}'
+    )
     return folder / "arena.toml"
 
 

@@ -94,3 +94,13 @@ def test_every_codec_that_runs_here_gains_from_a_higher_rate(tmp_path, spacing):
     save(tmp_path / "clouds/a.ply", Cloud(points * spacing))
     for _, curve in run_arena(config).sort_values("bpp").groupby("codec"):
         assert len(curve) == 4 and (curve.d1_psnr.diff().dropna() > -0.5).all(), curve[["bpp", "d1_psnr"]]
+
+
+@needs_tmc3
+def test_gpcc_tells_its_colour_bits_from_its_geometry_bits(tmp_path):
+    cloud = save(tmp_path / "a.ply", ball(5000, colour=True))
+    both, bare = (
+        encode_cloud(cloud, "gpcc-octree", tmp_path / "out", parameter=1, colour=c) for c in (True, False)
+    )
+    assert both["colour_bpp"] > 0 and bare["colour_bpp"] is None
+    assert both["geometry_bpp"] == pytest.approx(bare["bpp"], abs=0.08)  # The colour's parameter set.

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import pandas as pd
 import psutil
@@ -13,8 +14,9 @@ import pytest
 from pointjury.arena.run import read_results, run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
+from pointjury.metrics import registry
 from pointjury.metrics.measure import measure_files
-from pointjury.metrics.registry import declared_metrics
+from pointjury.metrics.registry import Metric, select_metrics
 from tests.arena.arenas import THINNING, arena, ball, calls, noted_pids, running, save, wait_for
 
 FIXED = THINNING + "parameters = [50, 100]\n"
@@ -35,7 +37,7 @@ def test_a_sweep_records_what_its_files_hold(tmp_path):
     output = tmp_path / "results"
     table = pd.read_csv(output / "results.csv")
     assert len(table) == 8 and set(table.status) == {"ok"} and table.on_target.all()
-    keys = [metric.key for metric in declared_metrics()]
+    keys = [metric.key for metric in select_metrics()]
     for job in table.itertuples():
         size = int(job.source[1:])
         assert job.bpp == pytest.approx(8 * (output / job.bitstream).stat().st_size / size)
@@ -62,8 +64,8 @@ def test_only_what_changed_is_redone(tmp_path, monkeypatch):
 
     assert rerun() == (4, 4, 4)
     with monkeypatch.context() as patch:
-        patch.setattr("pointjury.arena.run.plan.file_digest", None)
-        patch.setattr("pointjury.arena.run.job.read_cloud", None)
+        patch.setattr("pointjury.arena.sources.file_digest", None)
+        patch.setattr("pointjury.clouds.sequence.read_cloud", None)
         assert rerun() == (0, 0, 4)
     os.utime(folder / "clouds/c400.ply", (1, 1))
     assert rerun() == (0, 0, 4)
@@ -217,3 +219,14 @@ def test_the_words_of_a_command_reach_it_without_a_shell(tmp_path):
     shutil.rmtree(folder / "clouds")
     with pytest.raises(PointjuryError, match="there is no cloud at"):
         run_arena(config)
+
+
+def test_a_new_metric_is_all_that_is_computed(tmp_path, monkeypatch):
+    config = arena(tmp_path, FIXED)
+    before = run_arena(config)
+    calls(tmp_path)
+    added = Metric("kept", "Points kept", True, "", (), lambda pair: len(pair.decoded))
+    unusable = [replace(metric, compute=None) for metric in registry.BUILT_IN]
+    monkeypatch.setattr(registry, "BUILT_IN", (*unusable, added))
+    after = run_arena(config)
+    assert list(after.kept) == [100, 50] * 2 and after.d1_psnr.equals(before.d1_psnr) and not calls(tmp_path)

@@ -26,7 +26,8 @@ def folder(trained, tmp_path, monkeypatch):
 
 def test_a_cloud_goes_through_the_arena_and_into_a_study(folder, model):
     (folder / "arena.toml").write_text(
-        'clouds = "chair.ply"\nviews = false\n[codecs.autoencoder]\nbpp = 0.07\n[codecs.draco]\nbpp = 4\n'
+        'clouds = "chair.ply"\nviews = false\nmetrics = "standard"\n'
+        "[codecs.autoencoder]\nbpp = 0.07\n[codecs.draco]\nbpp = 4\n"
     )
     job = run_arena(folder, workers=1).set_index("codec").loc["autoencoder"]
     stream = (folder / "results" / job.bitstream).read_bytes()

@@ -24,6 +24,7 @@ def test_version_1_opens_decodes_and_resumes(tmp_path):
         assert (tmp_path / "again.ply").read_bytes() == (output / job.decoded).read_bytes()
 
     # Only coloured Draco is coded again, since it is now merged.
+    config.write_text(f"metrics = 'standard'\n{config.read_text()}")
     again = run_arena(config)
     recoded = again[(again.encode_seconds - stored.encode_seconds).abs() > 1e-12]
     expected = {("painted", "draco")} | ({("plain", "draco")} if version("DracoPy") != "2.2.0" else set())

@@ -84,6 +84,10 @@ class Codec(ABC):
         """Results with colour are redone when this changes."""
         return ""
 
+    def colour_bytes(self, bitstream: bytes) -> int | None:
+        """How much of the bitstream holds colour, if that can be told. The report then shows it apart."""
+        return None
+
     def load(self, parameter: Parameter | None) -> None:  # noqa: B027
         """Called before each encode and decode, and not timed: the place to import and to load a model."""
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from pointjury.arena.codec import Parameter, Rate
 from pointjury.arena.codec.driver import Driver
 from pointjury.arena.codec.search import search_rate
@@ -12,6 +14,7 @@ ColourSettings = tuple[tuple[str, float], ...]  # Colour settings, by name.
 
 ROUGH = 0.12  # The tolerance while colour settings still move.
 FINE_ENCODES = 3
+COLOUR_STEPS = 4  # How far the parameter may stray from the colour settings that go with it.
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,12 @@ def meet_aim(
         parameter, held = search(
             onward, lambda value: (top, following(value)), target * (1 + ROUGH), ROUGH, 2
         )
-    search(
-        rate.model_copy(update={"start": parameter}), lambda value: (value, held), target, aim.tolerance, 0
-    )
+    # Where colour takes most of the rate, an unbounded search would ruin the geometry to save a few bits.
+    values = np.append(np.linspace(rate.low, rate.high, 101).round(5), parameter)
+    own = np.array([value for _, value in following(parameter)])
+    near = [x for x in values.tolist() if np.abs([v for _, v in following(x)] - own).max() <= COLOUR_STEPS]
+    low, high = sorted((min(near), max(near)), reverse=rate.low > rate.high)
+    if low != high:
+        window = rate.model_copy(update={"start": parameter, "low": low, "high": high})
+        search(window, lambda value: (value, held), target, aim.tolerance, 0)
     return min(tried, key=lambda setting: abs(tried[setting] - target))

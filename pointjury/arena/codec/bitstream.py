@@ -7,17 +7,19 @@ the file ends in WRAPPED, and the header counts towards the rate:
 """
 
 import struct
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pointjury.arena.codec import Parameter, Rate
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.precision import needs_float64
+from pointjury.clouds.sequence import CloudSequence
 
 WRAPPED = ".pjb"
+LENGTH = struct.Struct("<I")  # Goes before each part of a stream that has several.
 FLOATS, DOUBLES, STEP, NUMBER = 1, 2, 4, 8
 TRANSFORM_FORMATS = {FLOATS: struct.Struct("<4f"), DOUBLES: struct.Struct("<4d")}
 GRID_BITS = range(10, 17, 2)
@@ -34,30 +36,45 @@ class Transform(NamedTuple):
     cell: float
 
 
-def fit_cloud(cloud: Cloud, *, grid: bool, grid_bits: int | None) -> tuple[Cloud, Transform | None]:
-    """The cloud as its encoder gets it: float32, without normals, and on a grid if the codec wants one.
+def choose_transform(
+    frames: Sequence[Cloud] | CloudSequence, *, grid: bool, grid_bits: int | None
+) -> Transform | None:
+    """One transform that brings every frame to float32, and onto a grid if the codec wants one.
 
     Whole coordinates are never scaled. Others get `grid_bits`, or else the coarsest of GRID_BITS that
-    keeps nine points in ten apart.
+    keeps nine in ten of the first frame's points apart.
     """
-    points = cloud.points
-    low, side = _bounds(points)
-    wide = points.dtype != np.float32 and needs_float64(points)
-    whole = grid and side < LARGEST_COORDINATE and np.array_equal(points, np.rint(points))
+    ends, wide, whole = [], False, grid
+    for points in (frame.points for frame in frames):
+        ends.append([(column.min(), column.max()) for column in points.T])  # Quicker than axis=0.
+        wide = wide or (points.dtype != np.float32 and needs_float64(points))
+        whole = whole and np.array_equal(points, np.rint(points))
+    low, high = np.min(ends, axis=(0, 2)).astype(np.float64), np.max(ends, axis=(0, 2))
+    side = float((high - low).max())
+    whole = whole and side < LARGEST_COORDINATE
     if (whole and low.min() >= 0 and low.max() + side < LARGEST_COORDINATE) or (not grid and not wide):
-        return Cloud(points.astype(np.float32, copy=False), cloud.colours), None
+        return None
     if whole or not grid:
-        return Cloud((points - low).astype(np.float32), cloud.colours), Transform(low[0], low[1], low[2], 1.0)
+        return Transform(low[0], low[1], low[2], 1.0)
     if not wide:
         low = low.astype(np.float32).astype(np.float64)  # It then takes half the room in the header.
-    distinct = 0 if grid_bits else len(merge_duplicates(Cloud(points)))
+    first = Cloud(frames[0].points)
+    distinct = 0 if grid_bits else len(merge_duplicates(first))
     for bits in [grid_bits] if grid_bits else GRID_BITS:
-        cell = float(np.float32((side or 1) / (2**bits - 1)))
-        cells = np.clip(np.rint((points - low) / cell), 0, 2**bits - 1).astype(np.float32)
-        fitted = merge_duplicates(Cloud(cells, cloud.colours))
-        if len(fitted) >= DISTINCT_SHARE * distinct:
+        transform = Transform(low[0], low[1], low[2], float(np.float32((side or 1) / (2**bits - 1))))
+        if grid_bits or len(apply_transform(first, transform, grid=True)) >= DISTINCT_SHARE * distinct:
             break
-    return fitted, Transform(low[0], low[1], low[2], cell)
+    return transform
+
+
+def apply_transform(cloud: Cloud, transform: Transform | None, *, grid: bool) -> Cloud:
+    """The cloud as its encoder gets it: float32 and without normals. Points that share a cell are merged."""
+    if transform is None:
+        return Cloud(cloud.points.astype(np.float32, copy=False), cloud.colours)
+    points = (cloud.points - np.array(transform[:3])) / transform.cell
+    if not grid or np.array_equal(points, cells := np.rint(points).clip(0)):
+        return Cloud(points.astype(np.float32), cloud.colours)
+    return merge_duplicates(Cloud(cells.astype(np.float32), cloud.colours))
 
 
 def restore_cloud(decoded: Cloud, transform: Transform | None) -> Cloud:
@@ -99,9 +116,3 @@ def unwrap(bitstream: bytes, rate: Rate) -> tuple[Transform | None, Parameter | 
     except (IndexError, struct.error) as error:
         raise ValueError(str(error)) from None
     return transform, parameter, rest
-
-
-def _bounds(points: NDArray[np.floating]) -> tuple[NDArray[np.float64], float]:
-    """The lowest corner and the longest side. Column by column is several times quicker than axis=0."""
-    low, high = np.array([(column.min(), column.max()) for column in points.T], np.float64).T
-    return low, float((high - low).max())

@@ -1,6 +1,5 @@
 """One cloud through one codec: fit it, find the rate, encode, and decode from the bitstream alone."""
 
-import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,41 +9,48 @@ import numpy as np
 
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim, ColourSettings, meet_aim
-from pointjury.arena.codec.bitstream import WRAPPED, fit_cloud, header, restore_cloud, unwrap
-from pointjury.arena.codec.driver import Driver
+from pointjury.arena.codec.bitstream import (
+    WRAPPED,
+    Transform,
+    apply_transform,
+    choose_transform,
+    header,
+    restore_cloud,
+    unwrap,
+)
+from pointjury.arena.codec.driver import Driver, Encoded
 from pointjury.arena.codec.gpus import reserved_gpu
 from pointjury.arena.codec.sandbox import CodecError, Hosts, Sandbox, Usage
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.files import replacing
+from pointjury.once import compute_once
 
 T = TypeVar("T")
 
 
 class Memo:
-    """Computes each value once, however many threads ask."""
+    """What the jobs of one cloud or sequence share. Each value is computed once, however many threads ask."""
 
     def __init__(self) -> None:
         self._values: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._values:
-                self._values[key] = compute()
-            return self._values[key]
+        return compute_once(self._values, key, compute)
 
 
 def code_cloud(
     cloud: Cloud, driver: Driver, aim: Aim, stem: Path, hosts: Hosts, memo: Memo
-) -> tuple[Cloud, dict[str, Any]]:
-    """Write the bitstream and the decoded cloud at `stem`, and return that cloud with the job's figures.
+) -> dict[str, Any]:
+    """Write the bitstream and the decoded cloud at `stem`, and return the job's figures.
 
     `memo` belongs to the cloud. It saves repeating an encode for another target, and never steers a search,
     so that a job's result does not depend on which jobs ran before it.
     """
     shape = (driver.grid, driver.entry.grid_bits)
-    fitted, transform = memo.get(shape, lambda: fit_cloud(cloud, grid=shape[0], grid_bits=shape[1]))
+    transform = memo.get(shape, lambda: choose_transform([cloud], grid=shape[0], grid_bits=shape[1]))
+    fitted = memo.get(("fitted", shape), lambda: apply_transform(cloud, transform, grid=driver.grid))
+    driver, coloured = memo.get(driver.name, lambda: driver.fitted_to([fitted])), cloud.colours is not None
     wrapped = transform is not None or driver.decoder_needs_parameter
     paths = {
         "bitstream": beside(stem, WRAPPED if wrapped else driver.suffix),
@@ -55,44 +61,60 @@ def code_cloud(
 
     with open_sandbox(driver, hosts, beside(stem, ".log")) as sandbox:
 
-        def encode(parameter: Parameter, held: ColourSettings) -> tuple[bytes, Usage]:
-            with _blaming("encoder", driver, sandbox):
-                payload, usage = driver.with_options(dict(held)).encode(fitted, parameter, sandbox)
-                if not payload:
+        def encode(parameter: Parameter, held: ColourSettings) -> Encoded:
+            with blaming("encoder", driver, sandbox):
+                encoded = driver.with_options(dict(held)).encode(fitted, parameter, sandbox)
+                if not encoded.payload:
                     raise CodecError("wrote an empty bitstream")
             told = parameter if driver.decoder_needs_parameter else None
-            return header(transform, told, driver.rate) + payload, usage
+            return encoded._replace(payload=header(transform, told, driver.rate) + encoded.payload)
 
-        tried: dict[tuple[Parameter, ColourSettings], tuple[bytes, Usage]] = {}
+        tried: dict[tuple[Parameter, ColourSettings], Encoded] = {}
 
         def bpp_at(parameter: Parameter, held: ColourSettings) -> float:
             tried[parameter, held] = memo.get((driver.name, parameter, held), lambda: encode(parameter, held))
-            return 8 * len(tried[parameter, held][0]) / len(cloud)
+            return 8 * len(tried[parameter, held].payload) / len(cloud)
 
-        parameter, held = meet_aim(driver, aim, bpp_at, coloured=cloud.colours is not None)
-        bpp = bpp_at(parameter, held)
-        bitstream, encoding = tried[parameter, held]
+        setting = meet_aim(driver, aim, bpp_at, coloured=coloured)
+        bpp_at(*setting)  # A fixed parameter has not been tried yet.
+        bitstream, encoding, colour_bytes = tried[setting]
         decoded, decoding = decode_bitstream(bitstream, wrapped, driver, sandbox)
 
-    if cloud.colours is None:
-        decoded = Cloud(decoded.points)
     with replacing(paths["bitstream"]) as partial:
         partial.write_bytes(bitstream)
-    with replacing(paths["decoded"]) as partial:
-        write_ply(partial, decoded)
+    write_ply(paths["decoded"], decoded if coloured else Cloud(decoded.points))
+    figures = job_figures(
+        aim, setting, len(bitstream), colour_bytes, len(cloud), encoding, decoding, coloured
+    )
+    return figures | paths | {"encodes": len(tried), "points": len(decoded)}
+
+
+def job_figures(
+    aim: Aim,
+    setting: tuple[Parameter, ColourSettings],
+    size: int,
+    colour_bytes: int | None,
+    points: int,
+    encoding: Usage,
+    decoding: Usage,
+    coloured: bool,
+) -> dict[str, Any]:
+    """The columns that describe a bitstream of `size` bytes, for a reference of `points` points."""
+    bpp = 8 * size / points
     miss = None if aim.bpp is None else bpp / aim.bpp - 1
-    return decoded, {
+    colour_bpp = None if colour_bytes is None else 8 * colour_bytes / points
+    return {
         "target_bpp": aim.bpp,
-        "parameter": parameter,
-        "colour_options": " ".join(f"{name}={value}" for name, value in held) or None,
+        "parameter": setting[0],
+        "colour_options": " ".join(f"{name}={value}" for name, value in setting[1]) or None,
         "bpp": bpp,
+        "geometry_bpp": None if colour_bpp is None else bpp - colour_bpp,
+        "colour_bpp": colour_bpp,
         "miss": miss,
         "on_target": None if miss is None else abs(miss) <= aim.tolerance,
-        "encodes": len(tried),
-        "bytes": len(bitstream),
-        "reference_points": len(cloud),
-        "colour": "off" if cloud.colours is None else "on",
-        **paths,
+        "bytes": size,
+        "reference_points": points,
+        "colour": "on" if coloured else "off",
         "encode_seconds": encoding.seconds,
         "decode_seconds": decoding.seconds,
         "encode_memory_mb": encoding.memory_mb,
@@ -103,21 +125,32 @@ def code_cloud(
 def decode_bitstream(
     bitstream: bytes, wrapped: bool, driver: Driver, sandbox: Sandbox
 ) -> tuple[Cloud, Usage]:
+    transform, parameter, payload = read_header(bitstream, wrapped, driver)
+    with blaming("decoder", driver, sandbox):
+        decoded, usage = driver.decode(payload, parameter, sandbox)
+        return restored(decoded, transform), usage
+
+
+def read_header(
+    bitstream: bytes, wrapped: bool, driver: Driver
+) -> tuple[Transform | None, Parameter | None, bytes]:
+    """The transform, the decoder's parameter and the codec's own stream. A bad header raises ValueError."""
     transform, told, payload = unwrap(bitstream, driver.rate) if wrapped else (None, None, bitstream)
     if driver.decoder_needs_parameter and told is None:
         raise ValueError("no rate parameter")
-    with _blaming("decoder", driver, sandbox):
-        decoded, usage = driver.decode(
-            payload, None if told is None else driver.known_parameter(told), sandbox
-        )
-        points, colours = np.asarray(decoded.points), decoded.colours
-        if points.ndim != 2 or points.shape[1] != 3 or not len(points):
-            raise CodecError("gave no points")
-        if decoded.dropped or not np.isfinite(points).all():
-            raise CodecError("gave points that are not finite")
-        if colours is not None and (colours.shape != points.shape or colours.dtype != np.uint8):
-            raise CodecError("gave colours that are not three bytes a point")
-    return restore_cloud(Cloud(points, colours), transform), usage
+    return transform, None if told is None else driver.known_parameter(told), payload
+
+
+def restored(decoded: Cloud, transform: Transform | None) -> Cloud:
+    """A decoder's output, checked and in the reference's coordinates."""
+    points, colours = np.asarray(decoded.points), decoded.colours
+    if points.ndim != 2 or points.shape[1] != 3 or not len(points):
+        raise CodecError("gave no points")
+    if decoded.dropped or not np.isfinite(points).all():
+        raise CodecError("gave points that are not finite")
+    if colours is not None and (colours.shape != points.shape or colours.dtype != np.uint8):
+        raise CodecError("gave colours that are not three bytes a point")
+    return restore_cloud(Cloud(points, colours), transform)
 
 
 @contextmanager
@@ -143,7 +176,8 @@ def beside(stem: Path, ending: str) -> Path:
 
 
 @contextmanager
-def _blaming(role: str, driver: Driver, sandbox: Sandbox) -> Iterator[None]:
+def blaming(role: str, driver: Driver, sandbox: Sandbox) -> Iterator[None]:
+    """Complete the message of a CodecError with the encoder or decoder that it is about."""
     try:
         yield
     except CodecError as error:

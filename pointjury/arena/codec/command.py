@@ -1,35 +1,47 @@
 """The driver for a codec that is a pair of command templates."""
 
+import copy
 import os
 import shlex
 import shutil
-import struct
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from pointjury.arena.codec import Parameter
-from pointjury.arena.codec.driver import Driver
-from pointjury.arena.codec.placeholders import along, encoder_values, grid_values, placeholders, rate_values
+from pointjury.arena.codec.bitstream import LENGTH
+from pointjury.arena.codec.driver import Driver, Encoded
+from pointjury.arena.codec.placeholders import (
+    Grid,
+    along,
+    encoder_values,
+    grid_values,
+    placeholders,
+    rate_values,
+    survey_grid,
+)
 from pointjury.arena.codec.sandbox import CodecError, Host, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import frame_files
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 
 PRESETS = Path(__file__).parents[1] / "presets"
-ENCODER_ONLY = {"input", "bits", "resolution"}
-LENGTH = struct.Struct("<I")
+ENCODER_ONLY = {"input", "bits", "resolution", "frames"}
+INPUT_FRAMES, DECODED_FRAMES = "cloud_%04d.ply", "decoded_%04d.ply"
 
 
 class CommandDriver(Driver):
     """Each command gets a new, empty {work} folder. The decoder's holds only the bitstream."""
+
+    surveyed: Grid  # Set by `fitted_to`.
 
     def __init__(self, name: str, entry: CodecEntry, config_folder: Path) -> None:
         super().__init__(name, entry, config_folder)
@@ -38,6 +50,9 @@ class CommandDriver(Driver):
         self.base = self.folder or config_folder
         self.rate, self.suffix, self.grid, self.gpu = entry.rate, entry.suffix, entry.grid, bool(entry.gpu)
         self.colour = bool(entry.colour or entry.colour_arguments)
+        self.whole = bool(entry.encode_sequence)
+        if entry.colour_bytes and entry.colour_bytes.groups != 1:
+            raise PointjuryError("`colour_bytes` needs one group, such as (\\d+), around the number. Add it.")
         self.parts = entry.bitstream_files or [f"cloud{entry.suffix}"]
         if entry.tied and any(isinstance(step, str) for step in self.rate.steps):
             raise PointjuryError("`tied` needs a rate parameter that is a number. Remove it.")
@@ -49,7 +64,7 @@ class CommandDriver(Driver):
         """The programs, every file that a command names, and the folder that a step names."""
         found = set()
         for value in self._parameters() if parameter is None else [parameter]:
-            for template in (self._encode_template(colour=True), self.entry.decode):
+            for template in self._templates():
                 for word in self._fill(template, self._example(value), Path(os.devnull)):
                     path = self.base / word.rpartition("=")[2]
                     if _is_file(path):
@@ -65,32 +80,73 @@ class CommandDriver(Driver):
         names = placeholders(entry.colour_arguments) - elsewhere
         return {name: along(knots, float(parameter)) for name, knots in entry.tied.items() if name in names}
 
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> tuple[bytes, Usage]:
-        if self.entry.colour == "required" and cloud.colours is None:
-            cloud = Cloud(cloud.points, np.full((len(cloud), 3), 255, np.uint8))
-        values = encoder_values(self.entry, parameter, [cloud])
+    def fitted_to(self, frames: Iterable[Cloud]) -> Self:
+        fitted = copy.copy(self)
+        fitted.surveyed = survey_grid(self.entry, frames)
+        return fitted
+
+    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded:
         with self._workplace(sandbox) as (host, work):
-            write_ply(work / "cloud.ply", cloud, ascii=self.entry.ascii)
-            template = self._encode_template(colour=cloud.colours is not None)
-            usage = self._run(self._fill(template, values, work), host, work, sandbox)
-            *leading, last = (_written(work / name).read_bytes() for name in self.parts)
-        return b"".join(LENGTH.pack(len(part)) + part for part in leading) + last, usage
+            template = self._encode_template(colour=self._write_input(work / "cloud.ply", cloud))
+            return self._encode(
+                template, encoder_values(self.entry, parameter, self.surveyed), host, work, sandbox
+            )
+
+    def encode_whole(self, frames: Iterable[Cloud], parameter: Parameter, sandbox: Sandbox) -> Encoded:
+        with self._workplace(sandbox) as (host, work):
+            coloured = [self._write_input(work / (INPUT_FRAMES % i), frame) for i, frame in enumerate(frames)]
+            values = encoder_values(self.entry, parameter, self.surveyed)
+            values |= {"input": str(work / INPUT_FRAMES), "frames": len(coloured)}
+            return self._encode(
+                self._encode_template(colour=all(coloured), whole=True), values, host, work, sandbox
+            )
 
     def decode(self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox) -> tuple[Cloud, Usage]:
         with self._workplace(sandbox) as (host, work):
-            for name in self.parts[:-1]:
-                end = LENGTH.size + int.from_bytes(payload[: LENGTH.size], "little")
-                (work / name).write_bytes(payload[LENGTH.size : end])
-                payload = payload[end:]
-            (work / self.parts[-1]).write_bytes(payload)
-            argv = self._fill(self.entry.decode, rate_values(self.entry, parameter), work)
-            usage = self._run(argv, host, work, sandbox)
-            decoded = _written(work / self.entry.decoded_file)
-            try:
-                return read_cloud(decoded), usage
-            except PointjuryError as error:
-                cause = str(error).replace(str(decoded), decoded.name).rstrip(".")
-                raise CodecError(f"wrote an unusable cloud ({cause})") from None
+            usage = self._decode(payload, rate_values(self.entry, parameter), host, work, sandbox)
+            return _read_decoded(work / self.entry.decoded_file), usage
+
+    def decode_whole(
+        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Callable[[Cloud], None]
+    ) -> Usage:
+        with self._workplace(sandbox) as (host, work):
+            values = rate_values(self.entry, parameter) | {"decoded": str(work / DECODED_FRAMES)}
+            usage = self._decode(payload, values, host, work, sandbox)
+            _written(work / (DECODED_FRAMES % 0))
+            for file in frame_files(work / DECODED_FRAMES):
+                keep(_read_decoded(file))
+        return usage
+
+    def _write_input(self, path: Path, cloud: Cloud) -> bool:
+        """Write what the encoder reads, and tell whether it has colour."""
+        if self.entry.colour == "required" and cloud.colours is None:
+            cloud = Cloud(cloud.points, np.full((len(cloud), 3), 255, np.uint8))
+        write_ply(path, cloud, ascii=self.entry.ascii)
+        return cloud.colours is not None
+
+    def _encode(
+        self, template: list[str], values: dict[str, Any], host: Host, work: Path, sandbox: Sandbox
+    ) -> Encoded:
+        logged = sandbox.log.stat().st_size
+        usage = self._run(self._fill(template, values, work), host, work, sandbox)
+        *leading, last = (_written(work / name).read_bytes() for name in self.parts)
+        sizes = []
+        if self.entry.colour_bytes:
+            with sandbox.log.open("rb") as log:
+                log.seek(logged)
+                sizes = self.entry.colour_bytes.findall(log.read().decode(errors="replace"))
+        payload = b"".join(LENGTH.pack(len(part)) + part for part in leading) + last
+        return Encoded(payload, usage, sum(map(int, sizes)) if sizes else None)
+
+    def _decode(
+        self, payload: bytes, values: dict[str, Any], host: Host, work: Path, sandbox: Sandbox
+    ) -> Usage:
+        for name in self.parts[:-1]:
+            end = LENGTH.size + int.from_bytes(payload[: LENGTH.size], "little")
+            (work / name).write_bytes(payload[LENGTH.size : end])
+            payload = payload[end:]
+        (work / self.parts[-1]).write_bytes(payload)
+        return self._run(self._fill(self.entry.decode, values, work), host, work, sandbox)
 
     @contextmanager
     def _workplace(self, sandbox: Sandbox) -> Iterator[tuple[Host, Path]]:
@@ -106,9 +162,14 @@ class CommandDriver(Driver):
         arguments = (argv, str(self.folder or work), self.env | sandbox.env)
         return host.call("run_command", arguments, sandbox.log, self.entry.time_limit)[1]
 
-    def _encode_template(self, *, colour: bool) -> list[str]:
+    def _encode_template(self, *, colour: bool, whole: bool = False) -> list[str]:
         entry = self.entry
-        return entry.encode + entry.extra_arguments + (entry.colour_arguments if colour else [])
+        command = entry.encode_sequence if whole else entry.encode
+        return command + entry.extra_arguments + (entry.colour_arguments if colour else [])
+
+    def _templates(self) -> list[list[str]]:
+        encoders = [self._encode_template(colour=True, whole=whole) for whole in sorted({False, self.whole})]
+        return [*encoders, self.entry.decode]
 
     def _parameters(self) -> list[Parameter]:
         return self.rate.steps or [self.known_parameter(self.rate.low or 0)]
@@ -144,7 +205,7 @@ class CommandDriver(Driver):
         return [str(Path(found).absolute()), *located]
 
     def _check_templates(self) -> None:
-        encode, decode = self._encode_template(colour=True), self.entry.decode
+        decode = self.entry.decode
         example = self._example(self._parameters()[0])
         known = set(self._values(example, Path()))
         of_the_cloud = {*ENCODER_ONLY, *self.entry.tied_to_bits, self.entry.shrink or "input"}
@@ -153,7 +214,7 @@ class CommandDriver(Driver):
                 f"`shrink` names '{self.entry.shrink}', which is not in `tied`. Add it there."
             )
         try:
-            used = placeholders(encode + decode)
+            used = set().union(*map(placeholders, self._templates()))
             if unknown := (used | set(self.entry.most_for_bits)) - known:
                 raise PointjuryError(
                     f"there is no placeholder {{{min(unknown)}}}. Use one of {', '.join(sorted(known))}; "
@@ -165,7 +226,7 @@ class CommandDriver(Driver):
                 )
             if unused := set(self.entry.options) - used:
                 raise PointjuryError(f"no command uses the option '{min(unused)}'. Check its spelling.")
-            for template in (encode, decode):
+            for template in self._templates():
                 self._fill(template, example, Path(os.devnull))
         except ValueError as error:
             raise PointjuryError(
@@ -175,6 +236,15 @@ class CommandDriver(Driver):
 
 def _is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a word too long to be a name)
+
+
+def _read_decoded(path: Path) -> Cloud:
+    _written(path)
+    try:
+        return read_cloud(path)
+    except PointjuryError as error:
+        cause = str(error).replace(str(path), path.name).rstrip(".")
+        raise CodecError(f"wrote an unusable cloud ({cause})") from None
 
 
 def _written(path: Path) -> Path:

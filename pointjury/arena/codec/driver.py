@@ -3,9 +3,10 @@
 import copy
 import pickle
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pointjury.arena.codec import Codec, Parameter, Rate
 from pointjury.arena.codec.sandbox import CodecError, Sandbox, Usage
@@ -15,7 +16,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint
 
 # These choose which jobs run and where, but cannot change a result. `rate` matters only to a search.
-_NO_EFFECT = {"use", "bpp", "parameters", "rate", "folder", "time_limit", "gpu", "devices"}
+_NO_EFFECT = {"use", "bpp", "parameters", "rate", "folder", "time_limit", "gpu", "devices", "colour_bytes"}
 
 
 def digest_of(*values: Any) -> str:
@@ -33,6 +34,12 @@ def _stamped_digest(path: Path, stamp: str) -> str:
     return file_digest(path)
 
 
+class Encoded(NamedTuple):
+    payload: bytes
+    usage: Usage
+    colour_bytes: int | None  # The part of the payload that holds colour, if the codec tells.
+
+
 class Driver(ABC):
     """A codec with its settings. It is pickled to reach a cluster's workers."""
 
@@ -43,6 +50,7 @@ class Driver(ABC):
     gpu: bool
     decoder_needs_parameter: bool
     colour_version = ""
+    whole = False  # It codes a sequence in one go.
 
     def __init__(self, name: str, entry: CodecEntry, config_folder: Path) -> None:
         self.name, self.entry = name, entry
@@ -90,6 +98,20 @@ class Driver(ABC):
         changed.entry = self.entry.model_copy(update={"options": self.entry.options | options})
         return changed
 
+    def fitted_to(self, frames: Iterable[Cloud]) -> Self:
+        """The driver that encodes these frames, and all of them alike."""
+        return self
+
+    def encode_whole(self, frames: Iterable[Cloud], parameter: Parameter, sandbox: Sandbox) -> Encoded:
+        """Called only if `whole` is set."""
+        raise NotImplementedError
+
+    def decode_whole(
+        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Callable[[Cloud], None]
+    ) -> Usage:
+        """Hand each frame to `keep`, in order."""
+        raise NotImplementedError
+
     def release(self, sandbox: Sandbox) -> None:  # noqa: B027
         """End whatever still holds the sandbox's GPU."""
 
@@ -97,7 +119,7 @@ class Driver(ABC):
     def files(self, parameter: Parameter | None) -> list[Path]: ...
 
     @abstractmethod
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> tuple[bytes, Usage]: ...
+    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded: ...
 
     @abstractmethod
     def decode(
@@ -124,8 +146,9 @@ class PythonDriver(Driver):
     def files(self, parameter: Parameter | None) -> list[Path]:
         return self.codec.files(parameter)
 
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> tuple[bytes, Usage]:
-        return self._call("encode", cloud, parameter, sandbox, bytes)
+    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded:
+        payload, usage = self._call("encode", cloud, parameter, sandbox, bytes)
+        return Encoded(payload, usage, self.codec.colour_bytes(payload))
 
     def decode(self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox) -> tuple[Cloud, Usage]:
         return self._call("decode", payload, parameter, sandbox, Cloud)

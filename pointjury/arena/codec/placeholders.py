@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from string import Formatter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,19 +36,37 @@ def rate_values(entry: CodecEntry, parameter: Parameter | None) -> dict[str, Any
 def grid_values(entry: CodecEntry, bits: int) -> dict[str, Any]:
     bits = max(bits, entry.least_bits)
     tied = {name: along(knots, bits) for name, knots in entry.tied_to_bits.items()}
-    return {"bits": bits, "resolution": 2**bits} | tied
+    return {"bits": bits, "resolution": 2**bits, "frames": 1} | tied
 
 
-def encoder_values(entry: CodecEntry, parameter: Parameter, frames: Iterable[Cloud]) -> dict[str, Any]:
-    """What follows the parameter and the clouds. A value that the codec would get wrong is refused."""
-    values, largest = rate_values(entry, parameter), 0
+class Grid(NamedTuple):
+    """What an encoder's placeholders need to know of a cloud, or of all the frames of a sequence."""
+
+    bits: int
+    spacing: int  # Cells between points, as a power of two. It is measured only for `shrink`.
+    coloured: bool
+
+
+def survey_grid(entry: CodecEntry, frames: Iterable[Cloud]) -> Grid:
+    largest, spacing, coloured = 0, 1, True
     for index, cloud in enumerate(frames):
         largest = max(largest, int(cloud.points.max()))
-        if entry.shrink and index == 0 and (spacing := closing_cell(cloud.points)) > 1:
-            # A surface codec finds no surface between points that are far apart, so bring them to two cells.
-            values |= {name: along(knots, float(parameter)) for name, knots in entry.tied_if_sparse.items()}
-            values[entry.shrink] *= 2 / spacing
-    values |= grid_values(entry, largest.bit_length())
+        coloured = coloured and cloud.colours is not None
+        if entry.shrink and index == 0:
+            spacing = closing_cell(cloud.points)
+    return Grid(largest.bit_length(), spacing, coloured)
+
+
+def encoder_values(entry: CodecEntry, parameter: Parameter, grid: Grid) -> dict[str, Any]:
+    """What follows the parameter and the grid. A value that the codec would get wrong is refused."""
+    values = rate_values(entry, parameter) | grid_values(entry, grid.bits)
+    tied = (entry.tied_if_sparse if grid.spacing > 1 else {}) | (
+        entry.tied_with_colour if grid.coloured else {}
+    )
+    values |= {name: along(knots, float(parameter)) for name, knots in tied.items()}
+    if entry.shrink and grid.spacing > 1:
+        # A surface codec finds no surface between points that are far apart, so bring them to two cells.
+        values[entry.shrink] *= 2 / grid.spacing
     for name, knots in entry.most_for_bits.items():
         value, most = (values | entry.options)[name], along(knots, values["bits"])
         if float(value) > most:

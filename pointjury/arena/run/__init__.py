@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -12,11 +12,15 @@ from filelock import FileLock, Timeout
 from pointjury.arena.config import ArenaConfig
 from pointjury.arena.run.cluster import run_on_cluster
 from pointjury.arena.run.local import run_locally
+from pointjury.arena.run.measuring import metric_names
 from pointjury.arena.run.plan import list_conditions, placing, plan_jobs
 from pointjury.arena.run.store import open_store
 from pointjury.arena.sources import find_sources
+from pointjury.clouds.search import moves_smoothly
+from pointjury.clouds.sequence import frame_files
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
+from pointjury.metrics.registry import Metric, select_metrics
 from pointjury.progress import progress_bar
 from pointjury.settings import read_settings
 
@@ -44,10 +48,10 @@ def run_arena(
     settings, folder, output = read_arena(config)
     try:
         conditions = list_conditions(settings, folder, output)
-        sources = find_sources(settings.clouds, folder, output)
+        sources = find_sources(settings.clouds, folder, output, _frames_rule(settings, output))
     except PointjuryError as error:
         raise PointjuryError(f"{config}: {error}") from None
-    with _alone_in(output), open_store(output) as store:
+    with _alone_in(output), open_store(output, arena_metrics(settings, folder)) as store:
         store.prepare()
         plan = plan_jobs(sources, conditions, store)
         store.write_csv()
@@ -77,13 +81,41 @@ def run_arena(
 
 def read_results(config: str | Path) -> pd.DataFrame:
     """The rows of the latest run, also while it is under way."""
-    output = read_arena(config)[2]
+    settings, folder, output = read_arena(config)
     if not (output / "results.db").is_file():
         raise PointjuryError(
             f"{output} holds no results. First run: pointjury arena run {shell_word(config)}"
         )
-    with open_store(output) as store:
+    with open_store(output, arena_metrics(settings, folder)) as store:
         return store.results()
+
+
+def arena_metrics(settings: ArenaConfig, folder: Path) -> list[Metric]:
+    """The metrics that have a column in the results."""
+    return select_metrics(metric_names(settings, folder))
+
+
+def _frames_rule(settings: ArenaConfig, output: Path) -> Callable[[Path], bool]:
+    """Whether numbered clouds are one sequence: by the settings, the last run, or else their looks."""
+    known: set[Path] = set()
+    if (output / "results.db").is_file():
+        with open_store(output, []) as store:
+            known = store.references()
+
+    def was_run(path: Path) -> bool:
+        return path.parent.resolve() / path.name in known
+
+    def are_frames(path: Path) -> bool:
+        if settings.sequences is not None:
+            return settings.sequences
+        if was_run(path):
+            return True
+        files = frame_files(path)
+        with suppress(PointjuryError):  # A damaged cloud fails its own jobs later.
+            return not any(map(was_run, files)) and moves_smoothly(files)
+        return False
+
+    return are_frames
 
 
 @contextmanager

@@ -8,26 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from pointjury.analysis.rate_points import megabits_per_second
 from pointjury.arena.codec.aim import Aim
 from pointjury.arena.codec.coding import Memo, beside, code_cloud
-from pointjury.arena.codec.driver import Driver, file_stamp
+from pointjury.arena.codec.driver import Driver
 from pointjury.arena.codec.sandbox import Hosts
+from pointjury.arena.codec.sequences import code_sequence
+from pointjury.arena.run.measuring import Measuring, measure_output
 from pointjury.arena.sources import Source
-from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import is_sequence, open_sequence
 from pointjury.errors import PointjuryError
-from pointjury.files import file_digest, safe_name
-from pointjury.metrics.cache import MetricCache, pair_key
-from pointjury.metrics.registry import select_metrics
+from pointjury.files import safe_name
 
 Row = dict[str, Any]
-
-
-class Measuring(NamedTuple):
-    colour: bool
-    views: bool
-    peak: float | None
-    up: str
 
 
 @dataclass(frozen=True)
@@ -96,7 +89,7 @@ class Worker:
         except PointjuryError as error:
             return job.failed(str(error))
         except OSError as error:
-            if error.filename != str(job.source.path):
+            if str(job.source.path) not in (error.filename, str(Path(error.filename or "").parent)):
                 raise
             return job.failed(f"{job.source.path} cannot be read ({error.strerror}).")
         except Exception as error:  # A metric plug-in's fault, or a cloud too large for the memory.
@@ -106,31 +99,27 @@ class Worker:
         self.hosts.close()
 
     def _run(self, job: Job) -> Row:
-        from pointjury.metrics.measure import Reference
-
-        condition, path = job.condition, job.source.path
-        measuring, stamp = condition.measuring, file_stamp(path)
+        condition, source, stamp = job.condition, job.source, job.source.stamp()
+        measuring, row = condition.measuring, job.coded
         with self._lock:
-            memo = self._memos.setdefault((path, stamp), Memo())
+            memo = self._memos.setdefault((source.path, stamp), Memo())
             self._latest.append(memo)
-        cloud, digest = memo.get("cloud", lambda: (_read(path, measuring.colour), file_digest(path)))
-        row = job.coded
-        if row is None:
-            row = code_cloud(cloud, condition.driver, condition.aim, job.stem, self.hosts, memo)[1]
-            row |= {key: job.relative(row[key]) for key in ("bitstream", "decoded")}
-        reference = memo.get("reference", lambda: Reference(cloud, peak=measuring.peak, up=measuring.up))
-        decoded = condition.output / row["decoded"]
-        metrics = MetricCache(condition.output / ".metrics").measure(
-            pair_key(
-                digest, file_digest(decoded), peak=measuring.peak, up=measuring.up, colour=measuring.colour
-            ),
-            select_metrics(views=measuring.views),
-            lambda missing: reference.measure(read_cloud(decoded), metrics=missing),
+        frames, digest = (
+            open_sequence(source.path, colour=measuring.colour),
+            memo.get("digest", source.digest),
         )
+        if row is None:
+            how = (condition.driver, condition.aim, job.stem, self.hosts, memo)
+            if is_sequence(source.path):
+                row = code_sequence(frames, *how)
+            else:
+                row = code_cloud(memo.get("cloud", lambda: frames[0]), *how)
+            row |= {key: job.relative(row[key]) for key in ("bitstream", "decoded")}
+        row = row | measure_output(
+            frames, condition.output / row["decoded"], measuring, condition.output, memo
+        )
+        if row.get("frames"):
+            row["frame_rate"] = measuring.frame_rate
+            row["mbit_s"] = megabits_per_second(row["bytes"], row["frames"], measuring.frame_rate)
         keys = {"cloud_stamp": stamp, "cloud_digest": digest, "coding_key": condition.key_for(row["colour"])}
-        return job.identity() | row | metrics | keys | {"status": "ok"}
-
-
-def _read(path: Path, colour: bool) -> Cloud:
-    cloud = read_cloud(path)
-    return cloud if colour else Cloud(cloud.points, None, cloud.normals)
+        return job.identity() | row | keys | {"status": "ok"}

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim
-from pointjury.arena.codec.driver import Driver, digest_of, file_stamp
+from pointjury.arena.codec.driver import Driver, digest_of
 from pointjury.arena.codec.registry import open_codec
 from pointjury.arena.config import ArenaConfig
-from pointjury.arena.run.job import Condition, Job, Measuring
+from pointjury.arena.run.job import Condition, Job
+from pointjury.arena.run.measuring import Measuring, metric_names
 from pointjury.arena.run.store import Record, Store
 from pointjury.arena.sources import Source
+from pointjury.clouds.sequence import cloud_files
 from pointjury.errors import PointjuryError
-from pointjury.files import file_digest, safe_name
+from pointjury.files import safe_name
 from pointjury.metrics.cache import metrics_stamp
 from pointjury.metrics.registry import select_metrics
 
@@ -34,8 +36,12 @@ def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Con
             f"{colourless[0]} codes no colour, so its rates cannot be compared with rates that include it. "
             "Set colour = false, or run it in another arena."
         )
-    measuring = Measuring(config.colour is not False and not colourless, config.views, config.peak, config.up)
-    measure_key = digest_of(measuring, metrics_stamp(select_metrics(views=config.views)))
+    colour, names = config.colour is not False and not colourless, metric_names(config, folder)
+    measuring = Measuring(
+        colour, names, config.views, config.peak, config.up, config.every, config.frame_rate
+    )
+    chosen = metrics_stamp(select_metrics(names, views=config.views))
+    measure_key = digest_of(measuring._replace(metrics=[chosen]))  # A path would tie the key to its folder.
     conditions: dict[str, Condition] = {}
     for driver in drivers:
         for label, aim in _aims(driver, config):
@@ -92,12 +98,12 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
     retried: list[Job] = []
     amended, dropped, kept = [], [], 0
     for source in sources:
-        stamp, place, digest = _stamp(source.path), placing(source, store.output), ""
+        stamp, place, digest = _stamp(source), placing(source, store.output), ""
         for condition in conditions:
             record = records.pop((source.name, condition.name), None)
             coded = record is not None and _outputs_stand(record, condition, prefix)
             if record and coded and record.cloud_stamp != stamp:  # It may only have been copied or touched.
-                digest = digest or (stamp and file_digest(source.path))
+                digest = digest or (stamp and source.digest())
                 coded = record.cloud_digest == digest
             if record and coded and record.measure_key == condition.measure_key:
                 kept += 1
@@ -115,11 +121,11 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
     return Plan(fresh + retried, kept)
 
 
-def _stamp(path: Path) -> str:
+def _stamp(source: Source) -> str:
     """Empty for a file that is gone, such as a broken link's. Its jobs then fail on their own."""
     try:
-        return file_stamp(path)
-    except OSError:
+        return source.stamp()
+    except (OSError, PointjuryError):
         return ""
 
 
@@ -129,4 +135,5 @@ def _outputs_stand(record: Record, condition: Condition, prefix: str) -> bool:
         and record.coding_key == condition.key_for(record.colour)
         and os.access(prefix + record.decoded, os.F_OK)
         and os.access(prefix + record.bitstream, os.F_OK)
+        and (not record.frames or len(cloud_files(Path(prefix + record.decoded))) == record.frames)
     )

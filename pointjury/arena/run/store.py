@@ -1,5 +1,6 @@
 """The results of an arena: a row a job in results.db, and a copy of the current rows in results.csv."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -11,18 +12,21 @@ import sqlite_utils
 
 from pointjury.analysis.rate_points import output_fault
 from pointjury.errors import PointjuryError
-from pointjury.metrics.registry import declared_metrics
+from pointjury.metrics.registry import Metric
 from pointjury.tables import write_rows
 
 CODING = {
     "parameter": str,
     "colour_options": str,
     "bpp": float,
+    "geometry_bpp": float,
+    "colour_bpp": float,
     "miss": float,
     "on_target": int,
     "encodes": int,
     "bytes": int,
     "reference_points": int,
+    "frames": int,
     "colour": str,
     "encode_seconds": float,
     "decode_seconds": float,
@@ -38,6 +42,8 @@ COLUMNS = {
     **dict.fromkeys(["reference", "up", "error", "log"], str),
     "points": int,
     "peak": float,
+    "frame_rate": float,
+    "mbit_s": float,
 }
 # `current` is 0 for a job that is stale or no longer asked for. It is kept in case the settings revert.
 BOOKKEEPING = {
@@ -57,6 +63,7 @@ class Record(NamedTuple):
     decoded: str
     bitstream: str
     colour: str
+    frames: int | None
     cloud_stamp: str
     cloud_digest: str
     coding_key: str
@@ -64,9 +71,9 @@ class Record(NamedTuple):
 
 
 class Store:
-    def __init__(self, output: Path, db: sqlite_utils.Database) -> None:
+    def __init__(self, output: Path, db: sqlite_utils.Database, metrics: Iterable[Metric]) -> None:
         self.output, self.db = output, db
-        self.columns = COLUMNS | {metric.key: float for metric in declared_metrics()}
+        self.columns = COLUMNS | {metric.key: float for metric in metrics}
         self.jobs = db.table("jobs")
 
     def prepare(self) -> None:
@@ -80,6 +87,14 @@ class Store:
     def records(self) -> dict[tuple[str, str], Record]:
         rows = self.db.execute(f"select source, condition, rowid, {_names(Record._fields[1:])} from jobs")
         return {row[:2]: Record._make(row[2:]) for row in rows}
+
+    def references(self) -> set[Path]:
+        """The clouds and sequences of the latest run."""
+        rows = (
+            self.db.execute("select distinct reference from jobs where current") if self.jobs.exists() else []
+        )
+        output = self.output.resolve()
+        return {Path(os.path.normpath(output / reference)) for (reference,) in rows}
 
     def coding_of(self, record: Record) -> dict[str, Any]:
         row = self.db.execute(f"select {_names(CODING)} from jobs where rowid = ?", [record.id]).fetchone()
@@ -117,12 +132,12 @@ class Store:
 
 
 @contextmanager
-def open_store(output: Path) -> Iterator[Store]:
+def open_store(output: Path, metrics: Iterable[Metric]) -> Iterator[Store]:
     """The database keeps SQLite's rollback journal, since WAL does not work on a cluster's shared storage."""
     path = output / "results.db"
     try:
         with closing(sqlite3.connect(path, timeout=120)) as connection:
-            yield Store(output, sqlite_utils.Database(connection))
+            yield Store(output, sqlite_utils.Database(connection), metrics)
     except sqlite3.OperationalError as error:
         raise PointjuryError(
             f"{path} cannot be used ({error}). Check its permissions and the free space."
