@@ -124,3 +124,29 @@ def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp
     study = init_study(tmp_path / "all", clouds=tmp_path / "results")
     assert study.conditions == ["draco@1bpp", "draco@2bpp", "draco@4bpp"] and len(study.notes) == 4
     assert init_study(tmp_path / "one", clouds=tmp_path / "results", bpp=2).conditions == ["draco"]
+
+
+def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tmp_path):
+    config = arena(tmp_path, "published = 'paper.csv'\n[codecs.draco]\nparameters = [4, 5, 6]", sizes=())
+    config.write_text(config.read_text().replace('"standard"', '"pcqm"'))
+    for seed, name in enumerate(("people/ann", "things/jug")):
+        save(tmp_path / f"clouds/{name}.ply", ball(1500, seed, colour=True))
+    own = run_arena(config)
+    rows = [
+        pd.DataFrame({"Cloud": own.source.str[7:].str.upper(), "Codec": codec, "bpp": own.bpp * share})
+        .assign(geometry_bpp=own.bpp * geometry, colour_bpp=own.bpp * (share - geometry))
+        .assign(**{"D1 (dB)": own.d1_psnr, "Y-PSNR": own.y_psnr, "PCQM": own.pcqm})
+        for codec, share, geometry in (("half", 0.5, 0.1), ("same", 1, 0.4))
+    ]
+    pd.concat(rows).to_csv(tmp_path / "paper.csv", sep=";", decimal=",", index=False)
+    folder = report_arena(config).parent
+    by_cloud = pd.read_csv(folder / "tables/bd-rate-by-cloud.csv").query("codec == 'half (published)'")
+    assert list(by_cloud.source) == ["people/ann", "things/jug"]
+    np.testing.assert_allclose(by_cloud[["d1_psnr", "y_psnr", "pcqm"]], -50)
+    for part, expected in (("geometry", 300), ("colour", 50)):
+        assert list(pd.read_csv(folder / f"tables/bd-rate-{part}.csv")["mean"]) == pytest.approx([expected])
+    for name in ("clouds-d1-psnr", "clouds-pcqm", "point-and-plane", "groups-times", "curves-colour-bits"):
+        assert (folder / f"figures/{name}.pdf").is_file()
+    (tmp_path / "paper.csv").write_text("cloud,codec,bpp,d1\nann,x,0,50")
+    with pytest.raises(PointjuryError, match="line 2: the rate"):
+        report_arena(config)

@@ -1,18 +1,22 @@
 """The arena's report: what was found, how the codecs compare, and which jobs went wrong."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from pointjury.analysis.rate_points import COLLAPSED
+from pointjury.arena.report.bd_rates import write_bd_rates, write_clouds, write_parts
 from pointjury.arena.report.collapse import RULES, collapse_pictures, find_collapses
 from pointjury.arena.report.figures import picture_figure
 from pointjury.arena.report.means import rate_control
+from pointjury.arena.report.published import read_published
 from pointjury.arena.report.quality import Comparison
-from pointjury.arena.run import read_arena, read_results
+from pointjury.arena.run import arena_metrics, read_arena, read_results
 from pointjury.errors import PointjuryError
+from pointjury.metrics.peaks import differing_peaks
 from pointjury.report import cells
 from pointjury.report.document import Report, Section
 from pointjury.report.style import series_styles
@@ -26,17 +30,24 @@ def report_arena(
     bpp: float | None = None,
     anchor: str | None = None,
     group: str | None = None,
+    clouds: Sequence[str] = (),
+    published: Sequence[str | Path] = (),
     out: str | Path | None = None,
 ) -> Path:
     """Write the report of the latest run to `out` (by default OUTPUT/report), and return its page.
 
     `bpp` is the rate at which codecs are compared, by default the middle target. `anchor` is the codec that
-    BD-rates are relative to. `group` keeps one group of clouds.
+    BD-rates are relative to. `group` and `clouds` keep some of the clouds. `published` names tables
+    of other people's rate points, besides those in the settings.
     """
-    settings, _, output = read_arena(config)
+    settings, folder, output = read_arena(config)
     jobs = read_results(config)
     if group is not None:
         jobs = jobs[jobs.group == _one_of(group, sorted(jobs.group[jobs.group != ""].unique()), "group")]
+    if clouds:
+        jobs = jobs[
+            jobs.source.isin([_one_of(name, sorted(jobs.source.unique()), "cloud") for name in clouds])
+        ]
     done = jobs[jobs.status == "ok"]
     if done.empty:
         raise PointjuryError(
@@ -44,6 +55,10 @@ def report_arena(
         )
     present = sorted(jobs.codec.unique())
     codecs = list(dict.fromkeys([codec for codec in settings.codecs if codec in present] + present))
+    usable, warnings = _rate_points(
+        done, [*(folder / name for name in settings.published), *map(Path, published)]
+    )
+    codecs = list(dict.fromkeys([*codecs, *usable.codec]))
     working = next(codec for codec in codecs if (done.codec == codec).any())
     anchor = _one_of(anchor or settings.anchor or working, codecs, "codec")
     bpp = _middle_rate(done) if bpp is None else bpp
@@ -55,12 +70,25 @@ def report_arena(
         "Codec comparison" + (f": {group}" if group else ""),
         ", ".join(cells.counted(*count) for count in counts),
     )
-    summary, findings, warnings = report.section("Findings"), [], []
-    usable = done[done.fault != COLLAPSED]
+    summary, findings = report.section("Findings"), []
+    if settings.peak is None:
+        warnings += filter(
+            None,
+            (
+                differing_peaks(dict(zip(part.source, part.peak, strict=True)))
+                for _, part in done.groupby("group")
+            ),
+        )
     for colour, part in usable.groupby("colour"):
         label = "" if len(part) == len(usable) else "with colour" if colour == "on" else "without colour"
-        comparison = Comparison(part, series_styles(codecs), label, bpp, settings.tolerance)
-        comparison.write(report, anchor)
+        comparison = Comparison(
+            part, arena_metrics(settings, folder), series_styles(codecs), label, bpp, settings.tolerance
+        )
+        comparison.write_quality(report)
+        per_cloud = write_bd_rates(comparison, report, anchor) if len(codecs) > 1 else None
+        write_clouds(comparison, report, anchor, per_cloud)
+        write_parts(comparison, report, anchor)
+        comparison.write_costs(report)
         findings += comparison.findings
         warnings += comparison.warnings
     if done.target_bpp.notna().any():
@@ -71,7 +99,7 @@ def report_arena(
     if len(collapsed):
         culprits = cells.listed(collapsed.codec.unique())
         warnings.append(f"Quality collapsed in {cells.counted(len(collapsed), 'output')} of {culprits}.")
-    if lost := len(done) - len(usable):
+    if lost := int((done.fault == COLLAPSED).sum()):
         warnings.append(
             f"No curve, mean or BD-rate uses the {cells.counted(lost, 'output')} whose shape is lost."
         )
@@ -80,6 +108,21 @@ def report_arena(
     summary.bullets(findings)
     summary.bullets(failures + warnings, warning=True)
     return report.write(out or output / "report")
+
+
+def _rate_points(done: pd.DataFrame, published: list[Path]) -> tuple[pd.DataFrame, list[str]]:
+    """What is compared: the outputs that kept their shape, with times per frame, and the published points."""
+    own = done[done.fault != COLLAPSED]
+    frames = own.frames.fillna(1).astype(float)
+    parts = [
+        own.assign(encode_seconds=own.encode_seconds / frames, decode_seconds=own.decode_seconds / frames)
+    ]
+    warnings = []
+    for path in published:
+        points, notes = read_published(path, done)
+        parts.append(points)
+        warnings += notes
+    return pd.concat(parts, ignore_index=True), warnings
 
 
 def _one_of(typed: str, names: list[str], kind: str) -> str:

@@ -10,7 +10,7 @@ from pointjury.analysis.rate_points import COLLAPSED_DB
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.neighbours import nearest_neighbours
-from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import open_sequence
 from pointjury.render.camera import fit_camera
 from pointjury.render.scene import BACKGROUND, Scene
 
@@ -61,7 +61,7 @@ def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
 
 def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
     """The reference, the output, and the two together with what is stray or missing drawn on top."""
-    reference, decoded = read_cloud(output / job["reference"]), read_cloud(output / job["decoded"])
+    reference, decoded = (open_sequence(output / job[role])[0] for role in ("reference", "decoded"))
     if job["colour"] == "off":
         reference = Cloud(reference.points)
     # Unlike a study's camera, this one takes in the stray points: they are the subject.

@@ -1,6 +1,6 @@
 """The arena's figures, in the style that all reports share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 from numpy.typing import NDArray
 
-from pointjury.report import style
+from pointjury.report import cells, style
 
 Styles = dict[str, dict[str, Any]]
+RATE = "Rate, bits per point"
 
 
 class Measure(NamedTuple):
@@ -29,29 +30,58 @@ class Measure(NamedTuple):
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
     @property
+    def printer(self) -> Callable[[float], str]:
+        return cells.number if self.unit == "dB" else cells.significant
+
+    @property
     def title(self) -> str:
         return f"{self.heading} {'↑' if self.higher_is_better else '↓'}"
 
 
-def curve_figure(curves: pd.DataFrame, measures: Sequence[Measure], styles: Styles) -> Figure:
-    """A panel a measure, with each codec's mean over the rate."""
+def curve_figure(
+    curves: pd.DataFrame, measures: Sequence[Measure], styles: Styles, rate: str = RATE
+) -> Figure:
+    """A panel for each measure, with each codec's mean over the rate."""
     legend = {codec: look for codec, look in styles.items() if codec in set(curves.codec)}
     margins = style.Margins(left=0.5, across=0.55)
     figure, panels = _grid(len(measures), 2.0 if len(measures) <= 2 else 1.5, margins, legend)
     for axes, measure in zip(panels, measures, strict=True):
-        points = curves[(curves.measure == measure.key) & np.isfinite(curves["mean"])]
-        points = points[points["mean"] > 0] if measure.log else points
-        for codec, look in legend.items():
-            own = points[points.codec == codec]
-            axes.plot(own.bpp, own["mean"], **look)
-        style.log_x_axis(axes, curves.bpp.to_numpy())
-        axes.set_xlim(curves.bpp.min() / 1.15, curves.bpp.max() * 1.15)
-        if measure.log and len(points):
-            _log_y_axis(axes, points["mean"].to_numpy())
-        else:
-            axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.set(title=measure.title, xlabel="Rate, bits per point")
-        axes.grid()
+        _curves(axes, curves[curves.measure == measure.key], "mean", measure.log, legend)
+        axes.set(title=measure.title, xlabel=rate)
+    return figure
+
+
+def cloud_figure(points: pd.DataFrame, measure: Measure, styles: Styles) -> Figure:
+    """A panel for each cloud, with each codec's own curve. A sequence's rate is in Mbit/s."""
+    legend = {codec: look for codec, look in styles.items() if codec in set(points.codec)}
+    clouds = points.sort_values("bpp").groupby("source")
+    figure, panels = _grid(len(clouds), 1.5, style.Margins(left=0.65, across=0.5), legend)
+    for axes, (source, own) in zip(panels, clouds, strict=True):
+        per_bpp = (own.mbit_s / own.bpp).max()
+        _curves(
+            axes, own.assign(bpp=own.bpp * per_bpp) if per_bpp > 0 else own, measure.key, measure.log, legend
+        )
+        axes.set(title=style.wrap(str(source), 30, 1), xlabel="Rate, Mbit/s" if per_bpp > 0 else RATE)
+        if axes.get_position().x0 == panels[0].get_position().x0:
+            axes.set_ylabel(measure.title)
+    return figure
+
+
+def twin_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: Styles) -> Figure:
+    """A panel for each point-to-point measure, with its point-to-plane twin just below each codec's mean."""
+    codecs = [codec for codec in styles if codec in set(means.codec)]
+    labels = [style.wrap(codec) for codec in codecs]
+    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
+    figure, panels = _grid(len(measures), 0.12 + 0.32 * len(codecs), margins, None)
+    for axes, measure in zip(panels, measures, strict=True):
+        for key, offset in ((measure.key, -0.17), (f"{measure.key}_p2pl", 0.17)):
+            for row in means[means.measure == key].to_dict("records"):
+                look = styles[row["codec"]]
+                fill = {"markerfacecolor": look["color"] if offset < 0 else "white"}
+                _dot(axes, row, codecs.index(row["codec"]) + offset, look | fill)
+        _rows(axes, labels, panels)
+        _log_x_axis(axes, means[means.measure.isin([measure.key, f"{measure.key}_p2pl"])], measure)
+        axes.set_title(measure.title)
     return figure
 
 
@@ -64,23 +94,36 @@ def interval_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: St
     for axes, measure in zip(panels, measures, strict=True):
         for row in means[means.measure == measure.key].to_dict("records"):
             _dot(axes, row, codecs.index(row["codec"]), styles[row["codec"]])
-        _rows(axes, labels if axes.get_position().x0 == panels[0].get_position().x0 else [""] * len(labels))
+        _rows(axes, labels, panels)
         axes.set_title(measure.title)
     return figure
 
 
-def group_figure(means: pd.DataFrame, measure: Measure, styles: Styles) -> Figure:
-    """Each codec's mean and interval within each group of clouds."""
+def group_figure(
+    means: pd.DataFrame, measures: Sequence[Measure], styles: Styles, mark: float | None
+) -> Figure:
+    """A panel for each measure, with each codec's mean and interval in each group, and a line at `mark`."""
     groups = list(means.group.unique())
     legend = {codec: look | {"linestyle": ""} for codec, look in styles.items() if codec in set(means.codec)}
     labels = [style.wrap(group) for group in groups]
     margins = style.Margins(left=style.text_width(labels) + 0.15)
-    figure, (axes,) = style.panels(1, 1, len(groups) * (0.15 + 0.11 * len(legend)), margins, legend=legend)
-    for row in means.to_dict("records"):
-        offset = (list(legend).index(row["codec"]) - (len(legend) - 1) / 2) / (len(legend) + 1.4)
-        _dot(axes, row, groups.index(row["group"]) + offset, styles[row["codec"]])
-    _rows(axes, labels)
-    axes.set_xlabel(measure.title)
+    height = len(groups) * (0.15 + 0.11 * len(legend))
+    figure, panels = style.panels(1, len(measures), height, margins, legend=legend)
+    for axes, measure in zip(panels, measures, strict=True):
+        own = means[means.measure == measure.key]
+        for row in own.to_dict("records"):
+            offset = (list(legend).index(row["codec"]) - (len(legend) - 1) / 2) / (len(legend) + 1.4)
+            _dot(axes, row, groups.index(row["group"]) + offset, styles[row["codec"]])
+        _rows(axes, labels, panels)
+        _log_x_axis(axes, own, measure, mark)
+        finite = own["mean"][np.isfinite(own["mean"])]
+        if not measure.log and (spread := finite.max() - finite.min()) > 0:
+            # The interval of a group of two clouds must not flatten the panel.
+            low, high = axes.get_xlim()
+            axes.set_xlim(max(low, finite.min() - spread), min(high, finite.max() + spread))
+        if mark:
+            axes.axvline(mark, color="0.4", linestyle="--", linewidth=0.8)
+        axes.set_xlabel(measure.title)
     return figure
 
 
@@ -110,8 +153,34 @@ def _dot(axes: Axes, row: dict[Any, Any], y: float, look: dict[str, Any]) -> Non
     axes.plot(row["mean"], y, **look)
 
 
-def _rows(axes: Axes, labels: list[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
+def _curves(axes: Axes, points: pd.DataFrame, column: str, log: bool, legend: Styles) -> None:
+    style.log_x_axis(axes, points.bpp.to_numpy(), most=6)
+    axes.set_xlim(points.bpp.min() / 1.15, points.bpp.max() * 1.15)
+    points = points[np.isfinite(points[column]) & (points[column] > (0 if log else -np.inf))]
+    for codec, look in legend.items():
+        own = points[points.codec == codec]
+        axes.plot(own.bpp, own[column], **look)
+    if log and len(points):
+        _log_y_axis(axes, points[column].to_numpy())
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.grid()
+
+
+def _log_x_axis(axes: Axes, means: pd.DataFrame, measure: Measure, mark: float | None = None) -> None:
+    """For a measure that spans orders of magnitude. An interval that reaches zero runs off the panel."""
+    values = np.append(means[["mean", "high"]].to_numpy(float), mark or np.nan)
+    values = values[np.isfinite(values) & (values > 0)]
+    if measure.log and len(values):
+        ends = np.array([values.min() / 2, values.max() * 1.4])
+        style.log_x_axis(axes, ends, most=4)
+        axes.set_xlim(*ends)
+
+
+def _rows(axes: Axes, labels: list[str], panels: list[Axes]) -> None:
+    """Rows for dots, which are labelled in the first column of `panels`."""
+    first = axes.get_position().x0 == panels[0].get_position().x0
+    axes.set_yticks(range(len(labels)), labels if first else [""] * len(labels))
     axes.set_ylim(len(labels) - 0.45, -0.55)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pointjury.analysis.scores.intervals import t_quantile
 from pointjury.arena.bjontegaard import bd_quality, bd_rate
+from pointjury.arena.report.figures import Measure
 
 Floats = NDArray[np.float64]
 STATISTICS = ["mean", "low", "high", "clouds"]
@@ -112,14 +113,19 @@ class Curves:
             table[codec] = np.where((above > below) & np.isfinite(between), between, nearest)
         return pd.DataFrame(table, self.sources)
 
-    def bjontegaard(self, key: str, anchor: str) -> pd.DataFrame:
+    def bjontegaard(self, measure: Measure, anchor: str) -> pd.DataFrame:
         """A row for each cloud and codec: BD-rate and BD-PSNR, with the ranges over which they were taken."""
-        base, frames = (self.values(anchor, "bpp"), self.values(anchor, key)), []
+        key, sign = measure.key, 1 if measure.higher_is_better else -1
+        base, frames = (self.values(anchor, "bpp"), sign * self.values(anchor, key)), []
         for codec in self.codecs:
             if codec != anchor:
-                own = (self.values(codec, "bpp"), self.values(codec, key))
+                own = (self.values(codec, "bpp"), sign * self.values(codec, key))
                 names = ["bd_rate", "quality_low", "quality_high", "bd_psnr", "bpp_low", "bpp_high"]
                 numbers = dict(zip(names, [*bd_rate(*base, *own), *bd_quality(*base, *own)], strict=True))
+                ends = np.sort([sign * numbers["quality_low"], sign * numbers["quality_high"]], axis=0)
+                numbers |= {"quality_low": ends[0], "quality_high": ends[1]}
+                if measure.unit != "dB":
+                    numbers["bd_psnr"] = np.nan
                 frames.append(
                     pd.DataFrame({"source": self.sources, "codec": codec, "measure": key, **numbers})
                 )
