@@ -58,8 +58,6 @@ def _design(planner: Planner) -> Iterator[str]:
             f"To keep a session within {design.session_minutes:g} minutes, each participant answered a share "
             "of a source's questions."
         )
-    if design.adaptive:
-        yield "Each participant's questions were chosen adaptively, from the answers so far."
     if max(planner.pages.values()) > 1:
         apart = ", in which a source followed itself only where that could not be avoided"
         yield f"Everyone had a random order of their own{apart if planner.sources_each > 1 else ''}."

@@ -66,14 +66,12 @@ def meet_aim(
     finest = max(knots) if rate.high > rate.low else min(knots)
     beyond = (finest - rate.high) * (rate.high - rate.low) > 0
     if beyond and parameter == rate.high and tried[parameter, held] < target * (1 - aim.tolerance):
-        # Geometry can take no more. Finer colour overshoots a little, to leave the last stage room.
+        # Geometry can take no more. Finer colour takes the rest.
         onward, top = (
             Rate(low=rate.high, high=finest, start=rate.high, doubling=abs(finest - rate.high) / 2),
             parameter,
         )
-        parameter, held = search(
-            onward, lambda value: (top, following(value)), target * (1 + ROUGH), ROUGH, 2
-        )
+        parameter, held = search(onward, lambda value: (top, following(value)), target, aim.tolerance, 1)
     # Where colour takes most of the rate, an unbounded search would ruin the geometry to save a few bits.
     values = np.append(np.linspace(rate.low, rate.high, 101).round(5), parameter)
     own = np.array([value for _, value in following(parameter)])
