@@ -13,6 +13,7 @@ from pointjury.study.design.balance import linked_subset, rearranged, williams_o
 from pointjury.study.design.rounds import PERIOD, CoveringRounds, covering_rounds
 from pointjury.study.methods.base import (
     PAGE_MODULES,
+    Check,
     Extent,
     Method,
     Question,
@@ -127,6 +128,15 @@ class Ranking(Method):
         from pointjury.analysis.results.from_ranks import scores_from_ranks
 
         return scores_from_ranks(answers, options)
+
+    def check(self, role: str, turn: int) -> Check:
+        """One of two cards must come second, which a tie does not give. A trap asks for the worse."""
+        cards = ("worst", "best") if turn % 2 else ("best", "worst")
+        if role == "gold":
+            return Check(cards, cards.index("worst"), 2, 2)
+        texts, wanted = self.config.text, cards.index("worst")
+        letter = texts.letters[wanted : wanted + 1] or str(wanted + 1)
+        return Check(cards, cards.index("best"), 2, 2, texts.trap_card.replace("{letter}", letter))
 
     def seconds(self, cards: int, turn_seconds: float) -> float:
         return 10 + 5 * cards
