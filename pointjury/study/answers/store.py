@@ -3,12 +3,13 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from pointjury.study.answers.backup import continue_numbers, last_number_elsewhere
+from pointjury.study.answers.checks import read_results, write_results
 from pointjury.study.answers.history import AnswerHistory
 from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.lock import design_in_force
@@ -17,6 +18,7 @@ from pointjury.study.answers.protocol import current_protocol, read_protocols, r
 from pointjury.study.answers.seats import Seats
 from pointjury.study.answers.shared_database import SharedDatabase
 from pointjury.study.build.manifest import Manifest
+from pointjury.study.checks import ATTENTION_ROLES, Results, after_answer
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
 from pointjury.study.folder import StudyFolder
@@ -39,8 +41,6 @@ class Arrival:
     about: Mapping[str, str]
     panel_id: str | None = None
     device: str = "unknown"
-    checks: Mapping[str, Any] = field(default_factory=dict)  # The results of tests of their eyes and screen.
-    screened_out: str | None = None  # Why they may not take part.
 
 
 class Participant(NamedTuple):
@@ -80,7 +80,7 @@ def add_participant(
     """Simulated participants all join at time 0, so that a seed fixes every column."""
     key, now = (-seat - 1, 0.0) if simulated else (None, time.time())
     row = {"id": key, "simulated": simulated, "protocol": protocol, "seat": seat, **vars(arrival)}
-    row |= {"about": _json(arrival.about), "checks": _json(arrival.checks)}
+    row |= {"about": _json(arrival.about)}
     row |= {"total": len(plan), "answered": 0, "joined_at": now, "active_at": now}
     number: Any = db.execute(
         f"INSERT INTO participants ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
@@ -170,6 +170,22 @@ class AnswerStore:
         self._file.write(lambda db: self._take_seat(db, token))
         return self.upcoming(token)
 
+    def checks(self, token: str | None) -> tuple[Participant, Results, str | None]:
+        """The participant, the results of their checks so far, and why they were screened out, if they were."""
+        with self._file.reading() as db:
+            participant = self._joined(db, token)
+            return participant, *read_results(db, participant.id)
+
+    def add_check(self, token: str | None, result: Results) -> None:
+        """Only the first result of a check counts, so it can be sent again, and cannot be retaken."""
+
+        def write(db: Database) -> None:
+            participant = self._joined(db, token).id
+            results, _ = read_results(db, participant)
+            write_results(db, participant, {**result, **results}, self.config.checks)
+
+        self._file.write(write)
+
     def sign_of_life(self, token: str | None, *, present: bool = True) -> None:
         """Note that someone who has not answered yet is reading the page, or has closed it."""
         with self._file.reading() as db:
@@ -230,6 +246,9 @@ class AnswerStore:
         response = list(self.planner.method.read(question, body, card_ids(name, len(question.conditions))))
         if number > participant.answered:
             add_answer(db, participant.id, number, response, body, time.time())
+            if question.role in ATTENTION_ROLES:
+                results = after_answer(read_results(db, participant.id)[0], question, response)
+                write_results(db, participant.id, results, self.config.checks)
             return Answer(question, response)
         (stored,) = db.execute(
             "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
