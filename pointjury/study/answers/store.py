@@ -171,7 +171,7 @@ class AnswerStore:
         return self.upcoming(token)
 
     def checks(self, token: str | None) -> tuple[Participant, Results, str | None]:
-        """The participant, the results of their checks so far, and why they were screened out, if they were."""
+        """The participant, the results of their checks, and why they were screened out, if they were."""
         with self._file.reading() as db:
             participant = self._joined(db, token)
             return participant, *read_results(db, participant.id)
