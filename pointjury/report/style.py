@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, get_font_names
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 
 WIDTH = 7.0  # Inches across both columns of a journal page.
@@ -142,8 +143,8 @@ def wrap_apart(names: Iterable[str], letters: int = 24, lines: int = 2) -> list[
 
 
 def text_width(labels: Iterable[str]) -> float:
-    """Inches taken by the widest line."""
-    font = FontProperties(size=FONT)
+    """Inches taken by the widest line, in the wider face that a browser without Times falls back on."""
+    font = FontProperties(family="DejaVu Serif", size=FONT)
     lines = [line for label in labels for line in label.splitlines()]
     return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
@@ -182,7 +183,7 @@ def panels(
     """
     m = margins or Margins()
     labels = wrap_apart(legend or {}, 30)
-    across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.42))))
+    across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.5))))
     lines = max((label.count("\n") + 1 for label in labels), default=0)
     below = -(-len(labels) // across) * (lines * LINE + 0.03) + (0.06 if labels else 0)
     total = below + m.bottom + rows * height + (rows - 1) * m.between + m.top
@@ -194,7 +195,7 @@ def panels(
         axes.append(figure.add_axes((x / width, y / total, inner / width, height / total)))
     if legend:
         handles = [Line2D([], [], **style) for style in legend.values()]
-        spacing = {"handletextpad": 0.4, "columnspacing": 1.2, "borderaxespad": 0.1}
+        spacing = {"handletextpad": 0.4, "columnspacing": 2.2, "borderaxespad": 0.1}
         figure.legend(handles, labels, loc="lower center", ncols=across, **spacing)
     return figure, axes
 
@@ -221,5 +222,6 @@ def _stamp(figure: Figure) -> None:
     for axes in figure.axes:
         x, y, w, h = axes.get_position(original=True).bounds
         axes.set_position((x, y * scale, w, h * scale))
-    box = {"facecolor": "#fff3d6", "edgecolor": "#8a4b00", "linewidth": 0.6, "pad": 2.5}
-    figure.text(0.5, (1 + scale) / 2, SIMULATED, ha="center", va="center", color="#5c3200", bbox=box)
+    strip = (1 - scale) * 0.8
+    figure.add_artist(Rectangle((0, 1 - strip), 1, strip, facecolor="#fff3d6", linewidth=0, zorder=0))
+    figure.text(0.5, 1 - strip / 2, SIMULATED, ha="center", va="center", color="#5c3200", fontsize=FONT - 1)

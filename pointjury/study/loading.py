@@ -177,9 +177,7 @@ def _check_alike(first_name: str, first: LoadedStudy, name: str, other: LoadedSt
 def _metric_names(metrics: pd.DataFrame, config: StudyConfig) -> dict[str, MetricName]:
     declared = {metric.key: metric for metric in declared_metrics()}
     return {
-        key: MetricName(
-            declared[key].label, getattr(declared[key], "name", ""), declared[key].unit, higher, own=False
-        )
+        key: MetricName(declared[key].label, declared[key].name, declared[key].unit, higher, own=False)
         if key in declared
         else MetricName(key, "", "", higher, own=True)
         for key, higher in metric_directions(metrics, config).items()

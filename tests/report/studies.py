@@ -13,13 +13,21 @@ from pointjury.study.simulate import simulate_answers
 from tests.server.studies import make_study
 
 
-def answered_study(root, groups, conditions, people, settings="", *, findings=(), metrics=None):
-    """`groups` gives each group's sources. Conditions are best first by every metric, with noise."""
+def answered_study(
+    root, groups, conditions, people, settings="", *, findings=(), metrics=None, rates=None, spread=None
+):
+    """`groups` gives each group's sources. Conditions are best first by every metric, with noise.
+
+    `rates` gives each condition's codec and bitrate, and `spread` the decibels from the best to the worst.
+    """
+    step = spread / (len(conditions) - 1) if spread else 3
     sources = {source: group for group, names in groups.items() for source in names}
     folder = make_study(root, settings, sources=list(sources), conditions=conditions)
     manifest = read_manifest(folder)
     for source in manifest.sources:
         source.group = sources[source.name]
+        for stimulus in source.stimuli if rates else []:
+            stimulus.codec, stimulus.bpp = rates[stimulus.condition]
     manifest.findings = list(findings)
     folder.manifest.write_text(manifest.model_dump_json(), encoding="utf-8")
     rng, rows = np.random.default_rng(0), []
@@ -28,8 +36,10 @@ def answered_study(root, groups, conditions, people, settings="", *, findings=()
         for place, condition in enumerate(conditions):
             row = {"source": source, "condition": condition, "group": group, "codec": condition}
             row |= {"points": 1000, "bpp": 0.5 * rng.lognormal(0, 0.4), "peak": 1023}
+            if rates:
+                row["codec"], row["bpp"] = rates[condition]
             for metric in declared_metrics():
-                decibels = 60 + level - 3 * place + rng.normal(0, 1)
+                decibels = 60 + level - step * place + rng.normal(0, 1)
                 if metrics is None or metric.key in metrics:
                     row[metric.key] = decibels if metric.higher_is_better else 10 ** (6 - decibels / 10)
             rows.append(row)
