@@ -1,6 +1,9 @@
 """What is on the screen: exact pixels, one angle, one zoom, and cards that fit."""
 
+import io
+
 import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.painted import CROP, FRAMES, SIZE, STILL_SIZE, picture, shown
@@ -80,6 +83,25 @@ def test_the_screen_itself_holds_the_frames_pixels_on_neutral_grey(served, visit
             screen[np.ix_(box["y"] + rows, box["x"] + columns)], whole[np.ix_(rows, columns)]
         )
     assert screen[384, 3].tolist() == [128, 128, 128]
+
+
+def test_a_card_that_is_scaled_down_shows_the_mean_of_what_each_pixel_covers(served, visit):
+    small = "[page]\nmin_view_seconds = 0\npractice = false\nmin_card_size = 48"
+    me = visit(
+        served(small, cards=2).url, {"viewport": {"width": 640, "height": 480}, "device_scale_factor": 0.1}
+    )
+    me.begin()
+    me.page.locator("#angle").fill("3")
+    me.page.evaluate("async () => { for (const _ of 'abcd') await new Promise(requestAnimationFrame); }")
+    canvas = me.page.locator("#cards canvas").first
+    side = canvas.evaluate("(canvas) => canvas.width")
+    assert side == round(0.1 * canvas.bounding_box()["width"]) < SIZE / 2
+    drawn = me.pixels("#cards canvas")[0].astype(float)
+    ideals = [
+        Image.fromarray(picture(name, 3)).resize((side, side), Image.LANCZOS) for name in ("vpcc", "gpcc")
+    ]
+    # The noise has a deviation of 74. Picking pixels, as a browser does by itself, leaves an error of about 25.
+    assert min(np.sqrt(np.mean((drawn - np.asarray(ideal)) ** 2)) for ideal in ideals) < 7
 
 
 def test_zoom_and_pan_are_shared_by_wheel_drag_keys_and_pinch(served, visit):
@@ -243,3 +265,27 @@ def test_plain_gifs(served, visit):
     me.page.keyboard.press("Escape")
     me.drag("A", 3)
     assert not me.send()
+
+
+def test_flipping_restarts_no_gif(served, visit):
+    me = visit(served('display = "gif"').url)
+    # It plays once, slowly, so that any restart brings back its black first frame.
+    once = io.BytesIO()
+    black, white = (Image.new("RGB", (SIZE, SIZE), colour) for colour in ("black", "white"))
+    black.save(once, "GIF", save_all=True, append_images=[white], duration=2000)
+    me.page.route("**/media/*", lambda route: route.fulfill(body=once.getvalue()))
+    me.begin()
+
+    def brightness(selector):
+        x, y = middle(me.page.locator(selector).first)
+        return decoded(me.page.screenshot(clip={"x": x, "y": y, "width": 1, "height": 1})).max()
+
+    while brightness("#cards .picture") < 255:
+        pass
+    me.card("B").locator(".picture").click()
+    for key, name in (("1", "Card A"), ("3", "Card C"), ("f", "Card A")):
+        me.page.keyboard.press(key)
+        expect(me.page.locator("#inspected")).to_have_text(name)
+        assert brightness("#stage") == 255
+    me.page.keyboard.press("Escape")
+    assert [brightness(f"#cards > :nth-child({place}) .picture") for place in (1, 2, 3)] == [255] * 3

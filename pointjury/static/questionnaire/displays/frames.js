@@ -2,7 +2,8 @@
 // then drawn on all of them in one step, so a slow device skips frames for all cards alike. No decoded frame is kept.
 
 import { Viewer } from "../core/viewer.js";
-import { decodeFrame, paint, splitFrames } from "../core/viewing/packs.js";
+import { decodeFrame, splitFrames } from "../core/viewing/packs.js";
+import { paint } from "../core/viewing/paint.js";
 
 export default class FramesViewer extends Viewer {
   static unpack = splitFrames;

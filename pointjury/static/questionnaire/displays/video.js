@@ -4,7 +4,8 @@
 
 import { boot, say } from "../core/boot.js";
 import { Viewer } from "../core/viewer.js";
-import { paint, startsWith } from "../core/viewing/packs.js";
+import { startsWith } from "../core/viewing/packs.js";
+import { paint } from "../core/viewing/paint.js";
 
 const STALL_MS = 500; // Without a new frame for this long, the participant is waiting.
 const RESTART_MS = 3000; // Then the videos are brought to one frame by seeking.

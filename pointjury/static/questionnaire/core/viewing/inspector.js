@@ -6,7 +6,8 @@ import { viewer } from "../viewer.js";
 import { board } from "./board.js";
 import { Download } from "./downloads.js";
 import { wholePixels } from "./layout.js";
-import { decodeFrame, paint, splitFrames } from "./packs.js";
+import { decodeFrame, splitFrames } from "./packs.js";
+import { paint } from "./paint.js";
 import { Lens, zoom } from "./zoom.js";
 
 const dialog = find("#inspector");
