@@ -100,7 +100,7 @@ def test_a_card_that_is_scaled_down_shows_the_mean_of_what_each_pixel_covers(ser
     ideals = [
         Image.fromarray(picture(name, 3)).resize((side, side), Image.LANCZOS) for name in ("vpcc", "gpcc")
     ]
-    # The noise has a deviation of 74. Picking pixels, as a browser does by itself, leaves an error of about 25.
+    # A browser that shrinks this noise by itself leaves an error of 27.
     assert min(np.sqrt(np.mean((drawn - np.asarray(ideal)) ** 2)) for ideal in ideals) < 7
 
 
