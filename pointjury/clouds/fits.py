@@ -80,10 +80,12 @@ def _fit_quadrics(
     for i in range(len(curvatures)):
         w = (flattest[i, 0], flattest[i, 1], flattest[i, 2])
         u, v = _principal_axes(covariances[i], w)
-        _normal_equations(offsets, starts[i], starts[i + 1], u, v, w, 1 / unit, system)
-        if not _solve_full(system, terms):
+        for pivoting in (starts[i + 1] - starts[i] < TERMS, True):
             _normal_equations(offsets, starts[i], starts[i + 1], u, v, w, 1 / unit, system)
-            _solve(system, used, terms)
+            if pivoting:
+                _solve(system, used, terms)
+            if pivoting or _solve_full(system, terms):
+                break
         a, b, c, d, e, f = terms[0], terms[1], terms[2], terms[3], terms[4], terms[5]
         slope = math.sqrt(1 + d * d + e * e)
         curvatures[i] = abs((1 + d * d) * b + (1 + e * e) * a - c * d * e) / (slope * slope * slope * unit)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.fits import fit_quadrics
+from pointjury.clouds.kernels import in_chunks
 from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_balls, visit_blocks, visit_nearest
 from pointjury.clouds.tree import START, build_tree
 from pointjury.kernels import kernel, summing_kernel
@@ -23,6 +24,7 @@ RADIUS = 0.004  # Of the reference's longest side.
 PROJECTION_POINTS = 20
 WEIGHTS = (0.0057, 0.9771, 0.0172)  # Of the authors' program, for its features f3, f4 and f6.
 FULL_WINDOW = 500  # Points. A 10-bit surface has about 250.
+ENOUGH_WINDOWS = 100_000
 MOST_CURVATURE = 1e12  # Its square must fit float32.
 LANES = 16
 AUTHORS_LEAF = 10  # Points in a leaf of their k-d tree.
@@ -63,11 +65,13 @@ def pcqm_features(pair: Pair, radius: float = RADIUS, size: float | None = None)
 
     visit_nearest(theirs.tree, points, PROJECTION_POINTS, project)
     sample = reference.derived(_sample, radius)
-    centres = np.ascontiguousarray(points[sample])
-    table[sample, CURVATURE_B] = _curvatures(decoded, centres, radius, size)
+    table[sample, CURVATURE_B] = _curvatures(decoded, np.ascontiguousarray(points[sample]), radius, size)
     table[sample, CURVATURE_A] = reference.derived(_own_curvatures, radius, size)
     table[:, LIGHTNESS_A], table[sample, SAMPLED] = reference.derived(_lightness), 1
-    features, own = np.empty((3, len(centres)), np.float32), np.ascontiguousarray(table[sample])
+    # Neighbouring windows overlap almost wholly, so the mean of every few is that of all.
+    step = sample.step * max(1, len(points) // sample.step // ENOUGH_WINDOWS)
+    centres, own = np.ascontiguousarray(points[::step]), np.ascontiguousarray(table[::step])
+    features = np.empty((3, len(centres)), np.float32)
 
     def compare(firsts: NDArray[np.int64], found: Neighbourhoods) -> None:
         _compare(centres, own, firsts, *found, table, radius, features)
@@ -77,7 +81,7 @@ def pcqm_features(pair: Pair, radius: float = RADIUS, size: float | None = None)
 
 
 def _sample(reference: PreparedCloud, radius: float) -> slice:
-    """The points that get a curvature and a window: all, unless windows are far fuller than at 10 bits.
+    """The points that get a curvature: all, unless windows are far fuller than at 10 bits.
 
     The radius is a share of the size, so work on every point would grow with the square of their number.
     """
@@ -112,12 +116,14 @@ def _lightness(cloud: PreparedCloud) -> NDArray[np.float32]:
     assert colours is not None
     level = np.arange(256) / 255
     linear = np.where(level > 0.0404482362771076, ((level + 0.055) / 1.055) ** 2.4, level / 12.92)
-    luminance = sum(
-        (weight * linear)[colours[:, channel]]
-        for channel, weight in enumerate((0.212586, 0.71517, 0.0722005))
-    )
-    cie = np.where(luminance > (6 / 29) ** 3, 116 * np.cbrt(luminance) - 16, (29 / 3) ** 3 * luminance)
-    return np.interp(cie, *_lightness_scale()).astype(np.float32)
+    red, green, blue = np.outer([0.212586, 0.71517, 0.0722005], linear)
+
+    def convert(part: slice) -> NDArray[np.float32]:
+        luminance = red[colours[part, 0]] + green[colours[part, 1]] + blue[colours[part, 2]]
+        cie = np.where(luminance > (6 / 29) ** 3, 116 * np.cbrt(luminance) - 16, (29 / 3) ** 3 * luminance)
+        return np.interp(cie, *_lightness_scale()).astype(np.float32)
+
+    return np.concatenate(in_chunks(convert, len(colours)))
 
 
 @cache
