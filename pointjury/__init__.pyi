@@ -1,4 +1,4 @@
-from .analysis.correlation.correlate import correlate as correlate
+from .analysis.correlation import correlate as correlate
 from .analysis.correlation.metric_files import correlate_files as correlate_files
 from .analysis.formats.read import read_rankings as read_rankings
 from .analysis.formats.votes import read_votes as read_votes
@@ -22,6 +22,7 @@ from .clouds.write import write_ply as write_ply
 from .demo.study import make_demo as make_demo
 from .doctor import examine_machine as examine_machine
 from .errors import PointjuryError as PointjuryError
+from .metric_benchmark import report_correlations as report_correlations
 from .metrics.measure import Reference as Reference
 from .metrics.measure import measure_files as measure_files
 from .metrics.registry import Metric as Metric

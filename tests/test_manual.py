@@ -73,7 +73,8 @@ def test_from_a_folder_of_clouds_to_a_latex_table(clouds):
     shutil.copy("study/report/scores.csv", ".")
     shutil.copy("study/build/metrics.csv", ".")
     pointjury.export_answers("study", "answers.csv", simulated=True)
-    follow("docs/statistics.md", leave_out=["icip2020.csv"])  # tests/statistics reproduces that table.
+    follow("docs/statistics.md")
+    follow("docs/correlation.md", leave_out=["icip2020.csv"])  # tests/statistics reproduces that table.
 
 
 def test_the_readme(clouds):

@@ -12,6 +12,7 @@ from pointjury.cli import (
     answers,
     arena,
     autoencoder,
+    correlate,
     demo,
     metrics,
     ratings,
@@ -37,7 +38,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (demo, study, answers, results, render, metrics, statistics, ratings, arena, autoencoder):
+for group in (
+    demo,
+    study,
+    answers,
+    results,
+    render,
+    metrics,
+    statistics,
+    ratings,
+    correlate,
+    arena,
+    autoencoder,
+):
     app.add_typer(group.app)
 
 

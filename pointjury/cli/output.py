@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print strict JSON and nothing else.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers.")]
 
 
 def print_json(value: Any) -> None:
@@ -21,6 +22,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
     cells = [[_cell(value) for value in row] for row in rows]
     typer.echo(tabulate(cells, header, disable_numparse=True))
+
+
+def short(value: Any) -> Any:
+    """A float to three significant digits. Anything else stays as it is."""
+    return f"{value:.3g}" if isinstance(value, float) and value == value else value
 
 
 def comma_separated(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""fit, correlate and plan: the statistics, without a study."""
+"""fit and plan: the statistics, without a study."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,12 +8,10 @@ import typer
 from typer import Argument, Option
 
 from pointjury import limits
-from pointjury.cli.output import JsonFlag, comma_separated, note, print_json, print_table
+from pointjury.cli.output import JsonFlag, Seed, comma_separated, note, print_json, print_table, short
 from pointjury.errors import PointjuryError, one_of
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from pointjury.analysis.rankings import Rankings
     from pointjury.analysis.scores import Scale
 
@@ -21,7 +19,6 @@ app = typer.Typer()
 
 _JOD_COLUMNS = ("jod", "jod_low", "jod_high")
 
-Seed = Annotated[int, Option(min=0, help="The same seed gives the same numbers.")]
 Layout = Annotated[
     str | None,
     Option(
@@ -69,66 +66,6 @@ def fit(
         _print_scale(part, pairs)
     method = f"{bootstrap:,} resamples of the participants" if bootstrap else "robust errors by participant"
     typer.echo(f"Prior {prior:g}; 95% intervals from {method}.{' Simulated answers.' if simulated else ''}")
-
-
-@app.command()
-def correlate(
-    table: Annotated[Path, Argument(help="A table with a row a stimulus, and its score.")],
-    metrics_table: Annotated[
-        Path | None, Argument(metavar="[METRICS]", help="A table of metrics, if they are not in the first.")
-    ] = None,
-    *,
-    score: Annotated[str, Option(help="The column of scores, in which higher is better.")],
-    metrics: Annotated[str, Option(help="Columns, as A,B. Default: every other column of numbers.")] = "",
-    source: Annotated[str | None, Option(help="The column of sources. Adds agreement within them.")] = None,
-    by: Annotated[str, Option(help="Columns whose groups are correlated apart.")] = "",
-    on: Annotated[str, Option(help="Columns that match the two tables. Default: shared names.")] = "",
-    ci: Annotated[str | None, Option(help="The column of the scores' 95% half-widths. Adds AUCs.")] = None,
-    logistic: Annotated[int, Option(help="Parameters of the logistic mapping: 4 or 2.")] = 4,
-    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Map each source by the others.")] = False,
-    shared_mapping: Annotated[bool, Option("--shared-mapping", help="One mapping for all groups.")] = False,
-    score_range: Annotated[float, Option(help="Divide the RMSE by this: 4 for a scale of 1 to 5.")] = 1.0,
-    keep_references: Annotated[bool, Option("--keep-references", help="Keep hidden references.")] = False,
-    compare: Annotated[
-        bool, Option("--compare", help="Test the metrics against each other instead.")
-    ] = False,
-    seed: Seed = 0,
-    json: JsonFlag = False,
-) -> None:
-    """How well metrics predict subjective scores."""
-    from pointjury.analysis.correlation.correlate import Protocol
-    from pointjury.analysis.correlation.metric_files import correlate_files
-    from pointjury.metrics.registry import declared_metrics
-
-    found, notes = correlate_files(
-        table,
-        metrics_table,
-        score=score,
-        metrics=comma_separated(metrics),
-        source=source,
-        by=comma_separated(by),
-        on=comma_separated(on),
-        half_width=ci,
-        directions={metric.key: metric.higher_is_better for metric in declared_metrics()},
-        keep_references=keep_references,
-        protocol=Protocol(logistic, leave_one_out, shared_mapping, score_range),
-        seed=seed,
-    )
-    for sentence in notes:
-        note(sentence)
-    rows = found.comparisons if compare else found.table
-    if json:
-        print_json(rows.to_dict("records"))
-    elif compare:
-        _print_columns(rows, list(rows.columns))
-    else:
-        within = ["pearson_within", "pearson_within_p", "spearman_within"] if source else []
-        pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
-        _print_columns(
-            rows, ["group", "metric", "n", *within, *pooled, *(["auc_different", "auc_better"] if ci else [])]
-        )
-        for group, metric, sentence in rows.loc[rows["note"] != "", ["group", "metric", "note"]].to_numpy():
-            typer.echo(f"{group}, {metric}: {sentence}")
 
 
 @app.command()
@@ -244,7 +181,7 @@ def _print_scale(scale: "Scale", pairs: bool) -> None:
             if (row["difference"], row["loser"]) > (0, row["winner"])
         ]
         typer.echo()
-        print_table(columns, ([_short(row[key]) for key in columns] for row in rows))
+        print_table(columns, ([short(row[key]) for key in columns] for row in rows))
     if scale.winner:
         typer.echo(f"{scale.winner} beats every other item, at a corrected 5%.")
     elif scale.leader:
@@ -258,13 +195,5 @@ def _print_scale(scale: "Scale", pairs: bool) -> None:
     typer.echo("".join(f"{sentence}\n" for sentence in scale.notes))
 
 
-def _print_columns(table: "pd.DataFrame", columns: list[str]) -> None:
-    print_table(columns, (list(map(_short, row)) for row in table[columns].itertuples(index=False)))
-
-
 def _fixed(value: float) -> str | None:
     return None if value != value else f"{value:.3f}"
-
-
-def _short(value: Any) -> Any:
-    return f"{value:.3g}" if isinstance(value, float) and value == value else value

@@ -33,6 +33,7 @@ class Section:
     title: str
     folded: bool = False
     blocks: list[dict[str, Any]] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
 
     def paragraph(self, text: str) -> None:
         self.blocks.append({"kind": "paragraph", "text": text})
@@ -71,6 +72,12 @@ class Section:
         """`draw` is called when the report is written, with the report's style in force."""
         self.blocks.append({"kind": "figure", "name": name, "caption": caption, "draw": draw})
 
+    def attach(self, name: str, suffix: str, content: bytes) -> str:
+        """Save a file beside the page, and give its name."""
+        name = f"{_plain(name)}{suffix}"
+        self.files[name] = content
+        return name
+
     def subsection(self, title: str, *, folded: bool = False) -> "Section":
         section = Section(title, folded)
         self.blocks.append({"kind": "section", "section": section})
@@ -107,6 +114,12 @@ class Report:
         return place / PAGE
 
 
+def _plain(name: str) -> str:
+    """A name that is safe in a URL, in \\includegraphics and on every file system."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return re.sub(r"[^a-z0-9]+", "-", letters)[:70].strip("-") or "unnamed"
+
+
 def _figures_in(section: Section) -> int:
     inner = sum(_figures_in(block["section"]) for block in section.blocks if block["kind"] == "section")
     return inner + sum(block["kind"] == "figure" for block in section.blocks)
@@ -135,6 +148,7 @@ class _Files:
 
     def _section(self, section: Section) -> dict[str, Any]:
         anchor = self._unique("", section.title)
+        self.files |= section.files
         makers: dict[str, Callable[..., dict[str, Any]]] = {
             "table": self._table,
             "figure": self._figure,
@@ -200,9 +214,7 @@ class _Files:
         self.files[path] = csv_text(frame.assign(simulated=True) if self.simulated else frame).encode()
 
     def _unique(self, folder: str, name: str) -> str:
-        """A name that is safe in a URL, in \\includegraphics and on every file system."""
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-        stem = unique = folder + (re.sub(r"[^a-z0-9]+", "-", plain)[:70].strip("-") or "unnamed")
+        stem = unique = folder + _plain(name)
         copy = 1
         while unique in self.taken:
             copy += 1

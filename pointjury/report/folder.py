@@ -11,7 +11,7 @@ CONTENTS = "contents.txt"
 PAGE = "index.html"
 
 _HEADING = "# pointjury wrote these files, and deletes them when it writes the next report.\n"
-_OURS = re.compile(r"(?:figures/|tables/)?[\w-]+\.(?:html|csv|tex|pdf)")
+_OURS = re.compile(r"(?:figures/|tables/)?[\w-]+\.(?:html|json|csv|tex|pdf)")
 _SIMULATED_BANNER = b'<p class="banner">'
 
 

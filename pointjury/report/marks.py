@@ -10,7 +10,9 @@ from matplotlib.markers import CARETDOWNBASE, CARETLEFTBASE, CARETRIGHTBASE, CAR
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from pointjury.report.style import GREY
+from pointjury.report.style import GREY, log_x_axis, wrap
+
+_WIDE_RANGE = 30  # Values that span this ratio get a logarithmic axis.
 
 
 def score_limits(
@@ -62,8 +64,10 @@ def intervals(
             axes.plot(*bases, ls="none", marker=head, ms=3 + 1.5 * style["linewidth"], color=style["color"])
 
 
-def by_condition(axes: Axes, rows: pd.DataFrame, x: str, y: str, styles: dict[str, dict[str, Any]]) -> None:
-    size = 4.5 if len(rows) <= 100 else 2.5
+def by_condition(
+    axes: Axes, rows: pd.DataFrame, x: str, y: str, styles: dict[str, dict[str, Any]], size: float = 4.5
+) -> None:
+    size = size if len(rows) <= 100 else 2.5
     conditions, xs, ys = (rows[name].to_numpy() for name in ("condition", x, y))
     for condition in dict.fromkeys(conditions):
         own = conditions == condition
@@ -90,6 +94,24 @@ def score_axis(axes: Axes, limits: tuple[float, float], label: str | None, *, up
         axis.set_tick_params(label1On=False)
     else:
         axis.set_label_text(label)
+
+
+def metric_axis(axes: Axes, values: np.ndarray, label: str, infinite: int) -> np.ndarray:
+    """Set up the x axis for a metric's finite values, and say which of them it can show.
+
+    A distance that spans decades gets a logarithmic axis, on which the zero of a lossless cloud has no place.
+    """
+    shown = values > 0
+    if values.min() >= 0 and shown.mean() > 0.75 and values.max() > _WIDE_RANGE * values[shown].min():
+        log_x_axis(axes, values[shown], most=3)
+    else:
+        shown = np.ones(len(values), bool)
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    unseen = f", {infinite} infinite not shown" if infinite else ""
+    unseen += "" if shown.all() else f", {(~shown).sum()} at 0 not shown"
+    axes.set_xlabel(wrap(label + unseen, 26))
+    axes.margins(x=0.07)
+    return shown
 
 
 def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True) -> None:

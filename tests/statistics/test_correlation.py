@@ -1,14 +1,16 @@
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import optimize, stats
 
+from pointjury.analysis.correlation import Protocol, correlate
 from pointjury.analysis.correlation.coefficients import pooled_coefficients, standardise
-from pointjury.analysis.correlation.correlate import correlate
 from pointjury.analysis.correlation.krasula import krasula
-from pointjury.analysis.correlation.mapping import fit_logistic, logistic
+from pointjury.analysis.correlation.mapping import fit_logistic, fit_mapping, logistic
 from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.correlation.metric_tests import williams_p
 from pointjury.errors import PointjuryError
@@ -77,7 +79,83 @@ def test_within_is_the_mean_over_sources_with_a_t_interval(table):
 def test_the_mapping_finds_a_logistic_at_any_scale(unit, ends):
     values = np.linspace(20, 70, 30) * unit
     curve = (*ends, 52 * unit, 0.2 / unit)
-    assert fit_logistic(values, logistic(values, *curve)) == pytest.approx(curve, rel=1e-4)
+    assert astuple(fit_logistic(values, logistic(values, *curve)))[:4] == pytest.approx(curve, rel=1e-4)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_five_parameters_find_a_logistic_with_a_line(sign):
+    values = np.linspace(20, 70, 40)
+    scores = sign * (logistic(values, 1, 4, 52, 0.4) + 0.02 * values)
+    assert fit_logistic(values, scores, 5)(values) == pytest.approx(scores, abs=1e-4)
+
+
+@pytest.mark.parametrize("mapping", [("logistic", 4), ("logistic", 5), ("cubic", 4)])
+def test_every_mapping_is_monotonic_and_no_worse_than_a_line(mapping):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        values = rng.normal(size=25)
+        scores = np.sin(rng.uniform(0.5, 3) * values) + rng.normal(0, 0.3, 25)
+        curve = fit_mapping(values, scores, *mapping)
+        steps = np.diff(curve(np.linspace(values.min(), values.max(), 500)))
+        assert steps.min() > -1e-9 or steps.max() < 1e-9
+        assert np.var(curve(values) - scores) < 1.01 * np.var(
+            fit_mapping(values, scores, "linear")(values) - scores
+        )
+
+
+def test_the_monotonic_cubic_matches_a_constrained_optimiser():
+    t = np.linspace(0, 1, 30)
+    scores, powers = np.sin(5 * t) + 3.5 * t, np.vander(t, 4)
+    rising = {"type": "ineq", "fun": lambda c: np.polyval(np.polyder(c), np.linspace(0, 1, 200))}
+    best = optimize.minimize(
+        lambda c: ((powers @ c - scores) ** 2).sum(), [0, 0, 1, 0], constraints=rising, tol=1e-12
+    )
+    assert fit_mapping(t, scores, "cubic")(t) == pytest.approx(powers @ best.x, abs=2e-3)
+
+
+def test_a_step_is_refitted_and_noted():
+    table = pd.DataFrame(
+        {"metric": np.arange(12.0), "score": [1.1, 0.9, 1, 1.2, 1, 0.8, 4.2, 4, 3.9, 4, 4, 3.9]}
+    )
+    found = correlate(table, "score", ["metric"])
+    assert "was a step" in found.table["note"][0] and found.mapped["metric"].between(1.2, 3.8).sum() >= 2
+
+
+def test_the_figures_of_p1401_and_the_f_test_by_hand(table):
+    protocol = Protocol(mapping="linear", outliers="P1401")
+    found = correlate(table, "score", ["good", "noise"], half_width="ci", protocol=protocol)
+    good, noise = (
+        np.abs(np.polyval(np.polyfit(table[name], table["score"], 1), table[name]) - table["score"])
+        for name in ("good", "noise")
+    )
+    outside = (good - 0.3).clip(lower=0)
+    expected = [
+        (good @ good / 42) ** 0.5,
+        (good @ good / 40) ** 0.5,
+        (outside @ outside / 40) ** 0.5,
+        (good > 0.3).mean(),
+    ]
+    assert found.table.loc[0, ["rmse", "rmse_p1401", "rmse_star", "outlier_ratio"]].tolist() == pytest.approx(
+        expected
+    )
+    f = (noise @ noise) / (good @ good)
+    assert found.comparisons.loc[0, ["f", "f_p"]].tolist() == pytest.approx([f, 2 * stats.f.sf(f, 40, 40)])
+    assert (found.comparisons["f_winner"][0], found.table["outlier_rule"][0]) == ("good", "p1401")
+
+
+@pytest.mark.parametrize(("sources", "each"), [(2, 4), (4, 3)])
+def test_an_interval_holds_zero_exactly_when_its_test_is_not_significant(sources, each):
+    rng = np.random.default_rng(0)
+    score = rng.normal(size=sources * each)
+    table = pd.DataFrame(
+        score[:, None] + rng.normal(size=(len(score), 40)) * np.linspace(0.1, 2, 40)
+    ).add_prefix("m")
+    table = table.assign(score=score, source=np.arange(len(score)) // each)
+    found = correlate(table, "score", list(table)[:40], source="source", protocol=Protocol(mapping="linear"))
+    for name in ("pearson", "spearman", "kendall", "pearson_within", "spearman_within"):
+        rows = found.table.dropna(subset=f"{name}_low")
+        assert (rows[f"{name}_p"] < 0.05).equals(rows[f"{name}_low"] * rows[f"{name}_high"] > 0)
+    assert sources != 2 or not found.comparisons["significant"].any()
 
 
 def test_constant_missing_and_infinite_values_are_explained(table):
@@ -169,6 +247,20 @@ def test_two_files_are_matched_by_name_however_they_were_saved(files):
 def test_a_bad_table_is_named(files, options, message):
     with pytest.raises(PointjuryError, match=message):
         correlate_files(*files, **options)
+
+
+def test_names_match_across_tables_as_within_one_and_a_failed_join_shows_both(files):
+    files[1].write_text("source,condition,cd\nX,a.,3\nx,B,2\nx,c,1\n")
+    assert correlate_files(*files, score="mos")[0].table["n"][0] == 3
+    files[1].write_text("source,condition,cd\nx.ply,a,3\n")
+    with pytest.raises(PointjuryError, match=r"one has 'x', 'a', and the other 'x\.ply', 'a'"):
+        correlate_files(*files, score="mos")
+
+
+def test_a_range_of_scores_can_be_kept(files):
+    assert correlate_files(*files, score="mos", min_score=2)[0].table["n"][0] == 4
+    with pytest.raises(PointjuryError, match="lies from 5 to 6"):
+        correlate_files(*files, score="mos", min_score=5, max_score=6)
 
 
 def test_a_metric_may_be_called_score_unless_the_table_is_a_fit(tmp_path):

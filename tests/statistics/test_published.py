@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pointjury.analysis.correlation.correlate import Protocol
+from pointjury.analysis.correlation import Protocol
 from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.formats.read import read_rankings
 from pointjury.analysis.rankings import Rankings

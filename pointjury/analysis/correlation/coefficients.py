@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
-from pointjury.analysis.scores.intervals import Z, t_test
+from pointjury.analysis.scores.intervals import ALPHA, Z, t_test
 
 FEWEST_POINTS = 3
 
@@ -52,4 +52,17 @@ def _described(name: str, r: float, p: float, variance: float, degrees: int) -> 
     low = high = np.nan
     if degrees > 0 and abs(r) < 1 - 1e-12:
         low, high = np.tanh(math.atanh(r) + np.array([-Z, Z]) * math.sqrt(variance / degrees))
+    return estimate_columns(name, r, p, low, high)
+
+
+def estimate_columns(name: str, r: float, p: float, low: float, high: float) -> dict[str, float]:
+    """A correlation with _p, _low and _high, of which the interval holds 0 exactly if p is not significant.
+
+    The test and the interval are different approximations. Where they disagree, the interval is the one that
+    the test implies (Miettinen's): p says how many standard errors atanh(r) is from 0.
+    """
+    if not np.isnan(low + p) and (p < ALPHA) == (low <= 0 <= high):
+        z = math.atanh(min(max(r, -1 + 1e-12), 1 - 1e-12))
+        half_width = abs(z) * Z / max(-special.ndtri(p / 2), 1e-12)
+        low, high = np.tanh([z - half_width, z + half_width])
     return {name: float(r), f"{name}_p": float(p), f"{name}_low": float(low), f"{name}_high": float(high)}

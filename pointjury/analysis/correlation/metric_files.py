@@ -1,12 +1,17 @@
 """Correlating the columns of other people's tables of scores and metrics."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.correlation.correlate import Correlations, Protocol, correlate
+from pointjury.analysis.correlation import Correlations, Protocol, correlate
+from pointjury.analysis.formats.common import is_simulated
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.scores import ITEM_BLANKS
 from pointjury.errors import PointjuryError
@@ -15,11 +20,70 @@ from pointjury.tables import Table, label_key, name_key, read_table
 
 # Numbers that name a row, or that come with a fit's score, are not metrics unless they are asked for.
 _IDENTIFIERS = {"id", "source", "condition", "stimulus", "content", "group", "criterion", "item", "name"}
-_NOT_METRICS = {*_IDENTIFIERS, "peak"}
-_OF_A_FIT = {*ITEM_BLANKS, "scale", "general_low", "general_high"}
+_NOT_METRICS = {*_IDENTIFIERS, "peak", "note", "error", "label", "codec"}
+_SPREAD = re.compile(r"(d?mos_?)?(ci|ci_?95|std|sd)")
+_OF_A_FIT = {*ITEM_BLANKS, "scale", "general_low", "general_high", "jod", "jod_low", "jod_high"}
+_OWN_COLUMNS = {  # By the columns that mark a table of `fit`, of `mos` and of `metrics`.
+    ("log_worth",): _OF_A_FIT,
+    ("mos", "low", "high"): {"n", "votes", "mos", "se", "low", "high", "dmos", "dmos_low", "dmos_high"},
+    ("reference", "decoded"): {"points", "normals", "bitstream"},
+}
+_INTERVAL_ENDS = {"mos": ("low", "high"), "dmos": ("dmos_low", "dmos_high")}
+
+# A metric may have any name, so the other columns get names that no table would use.
+SCORE, HALF_WIDTH, SOURCE, GROUP = " score", " half-width", " source", " group"
+CRITERION, KIND = " criterion", " kind"
+
+
+@dataclass
+class MetricTable:
+    """Scores and metrics with one row per stimulus, as read from files."""
+
+    path: Path
+    score: str  # The name that the file has for SCORE.
+    frame: pd.DataFrame  # The metrics and SCORE, and those of the other named columns that the files give.
+    metrics: list[str]
+    kind: str  # What the column KIND tells apart, such as `codec`.
+    shared_scale: bool  # Scores compare across sources, which Plackett-Luce scores do not.
+    simulated: bool
+    notes: list[str]  # Sentences on how the files were read.
+
+    def correlate(
+        self, by: str | None, directions: Mapping[str, bool] | None, protocol: Protocol, seed: int
+    ) -> Correlations:
+        known = {name_key(name): higher for name, higher in (directions or {}).items()}
+        return correlate(
+            self.frame,
+            SCORE,
+            self.metrics,
+            source=SOURCE if SOURCE in self.frame else None,
+            by=by if by in self.frame else None,
+            directions={name: known.get(name_key(name)) for name in self.metrics},
+            half_width=HALF_WIDTH if HALF_WIDTH in self.frame else None,
+            protocol=protocol,
+            seed=seed,
+        )
 
 
 def correlate_files(
+    path: str | PathLike[str],
+    metrics_path: str | PathLike[str] | None = None,
+    *,
+    directions: Mapping[str, bool] | None = None,
+    protocol: Protocol = Protocol(),  # noqa: B008 (it is frozen)
+    seed: int = 0,
+    **columns: Any,
+) -> tuple[Correlations, list[str]]:
+    """Correlate a table's `score` with its metrics, and give sentences on how the files were read.
+
+    `columns` are the keywords of `read_metric_table`: score, metrics, source, by, on, half_width,
+    keep_references, min_score and max_score. The others are those of `correlate`.
+    """
+    table = read_metric_table(path, metrics_path, **columns)
+    return table.correlate(GROUP, directions, protocol, seed), table.notes
+
+
+def read_metric_table(
     path: str | PathLike[str],
     metrics_path: str | PathLike[str] | None = None,
     *,
@@ -29,15 +93,15 @@ def correlate_files(
     by: Sequence[str] = (),
     on: Sequence[str] = (),
     half_width: str | None = None,
-    directions: Mapping[str, bool] | None = None,
     keep_references: bool = False,
-    protocol: Protocol = Protocol(),  # noqa: B008 (it is frozen)
-    seed: int = 0,
-) -> tuple[Correlations, list[str]]:
-    """Correlate a table's `score` with its `metrics` (by default every other column of numbers).
+    min_score: float | None = None,
+    max_score: float | None = None,
+) -> MetricTable:
+    """Read the column `score`, and `metrics`: by default every other column of numbers.
 
-    A second table of metrics is matched to the first by the columns `on`, by default those that both
-    have and that name things. Also gives sentences on how the files were read.
+    A second table of metrics is matched to the first by the columns `on`, by default those that both have
+    and that name things. `source`, `by` and `half_width` name columns as in `correlate`. Hidden references,
+    and scores outside `min_score` to `max_score`, are left out.
     """
     expect = [name for name in (score, *metrics, source, *by, *on, half_width) if name]
     tables = [read_table(file, expect=expect) for file in (path, metrics_path) if file is not None]
@@ -57,30 +121,37 @@ def correlate_files(
         values = np.array(table.numbers(name))
         return values if table is first else np.append(values, np.nan)[match]
 
-    def text(name: str) -> np.ndarray:
+    def text(name: str, required: bool = True) -> np.ndarray:
         if first.has(name) or not last.has(name):
-            return np.array(first.labels(name, required=True), object)
-        return np.array([*last.labels(name, required=True), "(no metrics)"], object)[match]
+            return np.array(first.labels(name, required=required), object)
+        return np.array([*last.labels(name, required=required), "(no metrics)"], object)[match]
 
-    taken = _NOT_METRICS | {name_key(name) for name in (score, half_width, *labels, *keys) if name}
-    if last.has("log_worth"):
-        taken |= set(map(name_key, _OF_A_FIT))
+    taken = {name_key(name) for name in (score, half_width, *labels, *keys) if name}
     names = list(dict.fromkeys(metrics)) or _numeric_columns(last, taken)
     frame = pd.DataFrame({name: numbers(name, tables[::-1]) for name in names})
-    frame[" score"] = numbers(score, tables)
-    if np.isinf(frame[" score"]).any():
-        raise first.error(int(np.isinf(frame[" score"]).argmax()), f"'{score}' is infinite. Leave it blank.")
+    frame[SCORE] = numbers(score, tables)
+    if np.isinf(frame[SCORE]).any():
+        raise first.error(int(np.isinf(frame[SCORE]).argmax()), f"'{score}' is infinite. Leave it blank.")
     if half_width:
-        frame[" width"] = numbers(half_width, tables)
-    if not by and first.has("criterion") and len(set(text("criterion"))) > 1:
-        by = ["criterion"]
-        notes.append("Each criterion is correlated apart. Choose other groups with --by.")
+        frame[HALF_WIDTH] = numbers(half_width, tables)
+        if (frame[HALF_WIDTH] < 0).any():
+            raise PointjuryError(f"'{half_width}' has a value below 0. Name the column of half-widths.")
+    elif (ends := _INTERVAL_ENDS.get(name_key(score))) and first.has(*ends):
+        frame[HALF_WIDTH] = (numbers(ends[1], tables) - numbers(ends[0], tables)) / 2
+        notes.append(f"The scores' intervals are taken from '{ends[0]}' and '{ends[1]}'.")
+    if first.has("criterion") and len(set(text("criterion"))) > 1:
+        frame[CRITERION] = text("criterion")
+        if not by:
+            by = ["criterion"]
+            notes.append("Each criterion is correlated apart. Choose other groups with --by.")
     if by:
-        frame[" group"] = ["/".join(cells) for cells in zip(*map(text, by), strict=True)]
+        frame[GROUP] = ["/".join(cells) for cells in zip(*map(text, by), strict=True)]
+    if kinds := [name for name in by if name_key(name) != "criterion"] or _codec_column(tables):
+        frame[KIND] = ["/".join(cells) for cells in zip(*(text(name, False) for name in kinds), strict=True)]
     if source:
         # A score belongs to the scale of one fit, so one source's criteria and scales stay apart too.
         scale = [source, *(name for name in ("criterion", "scale") if first.has(name, "log_worth"))]
-        frame[" source"] = ["\n".join(cells) for cells in zip(*map(text, scale), strict=True)]
+        frame[SOURCE] = ["\n".join(cells) for cells in zip(*map(text, scale), strict=True)]
     elif first.has("source"):
         notes.append("The rows are pooled. For agreement within each source, add --source source.")
     if not keep_references and first.has("condition"):
@@ -89,26 +160,34 @@ def correlate_files(
             frame = frame[~hidden]
             notes.append(f"{hidden.sum()} hidden references were left out. --keep-references keeps them.")
 
-    known = {name_key(name): higher for name, higher in (directions or {}).items()}
-    found = correlate(
-        frame,
-        " score",
-        names,
-        source=" source" if source else None,
-        by=" group" if by else None,
-        directions={name: known.get(name_key(name)) for name in names},
-        half_width=" width" if half_width else None,
-        protocol=protocol,
-        seed=seed,
+    if min_score is not None or max_score is not None:
+        limits = -np.inf if min_score is None else min_score, np.inf if max_score is None else max_score
+        kept = frame[SCORE].between(*limits)
+        if not kept.any():
+            raise PointjuryError(f"No '{score}' of {first.path} lies from {limits[0]:g} to {limits[1]:g}.")
+        frame = frame[kept]
+        notes.append(
+            f"Only the {kept.sum()} of {len(kept)} scores from {limits[0]:g} to {limits[1]:g} are used."
+        )
+    shared_scale = not (first.has("log_worth") and name_key(score) in {*_OF_A_FIT, "jod"})
+    return MetricTable(
+        first.path, score, frame, names, " and ".join(kinds), shared_scale, is_simulated(first), notes
     )
-    return found, notes
+
+
+def _codec_column(tables: list[Table]) -> list[str]:
+    return [name for name in ("codec", "codec_id") if any(table.has(name) for table in tables)][:1]
 
 
 def _numeric_columns(table: Table, taken: set[str]) -> list[str]:
+    taken = taken | _NOT_METRICS
+    for marks, own_columns in _OWN_COLUMNS.items():
+        if table.has(*marks):
+            taken |= own_columns
     names = [
         name
         for name in table.header
-        if name and name_key(name) not in taken
+        if name and name_key(name) not in taken and not _SPREAD.fullmatch(name_key(name))
         if table.is_numeric(name) or all(cell.casefold() in MISSING for cell in table.text(name))
     ]
     if not names:

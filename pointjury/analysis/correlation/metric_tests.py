@@ -1,6 +1,7 @@
 """Whether one metric agrees with the scores better than another, on the same stimuli.
 
-Agreement is Spearman's. By Pearson's, a distance would lose to its own logarithm.
+Agreement is Spearman's, since by Pearson's a distance would lose to its own logarithm. The F-test, on the
+errors after mapping, is the one that the field's papers print.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,37 @@ from pointjury.analysis.correlation.coefficients import spearman
 from pointjury.analysis.scores.intervals import ALPHA, t_test
 
 COLUMNS = ["better", "worse", "difference", "n", "test", "p", "p_corrected", "significant", "note"]
+F_COLUMNS = ["f", "f_p", "f_p_corrected", "f_winner"]
+FEWEST_SOURCES = 3  # Two sources give one degree of freedom, and any two alike gaps would pass.
+
+
+def paired_p(gaps: NDArray) -> float:
+    """The p-value of a t test that these differences, one for each source, average zero."""
+    count = len(gaps)
+    if count < FEWEST_SOURCES:
+        return np.nan
+    if np.ptp(gaps) < 1e-9:  # With few cards every source can give the same gap: count the signs.
+        return 0.5 ** (count - 1) if abs(gaps[0]) > 1e-9 else 1.0
+    return float(t_test(gaps.mean() / gaps.std(ddof=1) * count**0.5, count - 1))
+
+
+def compare_errors(names: list[str], errors: NDArray, degrees_spent: int) -> list[dict[str, Any]]:
+    """Two-sided F-tests of each pair of columns of `errors` (rows by metrics), on the rows that both have.
+
+    `f` is the larger sum of squares over the smaller. `f_winner` is the metric with the smaller one, where
+    that is significant after the correction. The pairs come in the order of the other tests.
+    """
+    one, other = np.triu_indices(len(names), 1)
+    known = (~np.isnan(errors)).astype(float)
+    squares = (np.nan_to_num(errors) ** 2).T @ known
+    degrees = (known.T @ known)[one, other] - degrees_spent
+    smaller, larger = np.sort([squares[one, other], squares[other, one]], axis=0)
+    f = np.where(degrees > 0, (larger + 1e-20) / (smaller + 1e-20), np.nan)
+    p = np.minimum(1, 2 * stats.f.sf(f, degrees, degrees))
+    corrected = _corrected(p)
+    ahead = np.where(squares[one, other] < squares[other, one], one, other)
+    winners = [names[i] if q < ALPHA else "" for i, q in zip(ahead, corrected, strict=True)]
+    return [dict(zip(F_COLUMNS, row, strict=True)) for row in zip(f, p, corrected, winners, strict=True)]
 
 
 def compare_by_source(names: list[str], by_source: NDArray) -> list[dict[str, Any]]:
@@ -23,14 +55,9 @@ def compare_by_source(names: list[str], by_source: NDArray) -> list[dict[str, An
     def test(one: int, other: int) -> tuple[float, int, float]:
         gaps = by_source[:, one] - by_source[:, other]
         gaps = gaps[~np.isnan(gaps)]
-        gap, count = gaps.mean() if len(gaps) else np.nan, len(gaps)
-        if count < 2:
-            return gap, count, np.nan
-        if np.ptp(gaps) < 1e-9:  # With few cards every source can give the same gap: count the signs.
-            return gap, count, 0.5 ** (count - 1) if abs(gap) > 1e-9 else 1.0
-        return gap, count, float(t_test(gap / gaps.std(ddof=1) * count**0.5, count - 1))
+        return gaps.mean() if len(gaps) else np.nan, len(gaps), paired_p(gaps)
 
-    return _table(names, test, "paired t over sources", "It needs two sources in which both metrics vary.")
+    return _table(names, test, "paired t over sources", "It needs three sources in which both metrics vary.")
 
 
 def compare_pooled(names: list[str], values: NDArray, scores: NDArray) -> list[dict[str, Any]]:
@@ -54,14 +81,20 @@ def williams_p(first: float, second: float, between: float, n: int) -> float:
     return float(t_test((first - second) * np.sqrt((n - 1) * (1 + between) / max(spread, 1e-300)), n - 3))
 
 
+def _corrected(p: NDArray) -> NDArray:
+    """By Benjamini and Hochberg's method, over the tests that could be made."""
+    corrected, tested = p.copy(), ~np.isnan(p)
+    if tested.any():
+        corrected[tested] = stats.false_discovery_control(p[tested])
+    return corrected
+
+
 def _table(
     names: list[str], test: Callable[[int, int], tuple[float, int, float]], label: str, needs: str
 ) -> list[dict[str, Any]]:
     pairs = list(combinations(range(len(names)), 2))
     results = [test(*pair) for pair in pairs]
-    corrected = np.array([p for _, _, p in results])
-    if (tested := ~np.isnan(corrected)).any():
-        corrected[tested] = stats.false_discovery_control(corrected[tested])
+    corrected = _corrected(np.array([p for _, _, p in results]))
     rows = []
     for pair, (gap, n, p), q in zip(pairs, results, corrected, strict=True):
         better, worse = pair[::-1] if gap < 0 else pair

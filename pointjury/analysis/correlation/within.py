@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from pointjury.analysis.correlation.coefficients import standardise
+from pointjury.analysis.correlation.coefficients import estimate_columns, standardise
+from pointjury.analysis.correlation.metric_tests import FEWEST_SOURCES, paired_p
 from pointjury.analysis.scores.intervals import t_quantile
 
 PERMUTATIONS = 9999
@@ -20,14 +21,18 @@ class Within:
     p: NDArray  # Of each metric's mean.
 
     def describe(self, name: str, metric: int) -> dict[str, float]:
-        """The mean over sources, with _p, and with the t interval over sources as _low and _high."""
+        """The mean over sources, with _p, _low and _high.
+
+        With enough sources that differ, there is a t interval over them, and p is the larger of the
+        shuffles' and the t test's. Otherwise there is no interval, and the shuffles alone give p.
+        """
         own = self.by_source[:, metric]
         own = own[~np.isnan(own)]
-        mean, reach = own.mean().round(14) + 0.0 if len(own) else np.nan, np.nan
-        if len(own) > 1 and np.ptp(own) > 1e-9:
-            reach = t_quantile(len(own) - 1) * own.std(ddof=1) / np.sqrt(len(own))
-        low, high = np.clip([mean - reach, mean + reach], -1, 1)
-        return {name: mean, f"{name}_p": self.p[metric], f"{name}_low": low, f"{name}_high": high}
+        mean, half_width, p = own.mean().round(14) + 0.0 if len(own) else np.nan, np.nan, self.p[metric]
+        if len(own) >= FEWEST_SOURCES and np.ptp(own) > 1e-9:
+            half_width = t_quantile(len(own) - 1) * own.std(ddof=1) / np.sqrt(len(own))
+            p = max(p, paired_p(own))
+        return estimate_columns(name, mean, p, *np.clip([mean - half_width, mean + half_width], -1, 1))
 
 
 def correlate_within(

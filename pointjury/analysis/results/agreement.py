@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.correlation.correlate import correlate
+from pointjury.analysis.correlation import Protocol, correlate
 from pointjury.analysis.correlation.krasula import LabelledPairs
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores
@@ -32,6 +32,7 @@ def correlate_scores(
         directions=directions,
         half_width=" half-width",
         pairs=_labelled_pairs(scores, stimuli),
+        protocol=Protocol(outliers="p1401"),
         seed=seed,
     )
     labels = stimuli[PLACE].drop_duplicates(ignore_index=True)

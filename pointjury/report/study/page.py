@@ -6,6 +6,7 @@ from pointjury.report.panels import add_panels
 from pointjury.report.study.analysed import AnalysedStudy
 from pointjury.report.study.correlations import add_correlations
 from pointjury.report.study.findings import add_findings
+from pointjury.report.study.fitted import add_fitted
 from pointjury.report.study.methods_text import methods_paragraphs
 from pointjury.report.study.participants import add_participants
 from pointjury.report.study.rates import add_rates
@@ -42,6 +43,7 @@ def study_report(named: AnalysedStudy, *, all_metrics: bool = False) -> Report:
         if outcome.points[["value", study.unit.column]].notna().all(axis=1).any():
             add_scatter(report.section("Score against metrics"), study, all_metrics=all_metrics)
             add_correlations(report.section("Correlation"), study)
+            add_fitted(report.section("A fitted metric"), study)
     add_participants(report.section("Participants"), study)
     if study.results.panels:
         add_panels(report.section("Groups of participants"), study.results.panels)

@@ -6,18 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from pointjury.report import marks
 from pointjury.report.cells import listed, number
 from pointjury.report.document import Section
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.study.findings.metrics import COEFFICIENTS, ranked_metrics
-from pointjury.report.style import FONT, INK, WIDTH, Margins, log_x_axis, panels, wrap
+from pointjury.report.style import FONT, INK, WIDTH, Margins, panels, wrap
 
 _COLUMNS = 4
 _PANELS_A_FIGURE = 16
-_WIDE_RANGE = 30  # Values that span this ratio get a logarithmic axis.
 
 
 def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) -> None:
@@ -122,12 +120,5 @@ def _metric_axis(axes: Axes, study: AnalysedStudy, points: pd.DataFrame, row: di
     """Set up the x axis for one metric, and give the points that it can show."""
     own = where(points, group=row["group"], criterion=row["criterion"], metric=row["metric"])
     finite = own[np.isfinite(own["value"].astype(float))]
-    values = finite["value"].to_numpy(float)
-    if values.min() > 0 and values.max() > _WIDE_RANGE * values.min():
-        log_x_axis(axes, values, most=3)
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    unseen = f", {len(own) - len(finite)} infinite not shown" if len(own) > len(finite) else ""
-    axes.set_xlabel(wrap(study.metric_names[row["metric"]].with_unit + unseen, 26))
-    axes.margins(x=0.07)
-    return finite
+    label = study.metric_names[row["metric"]].with_unit
+    return finite[marks.metric_axis(axes, finite["value"].to_numpy(float), label, len(own) - len(finite))]

@@ -1,0 +1,249 @@
+"""Fitting a metric to the scores, and judging it on sources that the fit never saw."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+
+from pointjury.analysis.correlation.coefficients import FEWEST_POINTS, pearson, spearman
+from pointjury.analysis.correlation.mapping import Logistic, fit_mapping
+from pointjury.analysis.correlation.metric_tests import FEWEST_SOURCES, paired_p
+from pointjury.analysis.scores.intervals import ALPHA
+from pointjury.combination import Combination, Link, Term
+from pointjury.errors import PointjuryError
+
+MOST_TERMS = 3
+RIDGE = 0.05  # The penalty on squared weights, for each row, with every metric standardised.
+MOST_FOLDS = 10
+VQOE_WEIGHT = 0.6597  # Of its geometry term, as published and as the column `vqoe` has it.
+
+_LEAST_GAIN = 0.05  # A further metric must remove this share of the remaining error.
+_RIVALS = 3
+_VQOE = ["vqoe", "luma_hist"]
+
+
+class CannotFit(PointjuryError):
+    """The scores or the metrics are too few."""
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMetric:
+    combination: Combination  # Fitted to all sources.
+    # One row per model, each judged on left-out sources: model (`combination`, `single`, and perhaps `vqoe`
+    # and `vqoe_refitted`), metric, pearson_within and spearman_within, and pearson, spearman and rmse where
+    # the sources share a scale.
+    table: pd.DataFrame
+    held_out: pd.DataFrame  # For the rows that were used: each model's prediction, and `score`.
+    best_single: str
+    p: float  # That the combination and the best single metric do equally well, over the sources.
+    verdict: str  # The combination is `better`, `worse`, or `undecided`.
+    sources: int
+    folds: int
+    vqoe_weight: float = np.nan  # Of its geometry term.
+    vqoe: Combination | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Data:
+    values: pd.DataFrame
+    scores: NDArray
+    sources: NDArray  # Numbered from 0.
+    signs: Mapping[str, float]  # 1 where higher is better, and -1 where lower is.
+    shared_scale: bool
+
+    def select(self, rows: NDArray) -> "_Data":
+        return replace(self, values=self.values[rows], scores=self.scores[rows], sources=self.sources[rows])
+
+    def centred(self, columns: NDArray) -> NDArray:
+        """Less their mean or, where sources share no scale, less their source's mean."""
+        if self.shared_scale:
+            return columns - columns.mean(axis=0)
+        member = self.sources[:, None] == np.unique(self.sources)
+        return columns - member @ ((member / member.sum(axis=0)).T @ columns)
+
+
+def fit_metric(
+    table: pd.DataFrame,
+    score: str,
+    directions: Mapping[str, bool],
+    source: str,
+    *,
+    shared_scale: bool = True,
+) -> FittedMetric:
+    """Fit a weighted sum of at most MOST_TERMS metrics to `score`, and compare it with the best single one.
+
+    table: one row per stimulus. `score` and `source` name its columns.
+    directions: the columns of the metrics, and whether higher is better. No weight goes against that.
+    shared_scale: whether scores compare across sources, as MOS does. If so, the sum is mapped to them by a
+        logistic curve and judged by its error. If not, it is fitted and judged within sources.
+
+    The metrics are chosen anew for each left-out source. The rival is the single metric that does best on
+    those very sources, which is to its advantage. Raises CannotFit with fewer than three sources.
+    Given the columns `vqoe` and `luma_hist`, VQoE's weight is refitted too.
+    """
+    table = table[table[score].notna()]
+    usable = [name for name in directions if table[name].notna().mean() > 0.9 and _varies(table[name])]
+    table = table.dropna(subset=usable)
+    table = table[table.groupby(source)[score].transform("nunique") >= FEWEST_POINTS]
+    sources, names = pd.factorize(table[source])
+    if len(names) < FEWEST_SOURCES or len(usable) < 2:
+        raise CannotFit(
+            f"Fitting a metric needs {FEWEST_SOURCES} sources with {FEWEST_POINTS} different scores each, "
+            "and two metrics that nearly all of their stimuli have."
+        )
+    signs = {name: 1.0 if directions[name] else -1.0 for name in usable}
+    data = _Data(table[usable].astype(float), table[score].to_numpy(float), sources, signs, shared_scale)
+
+    rivals = {name: _held_out(data, partial(_combine, names=[name])) for name in _likeliest(data)}
+    best = max(rivals, key=lambda name: _merits(data, rivals[name]).mean())
+    predictions = {"combination": _held_out(data, _combine), "single": rivals[best]}
+    vqoe, weight = None, np.nan
+    if set(_VQOE) <= set(usable):
+        predictions["vqoe"] = _held_out(data, partial(_combine, names=["vqoe"]))
+        predictions["vqoe_refitted"] = _held_out(data, lambda part: _refit_vqoe(part)[1])
+        weight, vqoe = _refit_vqoe(data)
+
+    gains = _merits(data, predictions["combination"]) - _merits(data, predictions["single"])
+    p = paired_p(gains)
+    verdict = "undecided" if not p < ALPHA else "better" if gains.mean() > 0 else "worse"
+    rows = [
+        {"model": model, "metric": best if model == "single" else ""} | _figures(data, predicted)
+        for model, predicted in predictions.items()
+    ]
+    held_out = pd.DataFrame(predictions | {"score": data.scores}, table.index)
+    counts = len(names), min(len(names), MOST_FOLDS)
+    return FittedMetric(_combine(data), pd.DataFrame(rows), held_out, best, p, verdict, *counts, weight, vqoe)
+
+
+def _varies(values: pd.Series) -> bool:
+    return values[np.isfinite(values.astype(float))].nunique() > 2
+
+
+def _held_out(data: _Data, fit: Callable[[_Data], Combination]) -> NDArray:
+    fold, predicted = data.sources % MOST_FOLDS, np.empty(len(data.scores))
+    for number in np.unique(fold):
+        predicted[fold == number] = _predict(fit(data.select(fold != number)), data.values[fold == number])
+    return predicted
+
+
+def _predict(combination: Combination, values: pd.DataFrame) -> NDArray:
+    rows = zip(*(values[name].tolist() for name in combination.inputs), strict=True)
+    return np.array([combination.predict(dict(zip(combination.inputs, row, strict=True))) for row in rows])
+
+
+def _features(data: _Data, names: list[str]) -> tuple[list[Term], NDArray]:
+    """Each metric as a term whose weight is its direction, and that term's value in each row.
+
+    A distance is taken by its logarithm, as decibels already are. A value may go beyond those seen here by
+    a quarter of their range, which is where a lossless cloud comes to lie.
+    """
+    terms, columns = [], []
+    for name in names:
+        values, sign = data.values[name].to_numpy(), data.signs[name]
+        log = bool(sign < 0 and values.min() >= 0)
+        with np.errstate(divide="ignore"):
+            values = np.log(values) if log else values
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        ends = np.array([finite.min(), finite.max()]) + np.ptp(finite) * np.array([-0.25, 0.25])
+        lowest, highest = np.exp(ends) if log else ends
+        terms.append(Term(metric=name, weight=sign, log=log, lowest=lowest, highest=highest))
+        columns.append(sign * values.clip(*ends))
+    return terms, np.column_stack(columns)
+
+
+def _combine(data: _Data, names: list[str] | None = None) -> Combination:
+    """Ridge regression, to which metrics are added one at a time, each the one that helps most."""
+    terms, features = _features(data, names or list(data.values))
+    x, y = data.centred(features), data.centred(data.scores)
+    spread = x.std(axis=0)
+    x = x / np.where(spread > 1e-12, spread, np.inf)
+    gram, moments = x.T @ x / len(y) + RIDGE * np.eye(len(terms)), x.T @ y / len(y)
+
+    def fit(columns: list[int]) -> tuple[float, NDArray]:
+        weights = np.linalg.solve(gram[np.ix_(columns, columns)], moments[columns])
+        return (y.var() - weights @ moments[columns] if (weights > 0).all() else np.inf), weights
+
+    chosen = [int(moments.argmax())]
+    while len(chosen) < min(MOST_TERMS, len(terms)):
+        errors = {more: fit([*chosen, more])[0] for more in range(len(terms)) if more not in chosen}
+        more = min(errors, key=errors.__getitem__)
+        # The ridge alone makes two copies of a metric look better than one, so the bare errors decide.
+        before, after = (np.var(y - x[:, some] @ fit(some)[1]) for some in (chosen, [*chosen, more]))
+        if np.isinf(errors[more]) or after > (1 - _LEAST_GAIN) * before:
+            break
+        chosen.append(more)
+    weights = fit(chosen)[1].clip(1e-6) / spread[chosen].clip(1e-12)
+    weighted = [
+        terms[i].model_copy(update={"weight": terms[i].weight * float(w)})
+        for i, w in zip(chosen, weights, strict=True)
+    ]
+    intercept = data.scores.mean() - features[:, chosen].mean(axis=0) @ weights
+    return _linked(data, Combination(terms=tuple(weighted), intercept=intercept))
+
+
+def _linked(data: _Data, combination: Combination) -> Combination:
+    if not data.shared_scale:
+        return combination
+    curve = fit_mapping(_predict(combination, data.values), data.scores)
+    if not isinstance(curve, Logistic) or not curve.end > curve.start:
+        return combination
+    link = Link(start=curve.start, end=curve.end, centre=curve.centre, slope=curve.slope)
+    return combination.model_copy(update={"link": link})
+
+
+def _refit_vqoe(data: _Data) -> tuple[float, Combination]:
+    """The w for which w x geometry + (1 - w) x colour agrees best, with geometry taken back out of `vqoe`."""
+    vqoe, colour = data.values[_VQOE].to_numpy().T
+    geometry = ((vqoe - (1 - VQOE_WEIGHT) * colour) / VQOE_WEIGHT).clip(0)
+    weights = special.expit(np.linspace(-12, 6, 145))
+    mixes = np.outer(geometry, weights) + np.outer(colour, 1 - weights)
+    logs = data.centred(np.log(mixes + 1e-3 * np.median(mixes, axis=0) + 1e-300))
+    weight = float(weights[(data.centred(data.scores) @ logs / logs.std(axis=0).clip(1e-12)).argmin()])
+    shares = weight / VQOE_WEIGHT, 1 - weight - weight * (1 - VQOE_WEIGHT) / VQOE_WEIGHT
+    terms = tuple(Term(metric=name, weight=-share) for name, share in zip(_VQOE, shares, strict=True))
+    return weight, _linked(data, Combination(key="vqoe_fitted", label="VQoE, refitted", terms=terms))
+
+
+def _likeliest(data: _Data) -> list[str]:
+    """The few metrics that could be the best one."""
+    names = list(data.values)
+    columns = _features(data, names)[1].T
+    merits = [
+        spearman(x, data.scores) if data.shared_scale else _within(data, x, pearson).mean() for x in columns
+    ]
+    return [
+        names[i]
+        for i in np.argsort(-np.nan_to_num(merits), kind="stable")[: _RIVALS if data.shared_scale else 1]
+    ]
+
+
+def _within(data: _Data, predicted: NDArray, measure: Callable[[NDArray, NDArray], float]) -> NDArray:
+    """A correlation for each source. A prediction that does not vary there counts as 0."""
+    rows = [data.sources == source for source in np.unique(data.sources)]
+    return np.nan_to_num([measure(predicted[own], data.scores[own]) for own in rows])
+
+
+def _merits(data: _Data, predicted: NDArray) -> NDArray:
+    """For each source, higher is better: less the RMSE or, without a shared scale, the correlation."""
+    if not data.shared_scale:
+        return _within(data, predicted, pearson)
+    return -np.sqrt(np.bincount(data.sources, (predicted - data.scores) ** 2) / np.bincount(data.sources))
+
+
+def _figures(data: _Data, predicted: NDArray) -> dict[str, float]:
+    within = {
+        "pearson_within": _within(data, predicted, pearson).mean(),
+        "spearman_within": _within(data, predicted, spearman).mean(),
+    }
+    if not data.shared_scale:
+        return within
+    rmse = float(np.sqrt(np.mean((predicted - data.scores) ** 2)))
+    return within | {
+        "pearson": pearson(predicted, data.scores),
+        "spearman": spearman(predicted, data.scores),
+        "rmse": rmse,
+    }

@@ -1,0 +1,95 @@
+"""correlate: how well metrics predict subjective scores."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from pointjury.cli.output import JsonFlag, Seed, comma_separated, note, print_json, print_table, short
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer()
+
+
+@app.command()
+def correlate(
+    table: Annotated[Path, Argument(help="A table with a row a stimulus, and its score.")],
+    metrics_table: Annotated[
+        Path | None, Argument(metavar="[METRICS]", help="A table of metrics, if they are not in the first.")
+    ] = None,
+    *,
+    score: Annotated[str, Option(help="The column of scores, in which higher is better.")],
+    metrics: Annotated[str, Option(help="Columns, as A,B. Default: every other column of numbers.")] = "",
+    source: Annotated[str | None, Option(help="The column of sources. Adds agreement within them.")] = None,
+    by: Annotated[str, Option(help="Columns whose groups are correlated apart.")] = "",
+    on: Annotated[str, Option(help="Columns that match the two tables. Default: shared names.")] = "",
+    ci: Annotated[
+        str | None, Option(help="The column of the scores' 95% half-widths. Adds outliers.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", help="Write a report with LaTeX tables and plots into this folder."),
+    ] = None,
+    mapping: Annotated[str, Option(help="From metric to score: logistic, cubic or linear.")] = "logistic",
+    logistic: Annotated[int, Option(help="Parameters of the logistic mapping: 4, 5 or 2.")] = 4,
+    outliers: Annotated[
+        str, Option(help="An outlier misses by `twice` the half-width, or by more than it: `p1401`.")
+    ] = "twice",
+    min_score: Annotated[float | None, Option(help="Keep only the rows with this score or more.")] = None,
+    max_score: Annotated[float | None, Option(help="Keep only the rows with this score or less.")] = None,
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Map each source by the others.")] = False,
+    shared_mapping: Annotated[bool, Option("--shared-mapping", help="One mapping for all groups.")] = False,
+    score_range: Annotated[float, Option(help="Divide the RMSE by this: 4 for a scale of 1 to 5.")] = 1.0,
+    keep_references: Annotated[bool, Option("--keep-references", help="Keep hidden references.")] = False,
+    compare: Annotated[
+        bool, Option("--compare", help="Test the metrics against each other instead.")
+    ] = False,
+    seed: Seed = 0,
+    json: JsonFlag = False,
+) -> None:
+    """How well metrics predict subjective scores."""
+    from pointjury.analysis.correlation import Protocol
+    from pointjury.analysis.correlation.metric_files import GROUP, read_metric_table
+    from pointjury.metric_benchmark import known_metrics, write_benchmark
+
+    protocol = Protocol(logistic, leave_one_out, shared_mapping, score_range, mapping, outliers)
+    read = read_metric_table(
+        table,
+        metrics_table,
+        score=score,
+        metrics=comma_separated(metrics),
+        source=source,
+        by=comma_separated(by),
+        on=comma_separated(on),
+        half_width=ci,
+        keep_references=keep_references,
+        min_score=min_score,
+        max_score=max_score,
+    )
+    for sentence in read.notes:
+        note(sentence)
+    directions = {name: metric.higher_is_better for name, metric in known_metrics(read).items()}
+    found = read.correlate(GROUP, directions, protocol, seed)
+    rows = found.comparisons if compare else found.table
+    if json:
+        print_json(rows.to_dict("records"))
+    elif compare:
+        _print_columns(rows, list(rows.columns))
+    else:
+        within = ["pearson_within", "pearson_within_p", "spearman_within"] if source else []
+        pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
+        further = (
+            ["outlier_ratio", "auc_different", "auc_better"] if rows["outlier_ratio"].notna().any() else []
+        )
+        _print_columns(rows, ["group", "metric", "n", *within, *pooled, *further])
+        for group, metric, sentence in rows.loc[rows["note"] != "", ["group", "metric", "note"]].to_numpy():
+            typer.echo(f"{group}, {metric}: {sentence}")
+    if out is not None:
+        note(f"The report is {write_benchmark(read, out, protocol, seed)}")
+
+
+def _print_columns(table: "pd.DataFrame", columns: list[str]) -> None:
+    print_table(columns, (list(map(short, row)) for row in table[columns].itertuples(index=False)))

@@ -1,0 +1,43 @@
+"""The section of a study's report that fits a metric to its scores."""
+
+from pointjury.analysis.correlation.metric_tests import FEWEST_SOURCES
+from pointjury.files import safe_name
+from pointjury.report.document import Section
+from pointjury.report.fitted import METHOD, add_fitted_metric
+from pointjury.report.study.analysed import AnalysedStudy, where
+
+
+def add_fitted(section: Section, study: AnalysedStudy) -> None:
+    """One fit for each criterion and group. Where no group has enough sources, they are taken together."""
+    section.paragraph(METHOD)
+    outcome, names = study.outcome, study.metric_names
+    sizes = outcome.points.groupby("group", sort=False)["source"].nunique()
+    groups = sizes.index[sizes >= FEWEST_SOURCES].tolist()
+    # Within a source, only the estimate keeps the size of the gaps. `score` stretches them all alike.
+    score = "score" if outcome.shared_scale else study.unit.column
+    scales = outcome.scores[["criterion", "source", "condition", "scale"]]
+    for group in groups or [None]:
+        points = outcome.points if group is None else where(outcome.points, group=group)
+        for criterion, rows in points.groupby("criterion"):
+            stimulus = ["source", "condition"]
+            values = rows.pivot(index=stimulus, columns="metric", values="value")
+            own = rows.drop_duplicates(stimulus).merge(scales).set_index(stimulus)
+            # Scores on separate scales of one source do not compare, so only its largest scale is used.
+            usual = own.groupby("source")["scale"].transform(lambda scale: scale.mode().max())
+            own = own[own["scale"] == usual]
+            table = values.loc[own.index].assign(
+                **{" score": own[score], " source": own.index.get_level_values("source")}
+            )
+            of_group = "" if group is None or len(sizes) == 1 else f" of {group}"
+            add_fitted_metric(
+                section,
+                table.reset_index(drop=True),
+                (" score", " source"),
+                {key: names[key].higher_is_better for key in values},
+                labels=study.labels,
+                measured={key for key in values if not names[key].own},
+                shared_scale=outcome.shared_scale,
+                about=f"the {criterion} scores{of_group}",
+                suffix=f"-{criterion}-{safe_name(str(group))}" if of_group else f"-{criterion}",
+                simulated=study.simulated,
+            )
