@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from pointjury import limits
+from pointjury.errors import PointjuryError
+
 VIDEO_SIZE = 1080  # About a pixel a voxel for a 10-bit cloud.
 VIDEO_RATE = 30  # Frames a second.
 
@@ -23,4 +26,13 @@ class Motion:
         if self.clouds == 1:
             return frames, seconds
         plays = max(1, round(seconds * self.frame_rate / self.clouds)) if self.orbit else 1
+        if self.frame_rate > limits.FRAME_RATE:
+            raise PointjuryError(
+                f"{self.frame_rate:g} frames a second are over the limit of {limits.FRAME_RATE}."
+            )
+        if self.clouds / self.frame_rate > limits.TURN_SECONDS:
+            raise PointjuryError(
+                f"{self.clouds:,} frames at {self.frame_rate:g} a second are over the limit of "
+                f"{limits.TURN_SECONDS} seconds for a clip. Check the frame rate, or shorten the sequence."
+            )
         return plays * self.clouds, plays * self.clouds / self.frame_rate

@@ -7,12 +7,11 @@ import pandas as pd
 
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
-from pointjury.study.answers.backup import ARCHIVE
 from pointjury.study.answers.kept_build import keep_build, read_kept_build
 from pointjury.study.answers.protocol import Protocol, built_stimuli
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import Manifest, read_manifest
-from pointjury.study.build.metric_table import metric_rows, read_metrics
+from pointjury.study.build.metric_table import metric_rows, read_frame_metrics, read_metrics
 from pointjury.study.build.pipeline import measured_manifest
 from pointjury.study.build.recovery import recover_build
 from pointjury.study.config.labels import Labels, read_labels
@@ -35,6 +34,7 @@ UNMEASURED = "Some metrics have not been computed yet. Run pointjury build where
 class AnsweredBuild:
     manifest: Manifest
     metrics: pd.DataFrame  # As `read_metrics` gives them.
+    frame_metrics: pd.DataFrame  # Of sequences. Empty without build/.
     labels: Labels  # As stimuli.csv has them now.
     warnings: list[str]
 
@@ -51,7 +51,9 @@ def answered_build(
         labels = read_labels(study.stimuli)
     except PointjuryError as problem:
         labels, warnings = Labels(), [*warnings, f"No labels are used: {problem}"]
-    return AnsweredBuild(manifest, read_metrics(study, config, metrics), labels, warnings)
+    is_present = bool(manifest.practice.reference.pictures)
+    frames = read_frame_metrics(study) if is_present else pd.DataFrame()
+    return AnsweredBuild(manifest, read_metrics(study, config, metrics), frames, labels, warnings)
 
 
 def _find_build(
@@ -87,7 +89,7 @@ def _present_build(study: StudyFolder, config: StudyConfig) -> tuple[Manifest | 
         manifest = read_manifest(study)
     except PointjuryError:
         return None, []
-    if study.root.parent.name == ARCHIVE:  # A pilot is set aside without its clouds, and is never rebuilt.
+    if study.is_archive:  # A pilot is set aside without its clouds, and is never rebuilt.
         return manifest, []
     try:
         current_manifest(study, config)

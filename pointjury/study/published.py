@@ -18,6 +18,7 @@ from pointjury.tables import csv_text, read_table
 
 RECORD = "report.json"
 
+_FRAMES = "frame-metrics.csv"  # Only where there are sequences.
 _TABLES = ("answers.csv", "participants.csv", "stimuli.csv", "metrics.csv")
 _TEXTS = {"participant", "criterion", "source", "condition", "label", "group", "codec", "device"}
 _TEXTS |= {"reference_side", "failed_checks", "camera_track"}
@@ -47,7 +48,9 @@ def report_files(study: LoadedStudy) -> dict[str, bytes]:
         analysis=study.settings.model_copy(update={"extra_metrics": "", "exclude": []}),
         seed=study.seed,
     )
+    frames = {} if data.frame_metrics.empty else {_FRAMES: csv_text(data.frame_metrics).encode()}
     return {
+        **frames,
         "metrics.csv": csv_text(data.metrics).encode(),
         "stimuli.csv": csv_text(data.stimuli.drop(columns="picture")).encode(),
         RECORD: record.model_dump_json(indent=2).encode(),
@@ -58,14 +61,18 @@ def load_published(path: Path) -> LoadedStudy:
     """Read the zip of `export --format archive`."""
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
-            if max(archive.getinfo(name).file_size for name in (RECORD, *_TABLES)) > limits.TABLE_BYTES:
+            optional = [name for name in archive.namelist() if name == _FRAMES]
+            if (
+                max(archive.getinfo(name).file_size for name in (RECORD, *_TABLES, *optional))
+                > limits.TABLE_BYTES
+            ):
                 raise PointjuryError(
                     f"{path} holds a file over the limit of {limits.TABLE_BYTES // limits.MIB} MiB."
                 )
             record = _Record.model_validate_json(archive.read(RECORD))
             method = study_method(StudyConfig.model_validate(record.method))
-            answers, people, stimuli, metrics = (
-                _read(Path(archive.extract(name, folder))) for name in _TABLES
+            answers, people, stimuli, metrics, *frames = (
+                _read(Path(archive.extract(name, folder))) for name in (*_TABLES, *optional)
             )
     except (zipfile.BadZipFile, KeyError, ValidationError) as problem:
         raise PointjuryError(
@@ -80,6 +87,7 @@ def load_published(path: Path) -> LoadedStudy:
         stimuli=stimuli.assign(picture=""),
         metrics=metrics,
         changes=[],
+        frame_metrics=frames[0] if frames else pd.DataFrame(),
     )
     return LoadedStudy(data, method, record.analysis, record.seed)
 

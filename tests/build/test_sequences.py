@@ -111,3 +111,13 @@ def test_people_who_saw_a_sequence_lock_its_speed(moving):
     set_keys(moving, frame_rate=25)
     with pytest.raises(pj.PointjuryError, match="already seen"):
         pj.build_study(moving)
+
+
+def test_the_report_and_its_archive_plot_the_metrics_over_time(moving, tmp_path):
+    pj.simulate_answers(moving, 4)
+    archive = pj.export_answers(moving, tmp_path / "public.zip", format="archive", simulated=True)
+    report = pj.analyze_study(archive)
+    mild, rough = report.figure("metrics-over-time").axes[0].lines
+    assert list(mild.get_xdata()) == [0, 0.1, 0.2, 0.3] and np.isnan(mild.get_ydata()[1])
+    assert mild.get_ydata()[0] > rough.get_ydata()[0]
+    assert "Mbit/s" in report.page.read_text("utf-8")

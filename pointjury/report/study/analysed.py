@@ -1,6 +1,6 @@
 """All that a study's report is made from, as plain tables and text."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -53,6 +53,8 @@ class StudyData:
     warnings: list[str]
     procedure: str  # What participants saw and did.
     changes: list[str]  # Those of the warnings that say where the study's files have moved on.
+    # Of sequences, one row per measured frame: source, condition, frame, seconds and the metrics.
+    frame_metrics: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
 
 
 @dataclass
@@ -146,7 +148,7 @@ def _renamed(value: Any, names: dict[str, dict[str, str]]) -> Any:
         )
     if is_dataclass(value) and not isinstance(value, type):
         return replace(
-            value, **{field.name: _renamed(getattr(value, field.name), names) for field in fields(value)}
+            value, **{part.name: _renamed(getattr(value, part.name), names) for part in fields(value)}
         )
     if isinstance(value, list):
         return [_renamed(item, names) for item in value]

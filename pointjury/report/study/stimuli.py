@@ -12,6 +12,7 @@ from pointjury.report.cells import number, significant
 from pointjury.report.document import PRINTED_ROWS, Section
 from pointjury.report.marks import name_columns, name_rows
 from pointjury.report.study.analysed import AnalysedStudy
+from pointjury.report.study.over_time import add_over_time
 from pointjury.report.style import WIDTH, Margins, column_room, panels, text_width, wrap_apart
 
 _SOURCES_A_FIGURE, _CONDITIONS_A_FIGURE = 8, 31
@@ -52,6 +53,11 @@ def add_stimuli(section: Section, study: AnalysedStudy) -> None:
         "Points out of frame": stimuli["outside"].map("{:,.0f}".format),
     }
     columns = ["source", "condition", "group", "codec", "points", "bpp", "point_size", "outside"]
+    if "mbit_s" in study.metrics and study.metrics["mbit_s"].notna().any():
+        stimuli = stimuli.merge(study.metrics[["source", "condition", "mbit_s"]], how="left")
+        shown["Bitrate (Mbit/s)"] = stimuli["mbit_s"].map(significant)
+        columns.append("mbit_s")
+    add_over_time(section, study)
     section.table("stimuli", "The stimuli.", stimuli[columns], pd.DataFrame(names | shown), folded=True)
     measured = study.metrics
     keys = [key for key in study.labels if measured[key].notna().any()]

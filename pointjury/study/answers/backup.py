@@ -54,7 +54,7 @@ def archive_answers(folder: str | PathLike[str]) -> Path:
             db.disable_wal()  # Folds in the log of a killed server, and fails if anything has the file open.
         place = StudyFolder(_dated(study.root / ARCHIVE, "", ""))
         place.build.mkdir(parents=True)
-        for path in (study.config, study.stimuli, study.manifest, study.metrics):
+        for path in (study.config, study.stimuli, study.manifest, study.metrics, study.frame_metrics):
             if path.exists():
                 shutil.copy2(path, place.root / path.relative_to(study.root))
         with suppress(PointjuryError):  # A fault in study.toml must not keep the study locked.

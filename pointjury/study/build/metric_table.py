@@ -103,6 +103,17 @@ def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = 
     )
 
 
+def read_frame_metrics(folder: StudyFolder) -> "pd.DataFrame":
+    import pandas as pd
+
+    if not folder.frame_metrics.exists():
+        return pd.DataFrame()
+    table = read_own_table(folder.frame_metrics)
+    return pd.DataFrame(
+        {name: table.text(name) if name in LABELS else table.numbers(name) for name in table.header}
+    )
+
+
 def metric_directions(metrics: "pd.DataFrame", config: StudyConfig) -> dict[str, bool]:
     """Whether higher is better, for each metric of `read_metrics`."""
     lower = set(map(name_key, config.analysis.lower_is_better))

@@ -13,6 +13,7 @@ from pointjury.errors import PointjuryError
 from pointjury.render.motion import VIDEO_RATE, VIDEO_SIZE, Motion
 from pointjury.study.build.manifest import Box, Manifest, Playback
 from pointjury.study.displays.base import PAGE_MODULES, Assets, Display, Shared, spread_frames
+from pointjury.study.displays.rotation import describe_clip
 
 if TYPE_CHECKING:
     from pointjury.render.clip import Clip
@@ -93,8 +94,7 @@ class Video(Display):
         facts = [s.facts for source in manifest.sources for s in (source.reference, *source.stimuli)]
         codings = ", ".join(sorted({each["coding"] for each in facts}))
         text = (
-            f"a full turn as a video ({manifest.frames} frames in {manifest.seconds:g} s; {codings}), "
-            "with all cards within one frame of each other"
+            f"{describe_clip(manifest)} as a video ({codings}), with all cards within one frame of each other"
         )
         if not (lossy := [each for each in facts if each["video_psnr"] is not None]):
             return text
