@@ -65,7 +65,9 @@ def _write_clouds(folder: Path, tenfold: Path) -> None:
 
 def _study(study: Path, clouds: Path, size: str, panels: tuple[int, ...]) -> Iterator[Result]:
     yield _command(f"`init`, {size}", "init", study, "--from", clouds)
-    yield _command(f"`build`, {size}", "build", study)
+    (study / "study.toml").write_text('[analysis]\nmetrics = ["standard"]', encoding="utf-8")
+    yield _command(f"`build`, until it can be served, {size}", "build", study, "--no-metrics")
+    yield _command(f"`build`, the standard metrics after that, {size}", "build", study)
     yield _command(f"`build` with nothing to do, {size}", "build", study)
     for people in panels:
         label, table = f"{size}, {people} people", study / "answers.csv"

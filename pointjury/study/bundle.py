@@ -8,6 +8,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.study.answers.lock import refuse_changes
 from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.manifest import refuse_damaged_media
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import find_study
 
@@ -23,7 +24,9 @@ def bundle_study(folder: str | PathLike[str], output: str | PathLike[str] | None
     if path.suffix.lower() != ".zip" or study.build in path.resolve().parents:
         raise PointjuryError(f"{path} cannot be the bundle. Name a .zip file outside {study.build}.")
     config = read_config(study)
-    refuse_changes(study, config, current_manifest(study, config))
+    manifest = current_manifest(study, config)
+    refuse_changes(study, config, manifest)
+    refuse_damaged_media(study, manifest)
     built = [file for file in sorted(study.build.rglob("*")) if file.is_file() and ".db" not in file.suffix]
     places = {file: file for file in (study.config, study.stimuli, *built)}
     if config.analysis.extra_metrics:  # It may lie anywhere, so it goes where an archive keeps it.

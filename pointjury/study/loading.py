@@ -75,6 +75,7 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
         excluded=excluded,
         stimuli=_stimuli(study, built),
         metrics=built.metrics,
+        frame_metrics=built.frame_metrics,
         metric_names=_metric_names(built.metrics, config),
         demographics={key: question for key, question in asked if key not in free_text},
         warnings=built.warnings + built.manifest.findings,
