@@ -62,12 +62,11 @@ class Texts(Settings):
     help_rate_title: str = _text("Give your rating", "Second instruction for ratings.")
     help_rate: str = _text("Choose the level that fits best. That takes you to the next one.", "Its text.")
     help_slide: str = _text("Move the slider to any point that fits.", "Its text for a continuous scale.")
-    help_rate_look: str = _text("Choose a picture to see it large.", "Third instruction's text for ratings.")
+    help_rate_look: str = _text("Click a picture to see it large.", "Third instruction's text for ratings.")
+    help_rate_look_touch: str = _text("Tap a picture to see it large.", "The same on a touch screen.")
     help_rate_keys: str = _text("Keyboard: the number of a level chooses it.", "Under those instructions.")
     help_pair_title: str = _text("Choose one", "Second instruction for pairs.")
-    help_pair: str = _text(
-        "Choose a picture, or the button under it. If unsure, go by your gut.", "Its text."
-    )
+    help_pair: str = _text("Choose a picture, or the button under it. If you are unsure, guess.", "Its text.")
     help_pair_look: str = _text(
         "The button in a picture's corner shows it large.", "Third instruction's text for pairs."
     )
