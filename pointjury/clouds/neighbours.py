@@ -150,8 +150,13 @@ def _ties(tree: Tree, queries: np.ndarray, step: float, state: Search, found: Ti
 def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -> int:
     """Find the `k` nearest points, and return how many were kept.
 
-    Points whose squared distance is more than `slack` above the nearest's may be left out. The search starts
-    in the query's own leaf, and climbs only until the ball that can still hold a neighbour lies in one cell.
+    Points whose squared distance is more than `slack` above the nearest's may be left out. `bound` is the
+    squared radius of the ball that can still hold a neighbour: the k-th distance so far, or the nearest plus
+    `slack` if that is less. A node whose box lies beyond it is skipped, and of two children the nearer is
+    searched first, since that shrinks the ball soonest.
+
+    The search starts in the query's own leaf and climbs, searching each sibling on the way, until the ball
+    lies inside one cell. That usually takes a few levels, however deep the tree is.
     """
     nodes, stack, gaps = tree.nodes, state.stack, state.gaps
     point = (query[0], query[1], query[2])

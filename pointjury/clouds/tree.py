@@ -1,4 +1,16 @@
-"""A k-d tree that halves each node's tight box, so that far outliers and empty space cost a few levels."""
+"""A k-d tree that halves each node's tight box, so that far outliers and empty space cost a few levels.
+
+A node holds a run of the points. It is split at the middle of its box's longest side, until a run fits a
+leaf. Unlike a split at the median, that needs no sorting and keeps boxes near cubes, which is what lets a
+search prune. A surface of n points gives a depth of about log2(n / LEAF_SIZE).
+
+Each node has two boxes, for the two bounds of a search (see `neighbours.search`):
+
+- Its tight *box* bounds from below. No point of the node is nearer to a query q than the box is, and that
+  squared distance is the sum over the axes of max(low - q, 0, q - high)^2.
+- Its *cell* is all the space between its ancestors' splitting planes. Cells do not overlap, so if a ball
+  around q lies inside a cell, no point outside that node can be in the ball.
+"""
 
 from typing import NamedTuple
 
