@@ -23,6 +23,7 @@ from .demo.study import make_demo as make_demo
 from .doctor import examine_machine as examine_machine
 from .errors import PointjuryError as PointjuryError
 from .metric_benchmark import report_correlations as report_correlations
+from .metrics.dataset import measure_table as measure_table
 from .metrics.measure import Reference as Reference
 from .metrics.measure import measure_files as measure_files
 from .metrics.registry import Metric as Metric

@@ -90,6 +90,7 @@ def test_single_commands(clouds, monkeypatch):
     follow("docs/rendering.md", leave_out=["demo"])  # tests/demo runs it.
     assert Path("pictures/loot/rotation.gif").is_file()
     monkeypatch.chdir(clouds)
+    Path("pairs.csv").write_text(blocks("docs/metrics.md", "csv")[0])
     follow("docs/metrics.md")
 
 

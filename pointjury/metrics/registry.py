@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pointjury.errors import PointjuryError
+from pointjury.files import fingerprint
+from pointjury.metrics.measurement import NotApplicable
 
 if TYPE_CHECKING:
     from pointjury.metrics.geometry import Distances
@@ -146,7 +150,8 @@ def select_metrics(selection: Selection = None, *, views: bool = True) -> list[M
     """The chosen metrics, each once and in the order given.
 
     `selection` holds keys, "standard" (the default: the point, colour and view metrics, and those that
-    packages add) or "all". `views=False` leaves out the metrics that need pictures.
+    packages add), "all", or the .json file of a fitted metric.
+    `views=False` leaves out the metrics that need pictures.
     """
     names = selection.split(",") if isinstance(selection, str) else selection
     chosen = {
@@ -160,12 +165,40 @@ def _named(name: str | Metric) -> list[Metric]:
         return [name]
     if metric := find_metric(name):
         return [metric]
+    if _plain(name).endswith(".json"):
+        return [_fitted_metric(Path(name.strip()))]
     if _plain(name) == "standard":
         return [*BUILT_IN, *_added_metrics()]
     if _plain(name) == "all":
         return declared_metrics()
     keys = ", ".join(metric.key for metric in declared_metrics())
     raise PointjuryError(f"There is no metric '{name.strip()}'. Choose standard, all, or some of: {keys}.")
+
+
+def _fitted_metric(path: Path) -> Metric:
+    """The combination of other metrics that is saved at `path`."""
+    from pointjury.combination import read_combination
+
+    saved = read_combination(path)
+    if find_metric(saved.key) or saved.key.lower() in RESERVED:
+        raise PointjuryError(f"{path}: the key '{saved.key}' is taken. Give the fitted metric another.")
+    inputs = {name: metric for name in saved.inputs if (metric := find_metric(name))}
+    if unknown := [name for name in saved.inputs if name not in inputs]:
+        raise PointjuryError(
+            f"{path} needs '{unknown[0]}', which pointjury does not measure. Fit it without."
+        )
+
+    def compute(pair: Pair) -> float:
+        value = saved.predict({name: metric.compute(pair) for name, metric in inputs.items()})
+        if math.isnan(value):
+            raise NotApplicable("one of its terms is undefined")
+        return value
+
+    needs = tuple(need for need in NEEDS if any(need in metric.needs for metric in inputs.values()))
+    version = fingerprint(
+        saved.model_dump(), [(metric.version, metric.package) for metric in inputs.values()]
+    )
+    return Metric(saved.key, saved.label, True, "", needs, compute, "fitted combination of metrics", version)
 
 
 def _plain(name: str) -> str:

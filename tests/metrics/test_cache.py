@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.combination import Combination, Term
 from pointjury.errors import PointjuryError
 from pointjury.metrics.cache import MetricCache, pair_key
 from pointjury.metrics.measure import Reference
@@ -65,3 +66,22 @@ def test_choosing_metrics():
 def test_frames_pool_as_the_mean_of_their_decibels(decibels, pooled):
     frames = [Measurement({"points": 10, "bpp": 1, "d1_psnr": value}) for value in decibels]
     assert pool_frames(frames) == pytest.approx({"points": 10, "d1_psnr": pooled}, nan_ok=True)
+
+
+def test_a_fitted_metric_is_measured_and_measured_again_when_it_is_refitted(tmp_path):
+    def save(metric, weight):
+        path.write_text(
+            Combination(terms=[Term(metric=metric, weight=weight)], intercept=1).model_dump_json()
+        )
+        return select_metrics(f"hd,{path}")
+
+    path, raised = tmp_path / "fitted-metric.json", Cloud(PLANE.points + np.float32([0, 0, 2]))
+    cache = MetricCache(tmp_path / "cache")
+    for weight, expected in [(-2, -7), (3, 13)]:
+        values = cache.measure(
+            PAIR, save("CD", weight), lambda missing: Reference(PLANE).measure(raised, metrics=missing)
+        )
+        assert values["fitted"] == expected
+    assert "no colour" in Reference(PLANE).measure(raised, metrics=save("pcqm", 1)).reasons["fitted"]
+    with pytest.raises(PointjuryError, match="needs 'mine'"):
+        save("mine", 1)

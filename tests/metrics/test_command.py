@@ -12,7 +12,7 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import measure_files, measure_rows
-from pointjury.metrics.registry import BUILT_IN
+from pointjury.metrics.registry import BUILT_IN, EXTENDED
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text(encoding="utf-8")
 
@@ -116,7 +116,7 @@ def test_a_broken_added_metric_is_named(cli, files, tmp_path, metric, message):
 
 
 def test_the_manual_lists_each_metric_as_it_is_declared():
-    for metric in BUILT_IN:
+    for metric in BUILT_IN + EXTENDED:
         better = "higher" if metric.higher_is_better else "lower"
         cells = f"| `{metric.key}` | {metric.label} | {metric.unit} | {better} | {', '.join(metric.needs)} |"
         assert " ".join(cells.split()) in MANUAL
