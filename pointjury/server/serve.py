@@ -48,7 +48,7 @@ def serve_study(
     with listen(host, port) as listener:
         app = create_app(study)
         served = app.extensions["pointjury"]
-        with closing(served.store), sole_use(study):
+        with closing(served.store), sole_use(study), closing(served.jobs):
             root = _root_url(host, listener.getsockname()[1])
             panel = f"{root}?{quote(served.config.recruiting.id_parameter)}=" + "{{%PROLIFIC_PID%}}"
             links = Links(root, f"{root}dashboard/{served.store.dashboard_secret}/", panel)

@@ -2,7 +2,9 @@
 
 import hmac
 import io
+import re
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +12,22 @@ from flask import Blueprint, abort, redirect, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from pointjury.errors import PointjuryError
+from pointjury.report.folder import PAGE, is_simulated, report_folder
 from pointjury.study.answers.backup import backup_answers
-from pointjury.study.answers.export_formats import EXPORTS, exports_for
-from pointjury.study.answers.participation import read_participation
+from pointjury.study.answers.exclusions import configured_exclusions, set_exclusion
+from pointjury.study.answers.export_formats import exports_for
+from pointjury.study.answers.participation import Participation, answers_state, read_participation
+from pointjury.study.build.manifest import BuiltSource
+from pointjury.web.background import Outcome
 from pointjury.web.gallery import read_gallery
+from pointjury.web.paging import Paged
 from pointjury.web.questionnaire import questionnaire
+from pointjury.web.score_panels import score_axis
 from pointjury.web.served import served
 
-LISTED_PEOPLE = 50
+ROWS_A_PAGE = 50
+STIMULI_A_PAGE = 150
+LONGEST_REASON = 500
 # The report is one file, so its styles and figures are inline. It runs no script.
 REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
 
@@ -45,15 +55,16 @@ def add_slash() -> ResponseReturnValue:
 
 @dashboard.get("/")
 def overview() -> ResponseReturnValue:
-    study = served()
-    participation = read_participation(
-        study.folder, study.config.recruiting.idle_minutes, simulated=_simulated()
-    )
-    listed = None if "everyone" in request.args else LISTED_PEOPLE
+    study, participation, flags = served(), _participation(), _flags()
+    flagged = [person for person in participation.people if person.name in (flags.result or ())]
     return _page(
         "overview",
         participation=participation,
-        people=participation.people[:listed],
+        flags=flags,
+        excluded=configured_exclusions(study.config),
+        flagged=len(flagged),
+        people=Paged(flagged if "flagged" in request.args else participation.people, ROWS_A_PAGE),
+        sources=Paged(list(study.store.planner.conditions), ROWS_A_PAGE, "sources"),
         vacancy=study.store.vacancy(),
     )
 
@@ -64,20 +75,38 @@ def recruiting() -> ResponseReturnValue:
     return redirect("./", 303)
 
 
+@dashboard.get("/participant")
+def participant() -> ResponseReturnValue:
+    people = {person.name: person for person in _participation().people}
+    person = people.get(request.args["name"]) or abort(404)
+    excluded = configured_exclusions(served().config)
+    return _page(
+        "participant", person=person, flags=_flags(), excluded=excluded, longest_reason=LONGEST_REASON
+    )
+
+
+@dashboard.post("/participant")
+def leave_out() -> ResponseReturnValue:
+    """Without a reason, the person is taken back."""
+    reason = request.form.get("reason")
+    if reason is not None and not 0 < len(reason.strip()) <= LONGEST_REASON:
+        raise PointjuryError(f"Go back, and give a reason of at most {LONGEST_REASON} characters.")
+    set_exclusion(served().folder, request.args["name"], reason and reason.strip())
+    return redirect(f"participant?{request.query_string.decode()}", 303)
+
+
 @dashboard.get("/scores")
 def scores() -> ResponseReturnValue:
-    return _page("scores", fits=None)
-
-
-@dashboard.get("/scores-now")
-def scores_now() -> ResponseReturnValue:
-    return _page("scores", fits=served().jobs.scores(_simulated()))
+    sources = _page_of_sources()
+    names = [source.name for source in sources.items]
+    fits = served().jobs.latest("scores", renew=True, simulated=_simulated(), sources=names)
+    return _page("scores", fits=fits, sources=sources, score_axis=score_axis)
 
 
 @dashboard.get("/stimuli")
 def stimuli() -> ResponseReturnValue:
-    study = served()
-    return _page("stimuli", gallery=read_gallery(study.folder, study.manifest))
+    sources = _page_of_sources()
+    return _page("stimuli", gallery=read_gallery(served().folder, sources.items), sources=sources)
 
 
 @dashboard.get("/pictures/<path:name>")
@@ -87,33 +116,44 @@ def picture(name: str) -> ResponseReturnValue:
 
 @dashboard.get("/results")
 def results() -> ResponseReturnValue:
+    study = served()
+    page = report_folder(study.folder.report, simulated=_simulated()) / PAGE
+    made = page.is_file() and is_simulated(page) == _simulated()
     return _page(
         "results",
-        exports=exports_for(served().method.column),
-        has_report=(served().folder.report / "index.html").exists(),
+        exports=exports_for(study.method.column),
+        has_answers=answers_state(study.folder, _simulated()) is not None,
+        report_link=_report_link(page),
+        report_time=datetime.fromtimestamp(page.stat().st_mtime, UTC) if made else None,
     )
 
 
 @dashboard.post("/analyze")
 def analyze() -> ResponseReturnValue:
-    served().jobs.run("analyze", simulated=_simulated())
-    return redirect("report/index.html", 303)
+    _demand_answers()
+    return redirect(_report_link(Path(served().jobs.run("analyze", simulated=_simulated()))), 303)
 
 
 @dashboard.get("/report/<path:name>")
 def report(name: str) -> ResponseReturnValue:
-    response = send_from_directory(served().folder.report, name)
+    response = send_from_directory(served().folder.report, name, conditional=False)
     response.headers["Content-Security-Policy"] = REPORT_POLICY
+    if name.endswith(PAGE):  # The file itself gets no link, since it is passed on and the link is secret.
+        query = "?simulated" if is_simulated(served().folder.report / name) else ""
+        link = render_template("dashboard/back.html", link=f"{'../' * (1 + name.count('/'))}results{query}")
+        response.direct_passthrough = False
+        response.data = re.sub(b"<body[^>]*>", lambda body: body[0] + link.encode(), response.data, count=1)
     return response
 
 
 @dashboard.get("/export")
 def export() -> ResponseReturnValue:
     name = request.args.get("format", "csv")
-    if name not in EXPORTS:
-        abort(404)
+    chosen = exports_for(served().method.column).get(name) or abort(404)
+    if name != "participants" or not _participation().people:
+        _demand_answers()
     with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, f"{'simulated-' * _simulated()}answers-{name}{EXPORTS[name].suffix}")
+        path = Path(scratch, f"{'simulated-' if _simulated() else ''}answers-{name}{chosen.suffix}")
         served().jobs.run("export", out=str(path), format=name, simulated=_simulated())
         return _download(path)
 
@@ -131,6 +171,30 @@ def _download(path: Path) -> ResponseReturnValue:
 
 def _simulated() -> bool:
     return "simulated" in request.args
+
+
+def _participation() -> Participation:
+    study = served()
+    return read_participation(study.folder, study.config.recruiting.idle_minutes, simulated=_simulated())
+
+
+def _flags() -> Outcome:
+    """Screening runs only for a page that is open and updating itself."""
+    return served().jobs.latest("flags", renew="live" in request.args, simulated=_simulated())
+
+
+def _page_of_sources() -> Paged[BuiltSource]:
+    sources = served().manifest.sources
+    return Paged(sources, max(1, STIMULI_A_PAGE // max(1 + len(source.stimuli) for source in sources)))
+
+
+def _report_link(page: Path) -> str:
+    return page.relative_to(served().folder.root).as_posix()
+
+
+def _demand_answers() -> None:
+    if answers_state(served().folder, _simulated()) is None:
+        raise PointjuryError(f"There are no {'simulated' if _simulated() else 'real'} answers yet.")
 
 
 def _page(name: str, **values: Any) -> str:

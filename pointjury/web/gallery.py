@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from pointjury.metrics.registry import declared_metrics
-from pointjury.study.build.manifest import BuiltSource, BuiltStimulus, Manifest
+from pointjury.study.build.manifest import BuiltSource, BuiltStimulus
 from pointjury.study.build.metric_table import LABELS
 from pointjury.study.folder import StudyFolder
 from pointjury.tables import read_own_table
@@ -21,9 +21,12 @@ class GalleryEntry:
     headline: dict[str, float]
 
 
-def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSource, list[GalleryEntry]]]:
+def read_gallery(
+    folder: StudyFolder, sources: list[BuiltSource]
+) -> list[tuple[BuiltSource, list[GalleryEntry]]]:
     """Each source with its reference and then its stimuli."""
-    table = read_own_table(folder.metrics)
+    table, wanted = read_own_table(folder.metrics), {source.name for source in sources}
+    table = table.keep(row for row, name in enumerate(table.text("source")) if name in wanted)
     labels = {
         metric.key: f"{metric.label} ({metric.unit})".removesuffix(" ()") for metric in declared_metrics()
     }
@@ -44,5 +47,5 @@ def read_gallery(folder: StudyFolder, manifest: Manifest) -> list[tuple[BuiltSou
 
     return [
         (source, [entry(source, stimulus) for stimulus in (source.reference, *source.stimuli)])
-        for source in manifest.sources
+        for source in sources
     ]

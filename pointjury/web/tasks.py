@@ -12,6 +12,7 @@ TASKS = {
     "analyze": lambda **options: str(pointjury.analyze_study(**options).page),
     "export": lambda **options: str(pointjury.export_answers(**options)),
     "scores": live_scores.live_scores,
+    "flags": live_scores.live_flags,
 }
 
 if __name__ == "__main__":

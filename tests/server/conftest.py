@@ -17,6 +17,7 @@ def launch(tmp_path):
 
     def stop(name="study"):
         if name in apps:
+            apps[name].study.jobs.close()
             apps.pop(name).study.store.close()
 
     start.stop = stop

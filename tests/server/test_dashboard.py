@@ -2,19 +2,21 @@ import html
 import io
 import re
 import shutil
+import time
 
 import pandas as pd
 import pytest
 
 from pointjury.analysis.rankings import rankings_by_question
 from pointjury.analysis.scores import score_rankings
-from pointjury.study.answers import read_answers
+from pointjury.study.answers import read_answers, read_participants
 from pointjury.study.answers.database import snapshot
 from pointjury.study.answers.participation import AnswerCount, read_participation
 from pointjury.study.live_scores import live_scores
 from pointjury.study.simulate import simulate_answers
+from pointjury.web.score_panels import score_axis
 from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
-from tests.server.serving import Server, ranked
+from tests.server.serving import Server, Visitor, ranked
 from tests.server.studies import make_study
 
 
@@ -113,6 +115,61 @@ def test_live_scores_are_those_of_the_analysis(tmp_path):
     assert live_scores(folder) == []
 
 
+def eventually(client, path, wanted):
+    """The words of a page, once the work that it started in the background has put `wanted` there."""
+    deadline = time.monotonic() + 200
+    while wanted not in (page := words(client.get(path))):
+        assert time.monotonic() < deadline, page
+        time.sleep(0.1)
+    return page
+
+
+def test_flags_show_as_they_arise_and_a_person_can_be_left_out_and_taken_back(launch):
+    app = launch("[checks]\nbrightness = true")
+    client, person = joined(app), f"{home(app)}participant?name=p0001"
+    client.post("/api/check", json={"name": "brightness", "right": 0})
+    finish(client)
+    assert "p0001 Finished Flagged" in eventually(client, home(app) + "?live", "1 flagged")
+    assert "Failed: brightness." in words(client.get(person))
+    assert client.post(person, data={"reason": " "}).status_code == 409
+    client.post(person, data={"reason": "<b>dim"})
+    assert "Reason: <b>dim" in words(client.get(person))
+    assert read_participants(app.study.folder)["excluded"].tolist() == ["<b>dim"]
+    assert "p0001 Finished Left out" in words(client.get(home(app)))
+    client.post(person)
+    assert read_participants(app.study.folder)["excluded"].isna().all()
+
+
+def test_long_lists_come_a_page_at_a_time(launch):
+    app = launch(sources=[f"source{n:02d}" for n in range(60)])
+    client = app.test_client()
+    for _ in range(51):
+        joined(app)
+    first, second = (words(client.get(home(app) + query)) for query in ("", "?page=2&sources=2"))
+    assert ("p0051" in first, "p0001" in first, "source59" in first) == (True, False, False)
+    assert ("p0051" in second, "p0001" in second, "source59" in second) == (False, True, True)
+    pages = [re.findall(r"<h2>(source\d+)", client.get(f"{home(app)}stimuli?page={n}").text) for n in (1, 2)]
+    assert len(pages[0]) == 37 and pages[0] + pages[1] == [
+        source.name for source in app.study.manifest.sources
+    ]
+
+
+def test_one_wide_interval_does_not_flatten_a_panel():
+    scores = [{"estimate": x, "low": x - 0.2, "high": x + 0.2} for x in (-1.0, 0.0, 1.0)]
+    scores.append({"estimate": 0.5, "low": -80.0, "high": 80.0})
+    axis = score_axis(scores, None)
+    assert axis.percent(1) - axis.percent(-1) > 70 and axis.percent(80) == 100
+
+
+def test_it_speaks_of_its_own_buttons_and_is_right_about_the_link(launch):
+    app = launch("[recruiting]\nrequire_id = true")
+    client = app.test_client()
+    assert "Only people whose link carries PROLIFIC_PID can join" in words(client.get(home(app)))
+    assert "Make the report" not in words(client.get(home(app) + "results"))
+    refused = client.post(home(app) + "analyze")
+    assert refused.status_code == 409 and "--simulated" not in refused.text
+
+
 def test_exports_and_backups_download(app, tmp_path):
     client = app.test_client()
     nothing = client.get(home(app) + "export")
@@ -138,7 +195,26 @@ def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.goto(server.dashboard.rstrip("/"))
-        page.get_by_role("button", name="Close the study").click()
+        close = page.get_by_role("button", name="Close the study")
+        close.click(trial=True)
+        box = close.bounding_box()
+        close.click()
+        # The second click of a double click, on the button that has taken this one's place.
+        page.get_by_role("button", name="Open the study").wait_for()
+        hit = "([x, y]) => document.getAnimations().length && document.elementFromPoint(x, y).tagName"
+        assert page.evaluate(hit, [box["x"] + 20, box["y"] + 10]) != "BUTTON"
+
+        selected = "getSelection().toString()"
+        page.clock.install()
+        for number in (1, 2):
+            Visitor(server.dashboard).opener.open(server.dashboard + "recruiting", b"state=open").close()
+            Visitor(server.url).call("api/join", {"consent": True, "panel_id": f"panel-{number}"})
+            if number == 1:
+                page.reload()
+                page.get_by_text("panel-1").select_text()
+        page.clock.run_for(11_000)
+        page.get_by_text("panel-2").wait_for()
+        assert page.evaluate(selected) == "panel-1"
         page.get_by_role("link", name="Show the simulated ones").click()
         for tab, content in (
             ("Progress", "progress"),
@@ -154,6 +230,8 @@ def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
         page.get_by_role("button", name="Make the report").click()
         page.wait_for_url("**/report/index.html")
         expect(page.locator("body")).to_contain_text(re.compile("simulated", re.I))
+        page.get_by_role("link", name="Back to the dashboard").click()
+        expect(page.locator("time")).to_contain_text("UTC")
         page.goto(server.dashboard + "preview/")
         page.get_by_role("button", name="I agree").wait_for()
         browser.close()
