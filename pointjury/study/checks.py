@@ -68,18 +68,18 @@ def after_answer(results: Results, question: Question, response: Response) -> Re
     return {**results, key: results.get(key, 0) + int(not right)}
 
 
-def failures(results: Results) -> list[str]:
+def failures(results: Results) -> str:
     """The checks that a person failed, in words."""
     failed = [name for name in ("screen_size", *PICTURES) if results.get(f"{name}_passed") is False]
     missed = [role for role in ATTENTION_ROLES if results.get(f"{role}_missed")]
-    return [name.replace("_", " ") for name in failed] + [f"{role} question" for role in missed]
+    return ", ".join([name.replace("_", " ") for name in failed] + [f"{role} question" for role in missed])
 
 
 def screen_out_reason(results: Results, checks: Checks) -> str | None:
     """Why this person is sent away, if they are."""
     misses = results.get("gold_missed", 0) + results.get("trap_missed", 0)
     failed = any(value is False for value in results.values()) or misses >= MISSES_TO_SCREEN_OUT
-    return ", ".join(failures(results)) if failed and checks.screen_out_url else None
+    return failures(results) if failed and checks.screen_out_url else None
 
 
 def with_attention_questions(plan: list[Question], method: Method, seat: int) -> list[Question]:
@@ -97,7 +97,12 @@ def with_attention_questions(plan: list[Question], method: Method, seat: int) ->
         after = start + shuffled(max(1, end - start), *seed, stretch)[0]
         check, before = method.check(role, seat + turn), plan[after]
         # It keeps the details of the question before, such as the side of the reference.
-        details = before.details | {"checked_card": check.card, "instruction": check.instruction}
+        details = {
+            **before.details,
+            **check.details,
+            "checked_card": check.card,
+            "instruction": check.instruction,
+        }
         details |= {"lowest_right": check.lowest, "highest_right": check.highest}
         mixed.insert(
             after + 1,

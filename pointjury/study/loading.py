@@ -20,7 +20,7 @@ from pointjury.study.build.metric_table import metric_directions
 from pointjury.study.config.study_toml import Analysis, StudyConfig, read_config
 from pointjury.study.folder import StudyFolder, find_study
 from pointjury.study.methods.base import Method
-from pointjury.study.procedure import describe_procedure
+from pointjury.study.procedure import describe_checks, describe_procedure
 
 LAB = "lab"  # The column of participants that says which of the merged runs they took part in.
 
@@ -58,6 +58,7 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
             f"{study.config}: exclude names {listed(sorted(unknown), 5)}, who did not take part. Correct or "
             "remove that."
         )
+    checks = describe_checks(people)
     people = people[~people["participant"].isin(excluded)]
     if not (people["answered"] > 0).any():
         raise PointjuryError(f"{study.root}: everyone who answered is left out by name. Take someone back.")
@@ -81,7 +82,8 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
         warnings=built.warnings + built.manifest.findings,
         procedure=describe_procedure(
             built.manifest, protocols[-1], config, simulated=simulated, earlier=protocols[:-1]
-        ),
+        )
+        + checks,
         changes=built.warnings,
     )
     return LoadedStudy(data, protocols[-1].method(), config.analysis, config.seed)

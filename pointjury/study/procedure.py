@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
+
 from pointjury.report.cells import counted, listed
 from pointjury.study.answers.protocol import Protocol
 from pointjury.study.build.description import describe_stimuli
 from pointjury.study.build.manifest import BuiltSource, Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
+
+# By the column of the participants that holds each one's result.
+CHECKS = {
+    "check_screen_size_passed": "the size of their screen, against a bank card",
+    "check_acuity_passed": "their acuity, with Landolt rings",
+    "check_colour_vision_passed": "their red-green colour vision, with generated plates",
+    "check_brightness_passed": "their screen's brightness, with faint shapes",
+    "check_gold_missed": "their judgement, with gold questions",
+    "check_trap_missed": "their attention, with trap questions",
+}
 
 
 def describe_procedure(
@@ -35,6 +47,18 @@ def describe_procedure(
             "Participants first trained on a source that was not in the test, which was not counted."
         )
     return " ".join([*sentences, *_additions([*earlier, protocol])])
+
+
+def describe_checks(people: pd.DataFrame) -> str:
+    """Further sentences, on the checks that `read_participants`' people took. "" if they took none."""
+    taken = [words for column, words in CHECKS.items() if column in people]
+    if not taken:
+        return ""
+    failed, sent_away = (people["failed_checks"] != "").sum(), people["screened_out"].notna().sum()
+    return (
+        f" The page checked {'; '.join(taken)}. Of {counted(len(people), 'participant')} who consented, "
+        f"{failed} failed a check, and {sent_away} of those could not go on."
+    )
 
 
 def _shown_sources(manifest: Manifest, protocol: Protocol) -> list[BuiltSource]:

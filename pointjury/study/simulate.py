@@ -16,7 +16,7 @@ from pointjury.study.answers.lock import design_in_force
 from pointjury.study.answers.protocol import current_protocol
 from pointjury.study.answers.simulated import Session, add_simulated
 from pointjury.study.answers.store import Arrival
-from pointjury.study.build.manifest import REFERENCE
+from pointjury.study.build.manifest import PRACTICE, REFERENCE
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.build.pipeline import measured_manifest
 from pointjury.study.config.study_toml import StudyConfig, read_config
@@ -66,6 +66,8 @@ def simulate_answers(
 def simulated_worths(metrics: pd.DataFrame) -> Worths:
     """The log-worth of each (criterion, source, condition), with the reference at 0."""
     worths: Worths = {}
+    for criterion in OPINIONS:  # Gold and trap questions show the best and the worst training stimulus.
+        worths |= {(criterion, PRACTICE, "best"): 0.0, (criterion, PRACTICE, "worst"): -4 * SPREAD}
     for source, rows in metrics.groupby("source"):
         for criterion, keys in OPINIONS.items():
             columns = [rows[key].to_numpy(float) for key in keys if key in rows]

@@ -1,7 +1,7 @@
 """The participant's routes, and the dashboard's preview. docs/answers.md gives their shapes."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from flask import (
     Blueprint,
@@ -17,6 +17,7 @@ from pydantic import BaseModel, Field, StrictBool, StringConstraints, Validation
 
 from pointjury.study.answers.schema import participant_name
 from pointjury.study.answers.store import Arrival
+from pointjury.study.checks import Posted, judged, next_check
 from pointjury.study.config.study_toml import Demographic
 from pointjury.study.methods.base import Refusal
 from pointjury.web.cookie import TICKET
@@ -30,6 +31,7 @@ PLACEHOLDER = re.compile(r"\$?[{\[%].*[}\]%]")  # {{%PROLIFIC_PID%}}, ${id}, [ID
 
 questionnaire = Blueprint("questionnaire", __name__)
 
+Body = TypeVar("Body", bound=BaseModel)
 FreeText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TEXT)]
 
 
@@ -95,6 +97,11 @@ def join() -> Response:
 @questionnaire.get("/api/question")
 def question() -> Response:
     study = _study()
+    participant, results, screened_out = study.store.checks(study.cookie.token())
+    if screened_out:
+        return jsonify(study.screened_out(participant.panel_id))
+    if participant.shown_at is None and (check := next_check(study.config.checks, results)):
+        return jsonify(check=check)
     participant, upcoming = study.store.upcoming(study.cookie.token())
     if not upcoming:
         return jsonify(study.done(participant_name(participant.id), participant.total, participant.panel_id))
@@ -105,6 +112,15 @@ def question() -> Response:
 def answer() -> Response:
     study = _study()
     study.store.answer(study.cookie.token(), json_body())
+    return jsonify(stored=True)
+
+
+@questionnaire.post("/api/check")
+def check() -> Response:
+    study, result = _study(), _read_body(Posted).root
+    if result.name not in study.config.checks.before_questions:
+        raise Refusal("invalid", "This study has no such check.")
+    study.store.add_check(study.cookie.token(), judged(result, study.config.checks))
     return jsonify(stored=True)
 
 
@@ -140,12 +156,16 @@ def _study() -> ServedStudy:
     return served().preview if request.blueprint == "dashboard.preview" else served()
 
 
-def _read_joining(demographics: list[Demographic]) -> Joining:
+def _read_body(model: type[Body]) -> Body:
     try:
-        joining = Joining.model_validate(json_body())
+        return model.model_validate(json_body())
     except ValidationError as error:
         problem = error.errors()[0]
         raise Refusal("invalid", f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+
+
+def _read_joining(demographics: list[Demographic]) -> Joining:
+    joining = _read_body(Joining)
     if not joining.consent:
         raise Refusal("invalid", "Nobody can join without consent.")
     for asked in demographics:

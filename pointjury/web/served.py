@@ -10,7 +10,7 @@ from flask import current_app
 
 from pointjury import limits
 from pointjury.study.answers.store import AnswerStore, card_ids, question_id
-from pointjury.study.build.manifest import BuiltSource, Manifest, Media
+from pointjury.study.build.manifest import PRACTICE, BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import Recruiting, StudyConfig
 from pointjury.study.design.planner import card_media, expected_session
 from pointjury.study.displays import find_display
@@ -40,9 +40,13 @@ class ServedStudy:
         self.questions, _, self.minutes = expected_session(self.config, manifest)
         self._requirements = self.display.requirements(manifest)
         self.page_modules = {"method": self.method.page_module, "display": self.display.page_module}
-        self._example = self.store.planner.questions(0)[0]
+        plan = self.store.planner.questions(0)
+        self._example = plan[0]
+        self._pictures = max(len(q.conditions) + (1 if q.criterion == "similarity" else 0) for q in plan)
         self._sources = {source.name: source for source in manifest.sources}
         self._media = {source.name: card_media(source) for source in manifest.sources}
+        training = self._sources[PRACTICE] = manifest.practice
+        self._media[PRACTICE] = {"best": training.stimuli[0].media, "worst": training.stimuli[-1].media}
 
     @cached_property
     def preview(self) -> "ServedStudy":
@@ -75,6 +79,7 @@ class ServedStudy:
             "total": self.questions,
             "minutes": max(1, round(self.minutes)),
             "display": self.display.page(manifest.playback_of(manifest.practice)) | self._requirements,
+            "pictures": self._pictures,
             "page": config.page.model_dump(),
             "practice": self._practice() if config.page.practice else None,
             "study": self.cookie.family,
@@ -92,6 +97,8 @@ class ServedStudy:
         question, name = upcoming[0], question_id(tag, number)
         reply = self._page(name, question, self._sources[question.source], self._cards(question))
         reply |= {"number": number, "total": total, "participant": tag}
+        if instruction := question.details.get("instruction"):
+            reply["lesson"] = instruction
         for following in upcoming[1:2]:
             files = self._cards(following)
             if following.criterion == "similarity":
@@ -107,6 +114,9 @@ class ServedStudy:
             "completion_url": _with_id(self.config.recruiting.completion_url, panel_id),
             "completion_code": self.config.recruiting.completion_code,
         }
+
+    def screened_out(self, panel_id: str | None) -> Json:
+        return {"screened_out": True, "url": _with_id(self.config.checks.screen_out_url, panel_id)}
 
     def _cards(self, question: Question) -> list[Media]:
         return [self._media[question.source][condition] for condition in question.conditions]

@@ -115,7 +115,7 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
     if study.excluded:
         left_out = pd.DataFrame(study.excluded.items(), columns=["participant", "reason"])
         caption = (
-            "Participants whom the researchers left out by name. Nothing else in this report counts them."
+            "Participants whom the researchers left out, and why. Nothing else in this report counts them."
         )
         section.table("excluded", caption, left_out, left_out.rename(columns=str.capitalize))
     doubtful = screening[screening["flagged"] | ~screening["finished"]]

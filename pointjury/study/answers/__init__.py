@@ -12,6 +12,7 @@ from pointjury.study.answers.database import snapshot
 from pointjury.study.answers.observations import NUMBERS, STRUCTURES
 from pointjury.study.answers.protocol import Protocol, read_protocols
 from pointjury.study.answers.schema import participant_name
+from pointjury.study.checks import failures
 from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.base import response_column
 
@@ -97,7 +98,10 @@ def _participants(db: Database, simulated: bool) -> pd.DataFrame:
     people["participant"] = _names(people["participant"])
     for column in ("joined_at", "finished_at"):
         people[column] = _times(people[column])
-    people = people.join(pd.DataFrame(_parsed(people.pop("checks"))).add_prefix("check_"))
+    results = _parsed(people.pop("checks"))
+    if any(results):
+        people["failed_checks"] = [f"Failed: {failed}." if (failed := failures(r)) else "" for r in results]
+        people = people.join(pd.DataFrame(results).add_prefix("check_"))
     told = _parsed(people.pop("about"))
     protocols = read_protocols(db, f"simulated = {simulated:d}").values()
     for key in dict.fromkeys(key for protocol in protocols for key in protocol.demographics):

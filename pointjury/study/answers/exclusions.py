@@ -33,8 +33,9 @@ def configured_exclusions(config: StudyConfig) -> dict[str, str]:
 
 
 def all_exclusions(people: pd.DataFrame, config: StudyConfig, *, simulated: bool) -> dict[str, str]:
-    """Those of study.toml and those of the dashboard, for `read_participants`' real or simulated people."""
-    stored = dict(people[["participant", "excluded"]].dropna().to_numpy())
+    """Those of study.toml, of the dashboard and of the checks, among `read_participants`' people."""
+    sent_away = ("Screened out: " + people["screened_out"]).where(people["answered"] > 0)
+    stored = dict(people["excluded"].fillna(sent_away).set_axis(people["participant"]).dropna())
     typed = {
         name: reason or stored.get(name, "")
         for name, reason in configured_exclusions(config).items()

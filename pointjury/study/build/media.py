@@ -83,7 +83,12 @@ class SourceRenderer:
 
     @once
     def camera(self) -> Camera:
-        return fit_sequence_camera(self._references(), size=self.config.render.size, up=self.source.up)
+        return fit_sequence_camera(
+            self._references(),
+            size=self.config.render.size,
+            up=self.source.up,
+            every_angle=self.display.every_angle,
+        )
 
     @once
     def reference_views(self) -> NDArray[np.uint8]:

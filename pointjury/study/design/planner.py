@@ -7,7 +7,8 @@ from heapq import nlargest
 from statistics import mean
 
 from pointjury.errors import PointjuryError
-from pointjury.study.build.manifest import REFERENCE, BuiltSource, Manifest, Media
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltSource, Manifest, Media
+from pointjury.study.checks import with_attention_questions
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.balance import dealt_subset, rearranged, williams_order
 from pointjury.study.design.order import interleaved
@@ -38,6 +39,7 @@ class Planner:
         sources = [source for source in manifest.sources if source.name in self.conditions]
         hidden = [[REFERENCE]] if config.design.hidden_reference else []
         self._turn_seconds = {source.name: manifest.playback_of(source).seconds for source in sources}
+        self._turn_seconds[PRACTICE] = manifest.playback_of(manifest.practice).seconds
         self.rates = {s.name: (rates := matched_rates(s.stimuli)) and rates + hidden for s in sources}
         self.extents = {
             name: self.method.extent(conditions, self.rates[name])
@@ -63,7 +65,7 @@ class Planner:
                 part = interleaved(piles, last, self.config.seed, seat, criterion)
             first = 1 if len(piles) > 1 and part[0].source == part[-1].source else 0
             plan += part + [_asked_again(question) for question in part[first : first + design.repeats]]
-        return plan
+        return with_attention_questions(plan, self.method, seat)
 
     def _shares(self, seat: int, criterion: str, history: History) -> list[Share]:
         names, seed = list(self.conditions), self.config.seed
@@ -164,7 +166,7 @@ def _balanced(config: StudyConfig, manifest: Manifest) -> Planner:
 
 def _download(plan: list[Question], sources: dict[str, BuiltSource]) -> int:
     files = []
-    for question in plan:
+    for question in (question for question in plan if question.source != PRACTICE):
         media = card_media(sources[question.source])
         files += [media[condition] for condition in question.conditions]
         if question.criterion == "similarity":

@@ -5,13 +5,14 @@ from importlib.metadata import entry_points
 
 from pointjury.errors import PointjuryError
 from pointjury.study.displays.base import Display
+from pointjury.study.displays.free_view import FreeView
 from pointjury.study.displays.gif import Gif
 from pointjury.study.displays.rotation import Rotation
 from pointjury.study.displays.video import Video
 from pointjury.study.displays.views import Views
 
 ENTRY_POINTS = "pointjury.displays"
-BUILT_IN = (Rotation, Views, Gif, Video)
+BUILT_IN = (Rotation, Views, Gif, Video, FreeView)
 
 _registered: dict[str, type[Display]] = {display.name: display for display in BUILT_IN}
 

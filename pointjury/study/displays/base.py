@@ -97,10 +97,6 @@ class Display(ABC):
         """What the page's module is told before consent, to find out whether a device can show the study."""
         return {}
 
-    def demands(self, manifest: Manifest, pictures: int) -> dict[str, Any]:
-        """What the page needs to judge a device, in a study with that many `pictures` on a question."""
-        return {}
-
     @abstractmethod
     def describe(self, manifest: Manifest) -> str:
         """For the methods text: what follows "Each card showed", without the full stop."""

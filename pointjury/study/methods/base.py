@@ -75,6 +75,7 @@ class Check(NamedTuple):
     lowest: float  # The right numbers run from this to `highest`.
     highest: float
     instruction: str = ""  # Shown above it.
+    details: Mapping[str, Any] = {}  # These replace those of the question before it.
 
 
 class Method(ABC):

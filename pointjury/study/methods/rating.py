@@ -98,10 +98,11 @@ class Rating(Method):
         worst, best = min(self.levels), max(self.levels)
         slack = (best - worst) / 4
         if role == "trap":
-            value, label = next((v, label) for v, label in reversed(self.levels.items()) if label)
+            labelled = [(value, label) for value, label in self.levels.items() if label]
+            card, (value, label) = ("worst", labelled[0]) if turn % 2 else ("best", labelled[-1])
             slack = self.config.scale.step / 2
             words = self.config.text.trap_rating.replace("{label}", label)
-            return Check(("best",), 0, value - slack, value + slack, words)
+            return Check((card,), 0, value - slack, value + slack, words)
         if turn % 2:
             return Check(("worst",), 0, worst, worst + slack)
         unimpaired = worst + (best - worst) * round(2 * self.reference_vote) / 2
@@ -184,6 +185,10 @@ class ComparisonCategory(Rating):
 
     def sides(self, share: Share, turn: int) -> dict[str, str]:
         return {"reference_side": SIDES[turn % 2]}
+
+    def check(self, role: str, turn: int) -> Check:
+        """With the reference on the left, the label that is chosen is the vote that is stored."""
+        return super().check(role, turn)._replace(details={"reference_side": "left"})
 
     def page(self, question: Question) -> dict[str, Any]:
         side = question.details.get("reference_side", SIDES[0])

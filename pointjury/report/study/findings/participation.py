@@ -14,7 +14,7 @@ def who_took_part(study: AnalysedStudy) -> str:
     sentences = [f"{who} gave {counted(answers, study.unit.answer)}.", finishing_and_screening(study)]
     sentences.append(f"The results {scope}.")
     if study.excluded:
-        sentences.append(f"The researchers left out {len(study.excluded)} more by name.")
+        sentences.append(f"The researchers left out {len(study.excluded)} more.")
     return " ".join(sentences)
 
 

@@ -60,7 +60,7 @@ export async function call(name, body, isReply, { meanwhile = "offline", ticket 
 
 export const join = async (details) => tab.become((await call("join", details, (reply) => reply.participant)).ticket);
 
-export const nextQuestion = () => call("question", null, (reply) => reply.done || reply.cards);
+export const nextQuestion = () => call("question", null, (reply) => reply.done || reply.cards || reply.check || reply.screened_out);
 
 export const leave = () => call("leave", {}, (reply) => reply.left);
 

@@ -2,6 +2,7 @@
 
 import { join, leave, nextQuestion, Refusal, sendAnswer, showSignsOfLife } from "./api.js";
 import { boot, find, loadModules, modules, rightToLeft, say, touchScreen } from "./boot.js";
+import { takeCheck } from "./checks/take.js";
 import { guardAgainstDoublePresses } from "./presses.js";
 import { ask } from "./question.js";
 import * as screens from "./screens.js";
@@ -47,12 +48,13 @@ function isTimeForBreak(seconds, { number, total }) {
 
 async function answerAll() {
   let question = await nextQuestion();
+  const endSignsOfLife = question.check || question.number === 1 ? showSignsOfLife() : () => {};
+  for (; question.check; question = await nextQuestion()) await takeCheck(question.check);
   let criterion = null;
   let secondsSinceBreak = 0;
   document.body.classList.toggle("no-ties", !question.ties);
-  const endSignsOfLife = question.number === 1 ? showSignsOfLife() : () => {};
   if (question.number === 1 && !readDraft(question.id)) await prepare(question);
-  while (!question.done) {
+  while (question.cards) {
     if (question.criterion !== criterion && !readDraft(question.id)) {
       hold(urlsOf(question));
       await screens.showInterlude(...["title", "intro"].map((part) => modules.Method.wording(part, question)));
@@ -70,7 +72,10 @@ async function answerAll() {
     question = await nextQuestion();
   }
   hold([]);
-  screens.showDone(question);
+  endSignsOfLife();
+  if (question.done) return screens.showDone(question);
+  screens.showNotice(say("screened_out"));
+  if (question.url && !boot.preview) location.assign(question.url);
 }
 
 /** Sends what closed tabs left behind, each answer as the person who gave it. */
