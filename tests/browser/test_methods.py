@@ -102,9 +102,13 @@ def test_dsis_on_a_phone_takes_no_vote_before_a_whole_turn(served, visit):
         me.page.locator("#angle").fill(str(frame))
     expect(level).to_be_enabled()
     me.check_accessibility()
-    for part in me.page.locator("#levels button, .card").all():
-        box = part.bounding_box()
-        assert box["x"] + box["width"] <= 360 and box["y"] + box["height"] <= 640
+    for width, height in ((640, 340), (360, 640)):
+        me.page.set_viewport_size({"width": width, "height": height})
+        me.page.evaluate("async () => { for (const _ of 'ab') await new Promise(requestAnimationFrame); }")
+        bottom = me.page.locator("#question .bar.bottom").bounding_box()["y"]
+        for part in me.page.locator("#levels button, .card").all():
+            box = part.bounding_box()
+            assert box["x"] + box["width"] <= width and box["y"] + box["height"] <= bottom
     side = on_screen(me).index("reference")
     expect(me.cards.nth(side)).to_contain_text("Original")
     me.send(level.tap)
