@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pointjury.cli.output import note
-from pointjury.study.answers.export_formats import EXPORTS
+from pointjury.study.export_formats import EXPORTS
 
 app = typer.Typer()
 

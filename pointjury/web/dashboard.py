@@ -15,9 +15,9 @@ from pointjury.errors import PointjuryError
 from pointjury.report.folder import PAGE, is_simulated, report_folder
 from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.exclusions import configured_exclusions, set_exclusion
-from pointjury.study.answers.export_formats import exports_for
 from pointjury.study.answers.participation import Participation, answers_state, read_participation
 from pointjury.study.build.manifest import BuiltSource
+from pointjury.study.export_formats import exports_for
 from pointjury.web.background import Outcome
 from pointjury.web.gallery import read_gallery
 from pointjury.web.paging import Paged

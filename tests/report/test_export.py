@@ -13,7 +13,7 @@ from pointjury.analysis.scores.wins import count_wins
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
 from pointjury.study.answers.export import export_answers
-from pointjury.study.answers.export_formats import EXPORTS, exports_for
+from pointjury.study.export_formats import EXPORTS, exports_for
 from pointjury.study.folder import StudyFolder
 from tests.report.studies import answered_study, change_answers, make_real
 

@@ -23,10 +23,10 @@ from pointjury.files import safe_name
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
 from pointjury.study.answers.exclusions import all_exclusions
-from pointjury.study.answers.export_formats import EXPORTS, exports_for
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import StudyConfig, read_config
+from pointjury.study.export_formats import EXPORTS, exports_for
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
 from pointjury.study.loading import load_study, no_answers
 from pointjury.study.methods.base import response_column
