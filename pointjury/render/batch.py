@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -13,21 +13,26 @@ from numpy.typing import NDArray
 
 from pointjury import limits
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import FRAME_RATE, CloudSequence, check_pairing, open_sequence, sequence_name
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
-from pointjury.render.camera import Camera, fit_camera
-from pointjury.render.engines import open_engine
+from pointjury.render.camera import GREY, Camera, Colour, fit_sequence_camera, parse_colour
+from pointjury.render.clip import Clip
+from pointjury.render.crops import parse_region, write_crops
+from pointjury.render.engines import Engine, open_engine
+from pointjury.render.motion import VIDEO_RATE, VIDEO_SIZE, Motion
 from pointjury.render.pictures import write_pictures
-from pointjury.render.scene import Scene, check_turn
+from pointjury.render.scene import check_turn
+from pointjury.render.video import write_video
 
+SIZE, FRAMES = 512, 100
 SAME_PLACE = 0.05  # Of a cloud's longest side: how far the bounds of two versions of one thing may differ.
 BOUNDS_SAMPLES = 50_000
 
 
 @dataclass(frozen=True)
 class Rendered:
-    """What was drawn for one cloud. `pandas.DataFrame` takes a list of these."""
+    """What was drawn for one cloud, or a sequence's first. `pandas.DataFrame` takes a list of these."""
 
     cloud: Path
     folder: Path
@@ -37,6 +42,8 @@ class Rendered:
     dropped: int  # Points of the file that were not finite.
     point_size: float  # In pixels.
     outside: int  # Points that leave the frame at some angle.
+    video_psnr: float | None = None  # Of rotation.mp4 against its uncoded frames, in decibels.
+    region: str | None = None  # What crop.png shows.
 
 
 def render_files(
@@ -45,60 +52,137 @@ def render_files(
     *,
     reference: str | Path | None = None,
     engine: str = "auto",
-    size: int = 512,
-    frames: int = 100,
+    size: int | None = None,
+    frames: int | None = None,
     seconds: float = 8.0,
     point_size: float | None = None,
     up: str = "y",
     colour: bool = True,
+    background: str | Colour = GREY,
+    start_angle: float = 0.0,
+    over_top: bool = False,
+    perspective: bool = False,
+    video: bool = False,
+    side_by_side: bool = False,
+    crops: bool = False,
+    region: str | None = None,
+    frame_rate: float = FRAME_RATE,
+    orbit: bool = True,
 ) -> list[Rendered]:
-    """Write `out/<stem>/` with a rotation GIF, six views and a contact sheet for each cloud.
+    """Write `out/<stem>/` with a rotation GIF, six views and a contact sheet for each cloud or sequence.
 
     The camera is fitted to `reference`. Without one, a cloud takes the camera of the first earlier cloud
     that lies in the same place, as versions of one thing do, and otherwise gets its own.
+
+    `video` adds rotation.mp4, and `side_by_side` puts the camera's cloud on its left. `size` and `frames`
+    are 512 pixels and 100 unless given, and for a video 1,080 pixels and 30 a second. `over_top` adds a
+    second orbit of as many frames. `crops` adds out/crops.png, of `region` or where the clouds differ most.
+    `frame_rate` and `orbit` are for sequences. docs/rendering.md describes every option.
     """
     given = [clouds] if isinstance(clouds, str | os.PathLike) else clouds
     paths = list({Path(os.path.abspath(path)): Path(path) for path in given}.values())  # noqa: PTH100
-    check_turn(frames, size)
-    if not 0 < seconds <= limits.TURN_SECONDS:
-        raise PointjuryError(f"A turn cannot last {seconds:g} seconds. Choose up to {limits.TURN_SECONDS}.")
-    if missing := [path for path in paths if not path.is_file()]:
-        raise PointjuryError(f"{missing[0]} is not a file. Give the path of each cloud.")
-    cameras, done = _Cameras(size, up), []
-    held = {Path(reference): read_cloud(reference)} if reference else {}
-    if reference:
-        cameras.fixed = Path(reference), fit_camera(held[Path(reference)], size=size, up=up)
-    held = {path: cloud for path, cloud in held.items() if paths[:1] == [path]}
+    video, crops = video or side_by_side, crops or region is not None
+    pictures, movie = _turns(size, frames, seconds, orbits=2 if over_top else 1, video=video)
+    if not 0 < frame_rate <= limits.TURN_FRAMES:
+        raise PointjuryError(
+            f"A sequence cannot play {frame_rate:g} frames a second. Choose up to {limits.TURN_FRAMES}."
+        )
+    style = Camera(
+        (0, 0, 0),
+        1.0,
+        SIZE if size is None else size,
+        "y",
+        start_angle,
+        over_top,
+        perspective,
+        parse_colour(background),
+    )
+    chosen = None if region is None else parse_region(region, style.size)
+    sequences = {path: open_sequence(path, colour=colour) for path in paths}
+    fixed = Path(reference) if reference else paths[0] if crops and paths else None
+    if crops and chosen is None and len({path.resolve() for path in (*paths, fixed) if path}) < 2:
+        raise PointjuryError("One cloud has no region where it differs. Give a second, or choose a region.")
+    done = []
 
     with (
         open_engine(engine) as drawing,
         progress_bar("Rendering", len(paths)) as advance,
         ThreadPoolExecutor(1) as writer,
     ):
+        clips = _Clips(style, up, drawing, point_size, orbit)
+        if fixed:
+            clips.fix_camera(open_sequence(fixed, colour=colour))
         writing: Future[None] | None = None
         for path, name in zip(paths, folder_names(paths), strict=True):
-            cloud = held.pop(path, None) or read_cloud(path)
-            fitted_to, camera = cameras.choose(path, cloud)
-            scene = Scene(
-                cloud if colour else replace(cloud, colours=None), camera, drawing, point_size=point_size
-            )
-            folder, turn, views = Path(out, name), scene.turn(frames), scene.views()
+            original, clip = clips.open(sequences[path])
+            folder, psnr = Path(out, name), None
+            motion = Motion(len(clip.clouds), frame_rate, orbit)
+            if side_by_side:
+                check_pairing(original, sequences[path])
+            if video:
+                shown = [clips.open(original)[1], clip] if side_by_side else [clip]
+                psnr = _write_movie(folder / "rotation.mp4", shown, movie, motion)
+            count, length = motion.timing(pictures.frames, pictures.seconds)
+            kept = min(count, pictures.frames if video else limits.TURN_FRAMES)
+            turn = clip.frames(count, pictures.size, only=[count * part // kept for part in range(kept)])
+            views = clip.views()
             if writing:  # One cloud is written while the next is drawn, and no more are held.
                 writing.result()
-            writing = writer.submit(write_pictures, folder, turn, views, seconds=seconds)
+            writing = writer.submit(
+                write_pictures, folder, turn, views, seconds=length, background=style.background
+            )
             writing.add_done_callback(lambda _: advance())
             del turn
-            counts = len(cloud), cloud.dropped, scene.point_size, scene.outside
-            done.append(Rendered(path, folder, fitted_to, drawing.name, *counts))
+            counts = len(clip.cloud), clip.cloud.dropped, clip.scene.point_size, clip.scene.outside
+            done.append(Rendered(path, folder, original.path, drawing.name, *counts, psnr))
         if writing:
             writing.result()
+        if crops and fixed:
+            others = {row.folder.name: sequences[row.cloud] for row in done}
+            found = write_crops(Path(out), clips.original, others, lambda each: clips.open(each)[1], chosen)
+            done = [replace(row, region=str(found)) for row in done]
     return done
+
+
+@dataclass(frozen=True)
+class _Turn:
+    size: int
+    frames: int
+    seconds: float
+
+
+def _turns(
+    size: int | None, frames: int | None, seconds: float, *, orbits: int, video: bool
+) -> tuple[_Turn, _Turn]:
+    """Those of the GIF and of the video. Beside a video the GIF is a preview, since it is held whole."""
+    if not 0 < seconds * orbits <= limits.TURN_SECONDS:
+        raise PointjuryError(
+            f"A turn cannot last {seconds:g} seconds. Choose up to {limits.TURN_SECONDS // orbits}."
+        )
+    gif = _Turn(
+        SIZE if size is None else size, orbits * (FRAMES if frames is None else frames), orbits * seconds
+    )
+    movie = _Turn(size or VIDEO_SIZE, orbits * (frames or max(1, round(seconds * VIDEO_RATE))), gif.seconds)
+    if video:
+        check_turn(movie.frames, 1)
+        gif = replace(gif, size=min(gif.size, SIZE), frames=min(gif.frames, orbits * FRAMES))
+    check_turn(gif.frames, gif.size)
+    return gif, movie
+
+
+def _write_movie(path: Path, clips: list[Clip], turn: _Turn, motion: Motion) -> float:
+    count, seconds = motion.timing(turn.frames, turn.seconds)
+    frames = map(np.hstack, zip(*(clip.stream(count, turn.size) for clip in clips), strict=True))
+    return write_video(path, frames, count, frame_rate=count / seconds, background=clips[0].camera.background)
 
 
 def folder_names(paths: list[Path]) -> list[str]:
     """Each file's stem. Equal stems take the names of the folders above them, or else their suffixes."""
     parts = [Path(os.path.abspath(path)).parts[1:-1] for path in paths]  # noqa: PTH100
-    names = [path.stem if path.stem.strip(".") else path.name for path in paths]  # Never "..", the parent.
+    names = [sequence_name(path) for path in paths]
+    names = [
+        name if name.strip(".") else path.name for name, path in zip(names, paths, strict=True)
+    ]  # Never "..".
     for stem in _repeated(names):
         twins = [i for i, name in enumerate(names) if name.casefold() == stem]
         shared = len(
@@ -118,19 +202,49 @@ def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(name.casefold() for name in names).items() if count > 1]
 
 
-class _Cameras:
-    def __init__(self, size: int, up: str) -> None:
-        self.size, self.up = size, up
-        self.fixed: tuple[Path, Camera] | None = None
-        self._fitted: list[tuple[NDArray[np.float64], Path, Camera]] = []
+class _Clips:
+    """Opens clouds before the right camera. `style` has all of a camera but its place, width and up axis."""
 
-    def choose(self, path: Path, cloud: Cloud) -> tuple[Path, Camera]:
-        if self.fixed:
-            return self.fixed
-        picked = np.random.default_rng(0).integers(len(cloud), size=BOUNDS_SAMPLES)
-        bounds = np.quantile(cloud.points[picked].astype(np.float64), [0.02, 0.98], axis=0)  # Less outliers.
-        for earlier, fitted_to, camera in self._fitted:
-            if np.abs(bounds - earlier).max() <= SAME_PLACE * np.ptp(earlier, axis=0).max():
-                return fitted_to, camera
-        self._fitted.append((bounds, path, fit_camera(cloud, size=self.size, up=self.up)))
-        return self._fitted[-1][1:]
+    def __init__(self, style: Camera, up: str, engine: Engine, point_size: float | None, orbit: bool) -> None:
+        self._style, self._up, self._engine, self._point_size, self._orbit = (
+            style,
+            up,
+            engine,
+            point_size,
+            orbit,
+        )
+        self._fixed = False
+        self._fitted: list[tuple[NDArray[np.float64], CloudSequence, Camera]] = []
+        self._held: tuple[CloudSequence, Clip] | None = (
+            None  # The last original, which is often wanted again.
+        )
+
+    @property
+    def original(self) -> CloudSequence:
+        """The first that a camera was fitted to."""
+        return self._fitted[0][1]
+
+    def fix_camera(self, reference: CloudSequence) -> None:
+        self.open(reference)
+        self._fixed = True
+
+    def open(self, sequence: CloudSequence) -> tuple[CloudSequence, Clip]:
+        """The original that the camera was fitted to, and the clip."""
+        if self._held and self._held[0] == sequence:
+            return self._held
+        clouds: CloudSequence | Sequence[Cloud] = [sequence[0]] if len(sequence) == 1 else sequence
+        points = clouds[0].points
+        picked = np.random.default_rng(0).integers(len(points), size=BOUNDS_SAMPLES)
+        bounds = np.quantile(points[picked].astype(np.float64), [0.02, 0.98], axis=0)  # Less outliers.
+        for earlier, original, camera in self._fitted:
+            if self._fixed or np.abs(bounds - earlier).max() <= SAME_PLACE * np.ptp(earlier, axis=0).max():
+                return original, self._clip(clouds, camera)
+        style = self._style
+        fitted = fit_sequence_camera(clouds, up=self._up, every_angle=style.over_top or style.perspective)
+        camera = replace(style, centre=fitted.centre, width=fitted.width, up=fitted.up)
+        self._fitted.append((bounds, sequence, camera))
+        self._held = sequence, self._clip(clouds, camera)
+        return self._held
+
+    def _clip(self, clouds: CloudSequence | Sequence[Cloud], camera: Camera) -> Clip:
+        return Clip(clouds, camera, self._engine, point_size=self._point_size, orbit=self._orbit)

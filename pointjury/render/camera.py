@@ -1,6 +1,7 @@
 """The camera of a source, and the directions it looks from."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
@@ -104,6 +105,23 @@ class Camera:
         # A turn about the picture's horizontal axis is a level turn with x and y exchanged.
         tilts = turn_rotations(frames // 2)[:, [1, 0, 2]][:, :, [1, 0, 2]].transpose(0, 2, 1)
         return np.concatenate([level, tilts @ level[0]])
+
+
+def parse_colour(colour: str | Colour) -> Colour:
+    """From a name, `#rrggbb`, `red,green,blue` or one grey level."""
+    from PIL import ImageColor
+
+    text = colour.strip() if isinstance(colour, str) else ",".join(map(str, colour))
+    levels = re.split(r"[\s,;]+", text)
+    if len(levels) in (1, 3) and all(re.fullmatch("[0-9]{1,3}", level) for level in levels):
+        text = f"rgb({','.join(levels * (3 // len(levels)))})"
+    try:
+        red, green, blue = ImageColor.getrgb(text)  # type: ignore[misc]
+        if max(red, green, blue) <= 255:
+            return red, green, blue
+    except ValueError:
+        pass
+    raise PointjuryError(f"'{colour}' is not a colour. Give a name such as white, #c0c0c0, or 0,0,255.")
 
 
 def fit_camera(

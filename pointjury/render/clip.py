@@ -1,6 +1,7 @@
 """A sequence of clouds before a camera. A static cloud is a sequence of one frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,6 +79,17 @@ class Clip:
         if (count, size) not in self._frames:
             self._frames[count, size] = self._draw(rotations, size, range(count))
         return self._frames[count, size]
+
+    def stream(self, count: int, size: int) -> Iterator[NDArray[np.uint8]]:
+        """The same frames one by one, none of them kept. The next few are drawn while these are used."""
+        at_once = max(2, HELD_BYTES // (6 * size * size))
+        batches = [range(start, min(start + at_once, count)) for start in range(0, count, at_once)]
+        with ThreadPoolExecutor(1) as drawing:
+            coming = drawing.submit(self.frames, count, size, batches[0])
+            for batch in batches[1:]:
+                frames, coming = coming.result(), drawing.submit(self.frames, count, size, batch)
+                yield from frames
+            yield from coming.result()
 
     def views(self, size: int | None = None) -> NDArray[np.uint8]:
         """The six axis views of the first cloud."""

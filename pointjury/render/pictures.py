@@ -1,5 +1,6 @@
 """Picture files: the GIF, the six views and the contact sheet."""
 
+import math
 from pathlib import Path
 
 import imageio.v3 as iio
@@ -26,24 +27,32 @@ def write_pictures(
     """Write rotation.gif, front.png, back.png, left.png, right.png, top.png, bottom.png and sheet.png."""
     write_gif(Path(folder, "rotation.gif"), turn, seconds=seconds, background=background)
     for name, picture in (*zip(VIEWS, views, strict=True), ("sheet", contact_sheet(views))):
-        with replacing(Path(folder, f"{name}.png")) as partial:
-            partial.write_bytes(iio.imwrite("<bytes>", picture, extension=".png", compress_level=1))
+        write_png(Path(folder, f"{name}.png"), picture)
 
 
-def read_views(folder: str | Path) -> NDArray[np.uint8]:
-    """The six views that `write_pictures` wrote, as (6, size, size, 3)."""
-    return np.stack([iio.imread(Path(folder, f"{name}.png")) for name in VIEWS])
+def write_png(path: Path, picture: NDArray[np.uint8]) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(iio.imwrite("<bytes>", picture, extension=".png", compress_level=1))
 
 
 def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The six views in two rows, each above its name, so that no label hides a point."""
-    size = views.shape[1]
+    """The six views in two rows."""
+    return captioned_grid(list(zip(VIEWS, views, strict=True)), SHEET_COLUMNS, paper="#303030", ink="white")
+
+
+def captioned_grid(
+    panels: list[tuple[str, NDArray[np.uint8]]], columns: int, *, paper: str, ink: str
+) -> NDArray[np.uint8]:
+    """Square pictures of one size, each above its caption, so that no text hides a point."""
+    size = len(panels[0][1])
     strip, gap = max(14, size // 18), max(1, size // 256)
     across, down = size + gap, size + strip
-    sheet = Image.new("RGB", (SHEET_COLUMNS * across - gap, len(views) // SHEET_COLUMNS * down), (48, 48, 48))
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(0.62 * strip)
-    for number, (name, view) in enumerate(zip(VIEWS, views, strict=True)):
-        left, top = number % SHEET_COLUMNS * across, number // SHEET_COLUMNS * down
-        sheet.paste(Image.fromarray(view), (left, top))
-        pen.text((left + size / 2, top + size + strip / 2), name, fill="white", font=font, anchor="mm")
+    sheet = Image.new("RGB", (columns * across - gap, math.ceil(len(panels) / columns) * down), paper)
+    pen, height = ImageDraw.Draw(sheet), 0.62 * strip
+    longest = max(ImageFont.load_default(height).getlength(caption) for caption, _ in panels)
+    font = ImageFont.load_default(max(1, height * size / max(longest, size)))
+    for number, (caption, picture) in enumerate(panels):
+        left, top = number % columns * across, number // columns * down
+        sheet.paste(Image.fromarray(picture), (left, top))
+        pen.text((left + size / 2, top + size + strip / 2), caption, fill=ink, font=font, anchor="mm")
     return np.asarray(sheet)
