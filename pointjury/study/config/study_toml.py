@@ -85,8 +85,15 @@ class Render(Settings):
     engine: Annotated[Literal["auto", "open3d", "cpu"], AnyCase] = Field(
         default="auto", description="A study keeps its first engine."
     )
-    size: int = Field(default=512, ge=32, le=limits.PICTURE_SIDE, description="Side of a frame in pixels.")
-    frames: int = Field(default=100, ge=1, le=limits.TURN_FRAMES, description="Frames in one turn.")
+    size: int = Field(
+        default=512,
+        ge=32,
+        le=limits.PICTURE_SIDE,
+        description="Side of a frame in pixels. While it is 512, video has 1080.",
+    )
+    frames: int = Field(
+        default=100, ge=1, le=limits.TURN_FRAMES, description="Frames in one turn. Video has 30 a second."
+    )
     seconds: float = Field(default=8.0, gt=0, le=limits.TURN_SECONDS, description="Seconds for one turn.")
     point_size: float = Field(
         default=0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing."
