@@ -107,8 +107,8 @@ def _scatter(
     xx, xy, xz = rotation[0, 0], rotation[0, 1], rotation[0, 2]
     yx, yy, yz = rotation[1, 0], rotation[1, 1], rotation[1, 2]
     zx, zy, zz = rotation[2, 0], rotation[2, 1], rotation[2, 2]
-    for row in range(len(canvas.lefts)):
-        canvas.lefts[row], canvas.rights[row] = stride, 0
+    for line in range(len(canvas.lefts)):
+        canvas.lefts[line], canvas.rights[line] = stride, 0
     columns, rows = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
     for first in range(0, positions.shape[1], BLOCK):
         xs, ys, zs = positions[0, first:], positions[1, first:], positions[2, first:]
@@ -134,10 +134,10 @@ def _scatter(
             a, b, c, d = cells[upper], cells[upper + step], cells[lower], cells[lower + step]
             cells[upper], cells[upper + step] = max(a, key), max(b, key)
             cells[lower], cells[lower + step] = max(c, key), max(d, key)
-        left_pixel, right_pixel = max(left - whole + 1, 0) // samples, (right + 1) // samples + 1
-        for row in range(max(top - whole + 1, 0) // samples, (bottom + 1) // samples + 1):
-            canvas.lefts[row] = min(canvas.lefts[row], left_pixel)
-            canvas.rights[row] = max(canvas.rights[row], right_pixel)
+        left_pixel, right_pixel = max(int(left) - whole + 1, 0) // samples, (int(right) + 1) // samples + 1
+        for line in range(max(int(top) - whole + 1, 0) // samples, (int(bottom) + 1) // samples + 1):
+            canvas.lefts[line] = min(canvas.lefts[line], left_pixel)
+            canvas.rights[line] = max(canvas.rights[line], right_pixel)
 
 
 @kernel

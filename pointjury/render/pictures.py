@@ -35,6 +35,11 @@ def write_png(path: Path, picture: NDArray[np.uint8]) -> None:
         partial.write_bytes(iio.imwrite("<bytes>", picture, extension=".png", compress_level=1))
 
 
+def read_views(folder: str | Path) -> NDArray[np.uint8]:
+    """The six views that `write_pictures` wrote, as (6, size, size, 3)."""
+    return np.stack([iio.imread(Path(folder, f"{name}.png")) for name in VIEWS])
+
+
 def contact_sheet(views: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """The six views in two rows."""
     return captioned_grid(list(zip(VIEWS, views, strict=True)), SHEET_COLUMNS, paper="#303030", ink="white")

@@ -61,7 +61,7 @@ def _in_a_crack(flat: NDArray[np.float64], usual: float) -> NDArray[np.bool_]:
     along = (flat / usual).astype(np.float32) @ np.array([np.cos(angles), np.sin(angles)], np.float32)
     aside = np.roll(along, DIRECTIONS // 4, axis=2)
     in_strip = (along > 0) & (along < CRACK_LENGTH) & (np.abs(aside) < CRACK_WIDTH / 2)
-    return ~in_strip.any(axis=1).all(axis=1)
+    return np.count_nonzero(in_strip.any(axis=1), axis=1) < DIRECTIONS
 
 
 @kernel

@@ -94,7 +94,7 @@ def write_video(
     with replacing(Path(path)) as partial:
         with imageio.get_writer(
             partial,
-            format="FFMPEG",  # type: ignore[arg-type]
+            format="FFMPEG",
             fps=frame_rate,
             codec=coding.encoder,
             pixelformat=coding.pixel_format,
@@ -141,5 +141,5 @@ def _numbered(frame: NDArray[np.uint8], number: int, background: Colour) -> NDAr
 def _decode(path: Path, wanted: list[int]) -> Iterator[NDArray[np.uint8]]:
     select = "+".join(f"eq(n,{index})" for index in wanted)
     options = ["-vf", f"select='{select}',{TO_RGB}", "-fps_mode", "passthrough"]
-    with imageio.get_reader(path, format="FFMPEG", output_params=options) as reader:  # type: ignore[arg-type]
+    with imageio.get_reader(path, format="FFMPEG", output_params=options) as reader:
         yield from reader.iter_data()

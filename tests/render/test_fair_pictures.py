@@ -198,8 +198,9 @@ def test_a_resized_scene_shows_the_same_square():
     assert drawn(large.views()).sum() == pytest.approx(4 * drawn(scene.views()).sum(), rel=0.03)
 
 
-def test_a_cloud_out_of_sight_is_blank_and_all_outside():
-    scene = Scene(Cloud(sphere(500).points + np.array([0, 50, 0])), UNIT_CAMERA)
+@pytest.mark.parametrize("shift", [(0, 50, 0), (0, -50, 0), (50, 0, 0), (-50, 0, 0)])
+def test_a_cloud_out_of_sight_is_blank_and_all_outside(shift):
+    scene = Scene(Cloud(sphere(500).points + shift), UNIT_CAMERA)
     assert scene.outside == 500
     assert not drawn(scene.turn(3)).any()
 

@@ -65,9 +65,7 @@ def test_a_sequence_plays_at_its_own_rate(tmp_path):
         write_ply(
             tmp_path / "walk" / f"{number}.ply", Cloud(blob(step=4).points + np.float32([20 * number, 0, 0]))
         )
-    (row,) = render_files(
-        tmp_path / "walk", tmp_path / "out", video=True, orbit=False, frame_rate=10, **SMALL
-    )
+    render_files(tmp_path / "walk", tmp_path / "out", video=True, orbit=False, frame_rate=10, **SMALL)
     frames, facts = read_video(tmp_path / "out" / "walk" / "rotation.mp4")
     lefts = [np.flatnonzero((np.abs(frame[..., 0] - 128.0) > 20).any(axis=0))[0] for frame in frames]
     assert (facts["fps"], len(frames)) == (10, 3)
