@@ -16,6 +16,22 @@ from tests.browser.participant import PHONE, middle, stored
 from tests.server.serving import Server
 from tests.shapes import blob, set_keys, write_clouds
 
+SETTINGS = """
+method = "dsis"
+display = "3d"
+[page]
+practice = false
+min_view_seconds = 0
+min_frame_rate = 0
+min_turn_degrees = 30
+[render]
+engine = "cpu"
+size = 96
+frames = 2
+[analysis]
+metrics = ["d1_psnr"]
+bootstrap = 0
+"""
 SMALL = {"viewport": {"width": 520, "height": 420}}  # Software WebGL pays for every pixel.
 FOLDER = "./static/questionnaire/displays/"
 DRAW = f"""async ([pack, azimuth, elevation, side]) => {{
@@ -50,9 +66,8 @@ TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAni
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("free")
-    pj.init_study(folder, clouds=write_clouds(folder / "clouds"), method="dsis")
-    set_keys(folder, display='"3d"', engine='"cpu"', size=96, frames=2, metrics='["d1_psnr"]', bootstrap=0)
-    set_keys(folder, min_view_seconds=0, practice="false", min_frame_rate=0, min_turn_degrees=30)
+    pj.init_study(folder, clouds=write_clouds(folder / "clouds"))
+    (folder / "study.toml").write_text(SETTINGS, encoding="utf-8")
     pj.build_study(folder)
     return folder
 
