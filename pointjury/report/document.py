@@ -3,7 +3,7 @@
 import base64
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -15,15 +15,16 @@ import pandas as pd
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
 from pointjury.report import cells
+from pointjury.report.drawing import drawing
 from pointjury.report.folder import PAGE, replace_report, report_folder
 from pointjury.report.latex import latex_table
-from pointjury.report.style import SIMULATED, draw_figure, styled_figure
+from pointjury.report.style import SIMULATED, Drawn, styled_figure
 from pointjury.tables import csv_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PRINTED_ROWS = 2000  # In LaTeX, which is fifty pages. The CSV holds them all.
+PRINTED_ROWS = 1000  # In LaTeX, which is some 25 pages. The CSV holds them all.
 
 _ROWS_ON_PAGE = 400  # More would slow the page down.
 
@@ -107,10 +108,18 @@ class Report:
 
     def write(self, folder: str | PathLike[str], *, progress: bool = False) -> Path:
         """Write index.html, figures/ and tables/ in place of an earlier report, and give the page's path."""
-        with progress_bar("Drawing" if progress else "", sum(map(_figures_in, self.sections))) as advance:
-            files = _Files(self, advance).files
+        draws = [draw for section in self.sections for draw in _draws_in(section)]
+        with drawing(draws, simulated=self.simulated) as figures:
+            files = _Files(self)
+            with progress_bar("Drawing" if progress else "", len(draws)) as advance:
+                for index, drawn in enumerate(figures):
+                    files.add_drawn(index, drawn)
+                    advance()
+        self.drawings = {
+            Path(block["stem"]).name: draw for block, draw in zip(files.figures, draws, strict=True)
+        }
         place = report_folder(Path(folder), simulated=self.simulated)
-        replace_report(place, files)
+        replace_report(place, files.with_page())
         return place / PAGE
 
 
@@ -120,22 +129,34 @@ def _plain(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", letters)[:70].strip("-") or "unnamed"
 
 
-def _figures_in(section: Section) -> int:
-    inner = sum(_figures_in(block["section"]) for block in section.blocks if block["kind"] == "section")
-    return inner + sum(block["kind"] == "figure" for block in section.blocks)
+def _draws_in(section: Section) -> Iterator[Callable[[], "Figure"]]:
+    for block in section.blocks:
+        if block["kind"] == "section":
+            yield from _draws_in(block["section"])
+        elif block["kind"] == "figure":
+            yield block["draw"]
 
 
 class _Files:
     """Everything that a report becomes, by path within its folder."""
 
-    def __init__(self, report: Report, advance: Callable[[], None]) -> None:
-        self.simulated, self.drawings, self.advance = report.simulated, report.drawings, advance
+    def __init__(self, report: Report) -> None:
+        self.report, self.simulated = report, report.simulated
         self.files: dict[str, bytes] = {}
         self.taken: set[str] = set()
         self.counts = {"table": 0, "figure": 0}
+        self.figures: list[dict[str, Any]] = []  # Their blocks, in order, which `add_drawn` completes.
         for name, frame in report.data.items():
             self._csv(f"{name}.csv", frame)
-        sections = [self._section(section) for section in report.sections]
+        self.sections = [self._section(section) for section in report.sections]
+
+    def add_drawn(self, index: int, drawn: Drawn) -> None:
+        block = self.figures[index]
+        self.files[f"{block['stem']}.pdf"] = drawn.pdf
+        block.update(svg=base64.b64encode(drawn.svg).decode(), inches=drawn.inches)
+        block["glyphs_missing"] = drawn.glyphs_missing
+
+    def with_page(self) -> dict[str, bytes]:
         pages = jinja2.Environment(
             loader=jinja2.PackageLoader("pointjury", "templates/report"),
             autoescape=True,
@@ -143,8 +164,10 @@ class _Files:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        page = pages.get_template("report.html").render(report=report, sections=sections, stamp=SIMULATED)
-        self.files[PAGE] = page.encode()
+        page = pages.get_template("report.html").render(
+            report=self.report, sections=self.sections, stamp=SIMULATED
+        )
+        return self.files | {PAGE: page.encode()}
 
     def _section(self, section: Section) -> dict[str, Any]:
         anchor = self._unique("", section.title)
@@ -157,7 +180,8 @@ class _Files:
         blocks = []
         for block in section.blocks:
             details = {key: value for key, value in block.items() if key != "kind"}
-            blocks.append({"kind": block["kind"], **makers.get(block["kind"], dict)(**details)})
+            blocks.append(makers.get(block["kind"], dict)(**details))
+            blocks[-1]["kind"] = block["kind"]
         return {"title": section.title, "anchor": anchor, "folded": section.folded, "blocks": blocks}
 
     def _table(
@@ -195,16 +219,8 @@ class _Files:
         }
 
     def _figure(self, name: str, caption: str, draw: Callable[[], "Figure"]) -> dict[str, Any]:
-        stem = self._unique("figures/", name)
-        drawn = draw_figure(draw, simulated=self.simulated)
-        self.files[f"{stem}.pdf"], self.drawings[Path(stem).name] = drawn.pdf, draw
-        self.advance()
-        return {
-            **self._captioned("figure", stem, caption),
-            "svg": base64.b64encode(drawn.svg).decode(),
-            "inches": drawn.inches,
-            "glyphs_missing": drawn.glyphs_missing,
-        }
+        self.figures.append(self._captioned("figure", self._unique("figures/", name), caption))
+        return self.figures[-1]
 
     def _captioned(self, kind: str, stem: str, caption: str) -> dict[str, Any]:
         self.counts[kind] += 1

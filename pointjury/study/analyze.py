@@ -81,7 +81,7 @@ def analyze_study(
     document = study_report(analysed, all_metrics=all_metrics)
     part = "subset" if participants is not None else "merged" if merge else ""
     page = document.write(_destination(folder, part, out), progress=progress)
-    return StudyReport(page, results, headline_findings(analysed.with_labels()), study.data.changes, document)
+    return StudyReport(page, results, headline_findings(analysed.labelled), study.data.changes, document)
 
 
 def compare_studies(

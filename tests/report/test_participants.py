@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import pointjury as pj
-from pointjury.report import document
+from pointjury.report import drawing
 from pointjury.report.style import Drawn
 from pointjury.study.answers.exclusions import set_exclusion
 from pointjury.study.folder import StudyFolder
@@ -21,7 +21,7 @@ SETTINGS = 'criteria = ["quality"]\n[analysis]\nbootstrap = 0\n'
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(document, "draw_figure", lambda *_, **__: Drawn(b"", b"", (1, 1), False))
+    monkeypatch.setattr(drawing, "draw_figure", lambda *_, **__: Drawn(b"", b"", (1, 1), False))
 
 
 def lab(root, settings=SETTINGS, people=12):

@@ -91,7 +91,9 @@ def test_the_report_of_three_codecs_at_four_rates_speaks_of_codecs(tmp_path):
     assert list(table)[:7] == ["criterion", "source", "codec", "anchor", "bd_rate", "low", "high"]
     saving = -table.set_index(["source", "codec"])["bd_rate"]["all", "better"]
     assert 25 < saving < 55
-    assert report.findings[1].startswith(f"Quality: better needs {saving:.0f}% less bitrate than anchor")
+    assert report.findings[1].startswith(
+        f"Quality: against anchor's bitrate for the same score, better needs {saving:.0f}% less"
+    )
     assert not re.search("no winner|unequal", " ".join(report.findings))
     assert {"findings", "rates-quality", "votes-all"} <= set(report.figures)
     panels = report.figure("rates-quality").axes

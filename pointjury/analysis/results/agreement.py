@@ -4,11 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from pointjury.analysis.correlation import Protocol, correlate
 from pointjury.analysis.correlation.krasula import LabelledPairs
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores
+from pointjury.analysis.scores.intervals import ALPHA
+
+COEFFICIENTS = {
+    "pearson_within": "PLCC within sources",
+    "spearman_within": "SROCC within sources",
+    "spearman": "SROCC",
+}
 
 
 def correlate_scores(
@@ -45,6 +53,28 @@ def correlate_scores(
     points.insert(len(STIMULUS) + 1, "value", values.to_numpy().ravel("F"))
     points["mapped"] = found.mapped.to_numpy().ravel("F")
     return _with_ceiling(correlations, scores.fits), comparisons, points.reset_index(drop=True)
+
+
+def rank_metrics(correlations: pd.DataFrame, *, shared_scale: bool) -> pd.DataFrame:
+    """One analysis's correlations, best first, without the metrics that have no values.
+
+    New columns: `coefficient`, the one to quote; its value `r`, with r_low, r_high and r_p; `agreement`,
+    which is r turned so that the right direction is positive; `r_corrected`, its p-value corrected for the
+    number of metrics; and `agrees`. A metric that covers fewer stimuli had another task, and comes after.
+    """
+    rows = correlations[correlations["n"] > 0]
+    # Pearson must leave out a lossless codec's infinite PSNR, and would compare metrics on unlike stimuli.
+    within = "spearman_within" if (rows["n_finite"] < rows["n"]).any() else "pearson_within"
+    key = "spearman" if shared_scale else within
+    rows = rows.assign(**{f"r{end}": rows[key + end].astype(float) for end in ("", "_low", "_high", "_p")})
+    sign = np.where(rows["higher_is_better"].astype(bool), 1.0, -1.0)
+    corrected = rows["r_p"].to_numpy(copy=True)
+    tested = ~np.isnan(corrected)
+    corrected[tested] = stats.false_discovery_control(corrected[tested])
+    rows = rows.assign(coefficient=key, sign=sign, agreement=sign * rows["r"], r_corrected=corrected)
+    rows["agrees"] = (rows["agreement"] > 0) & (rows["r_corrected"] < ALPHA)
+    coverage = rows["n"] if shared_scale else rows["n"] * rows["sources"]
+    return rows.iloc[np.lexsort((-rows["agreement"], -coverage.to_numpy(float), rows["agreement"].isna()))]
 
 
 def _half_widths(scores: Scores, stimuli: pd.DataFrame) -> pd.Series:

@@ -13,7 +13,6 @@ from pointjury.analysis.results.scores import Scores
 from pointjury.analysis.scores.groups import FEWEST_SOURCES
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile
 
-RESAMPLES = 1000
 LEAST_OVERLAP = 0.2  # Of the range of scores of the flatter curve.
 
 SOURCE_COLUMNS = ["criterion", "source", "codec", "anchor", "bd_rate", "low", "high", "note"]
@@ -41,6 +40,7 @@ def bd_rate_tables(
     anchor: str,
     metrics: pd.DataFrame,
     directions: Mapping[str, bool | None],
+    resamples: int,
     seed: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The BD-rates of each source, their means, and each metric's means over the same sources.
@@ -53,7 +53,7 @@ def bd_rate_tables(
     raters = scores.fits.set_index(["criterion", "source"])["participants"]
     rows, savings = [], {}
     for (criterion, source), own in points.groupby(["criterion", "source"]):
-        curves = dict(_curves(scores, own, measured, seed))
+        curves = dict(_curves(scores, own, measured, resamples, seed))
         for codec in curves:
             if codec != anchor:
                 saving, note = _saving(curves.get(anchor), curves[codec])
@@ -98,11 +98,11 @@ def never_falling(scores: Floats) -> Floats:
 
 
 def _curves(
-    scores: Scores, points: pd.DataFrame, measured: pd.DataFrame, seed: int
+    scores: Scores, points: pd.DataFrame, measured: pd.DataFrame, count: int, seed: int
 ) -> Iterator[tuple[str, _Curve]]:
     points = points.sort_values("bpp", kind="stable")
     estimates = points[scores.unit.column].to_numpy(float)
-    resamples = np.vstack([estimates, scores.resample(points.index.to_numpy(), RESAMPLES, seed)])
+    resamples = np.vstack([estimates, scores.resample(points.index.to_numpy(), count, seed)])
     scale, bpp = points["scale"].to_numpy(), points["bpp"].to_numpy(float)
     values = measured.loc[points.index].to_numpy(float).T
     for codec, rows in points.groupby("codec").indices.items():

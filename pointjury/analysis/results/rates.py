@@ -15,6 +15,7 @@ from pointjury.errors import PointjuryError
 
 MATCHED = 1.2  # Rates that are each a tenth off one target are about this far apart.
 
+_RESAMPLES, _FEWER_RESAMPLES, _MANY_POINTS = 1000, 300, 2000
 _MATCH = ["winner", "loser", "winner_codec", "loser_codec", "winner_bpp", "loser_bpp"]
 
 
@@ -36,6 +37,7 @@ class Rates:
     """
 
     anchor: str
+    resamples: int
     groups: list[str]  # Those that compare codecs over rates.
     matched: pd.DataFrame
     group_matched: pd.DataFrame
@@ -67,12 +69,14 @@ def compare_rates(
     codecs = metrics["codec"].dropna().unique().tolist() if "codec" in metrics else []
     curves = (rates > 1).groupby("codec").sum()
     anchor = _anchor(anchor, codecs) or max(codecs, key=lambda codec: curves.get(codec, 0), default="")
+    resamples = _RESAMPLES if len(points) <= _MANY_POINTS else _FEWER_RESAMPLES
     return Rates(
         anchor,
+        resamples,
         groups,
         _matched(points, scores.pairs, [*PLACE, "source"]),
         _matched(points, scores.group_pairs, PLACE),
-        *bd_rate_tables(scores, points, anchor, metrics, directions, seed),
+        *bd_rate_tables(scores, points, anchor, metrics, directions, resamples, seed),
     )
 
 

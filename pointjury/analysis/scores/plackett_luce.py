@@ -23,7 +23,7 @@ _FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
 _SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
 _NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
 _RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
-_MOST_SETS, _MOST_REFITS = 1024, 20  # Ten items have no more sets, however many rankings there are.
+_MOST_WORK, _MOST_REFITS = 12_000, 20  # Sets times items. Ten items never come to more.
 _CHOIX = Lock()  # It silences a warning in a way that two threads would undo for each other.
 
 
@@ -92,9 +92,9 @@ class Fit:
         """A row of log-worths for each row of `weights`, which says how often each column counts.
 
         A row is NaN where no finite estimate exists. Many refits of a large fit take one Newton step each,
-        which is one matrix product, and is as good once there are that many rankings.
+        which is one matrix product.
         """
-        if len(self.choices.size) > _MOST_SETS and len(weights) > _MOST_REFITS:
+        if len(self.choices.size) * len(self.log_worth) > _MOST_WORK and len(weights) > _MOST_REFITS:
             total = self.choices.total()
             share = weights @ statistics.sum(axis=0) / total.sum()
             moves = weights @ (statistics.T @ self.influence) / share[:, None]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.results import ONE_GROUP, Results
+from pointjury.analysis.results.agreement import rank_metrics
 from pointjury.analysis.results.outcome import Outcome
 from pointjury.analysis.results.scores import Unit
 from pointjury.report.style import series_styles
@@ -85,6 +86,12 @@ class AnalysedStudy(StudyData):
         return [group for group in self.stimuli["group"].unique() if group in scored]
 
     @cached_property
+    def ranked_metrics(self) -> dict[tuple[str, str], pd.DataFrame]:
+        """The table of `rank_metrics` for each group and criterion."""
+        places = [(group, criterion) for group in self.groups for criterion in self.criteria(group)]
+        return {place: ranked_metrics(self.outcome, *place) for place in places}
+
+    @cached_property
     def styles(self) -> dict[str, dict[str, Any]]:
         """One look for each condition, in every figure."""
         names = self.stimuli["condition"].unique().tolist()
@@ -114,7 +121,8 @@ class AnalysedStudy(StudyData):
         means = scores.groupby("condition", sort=False)[self.unit.column].mean()
         return means.sort_values(ascending=False, kind="stable").index.tolist()
 
-    def with_labels(self) -> Self:
+    @cached_property
+    def labelled(self) -> Self:
         """A copy in which sources and conditions go by their labels."""
         names = self.stimuli["source"].where(
             self.stimuli["condition"] == REFERENCE, self.stimuli["condition"]
@@ -153,6 +161,11 @@ def _renamed(value: Any, names: dict[str, dict[str, str]]) -> Any:
     if isinstance(value, list):
         return [_renamed(item, names) for item in value]
     return value
+
+
+def ranked_metrics(outcome: Outcome, group: str, criterion: str) -> pd.DataFrame:
+    rows = where(outcome.correlations, group=group, criterion=criterion)
+    return rank_metrics(rows, shared_scale=outcome.shared_scale)
 
 
 def where(frame: pd.DataFrame, **values: Any) -> pd.DataFrame:

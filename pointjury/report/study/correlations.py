@@ -1,18 +1,20 @@
 """The report's section on how well each metric predicts the scores."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report import marks
 from pointjury.report.cells import BLANK, interval, number, p_value
 from pointjury.report.document import Section
 from pointjury.report.study.analysed import AnalysedStudy, where
-from pointjury.report.study.findings.metrics import COEFFICIENTS, ranked_metrics
-from pointjury.report.style import GREY, Margins, panels, series_styles, text_width, wrap_apart
+from pointjury.report.style import INK, WIDTH, Margins, panels, series_styles, text_width, wrap, wrap_apart
 
+_GROUPS_A_FIGURE = 4
 _SIGNS = (
     "PLCC, SROCC and KROCC are Pearson's, Spearman's and Kendall's coefficients. They keep their sign, so a "
     "good metric marked ↓ (lower is better) has a negative one."
@@ -29,27 +31,21 @@ _SHARED = (
 
 def add_correlations(section: Section, study: AnalysedStudy) -> None:
     section.paragraph(f"{_SHARED if study.outcome.shared_scale else _APART} {_SIGNS}")
-    for group in study.groups:
-        ranked = {
-            criterion: ranked_metrics(study.outcome, group, criterion) for criterion in study.criteria(group)
-        }
-        rows = pd.concat(ranked.values()).dropna(subset="agreement")
-        if not any(map(len, ranked.values())):
-            continue
-        part = section.subsection(group) if len(study.groups) > 1 else section
-        if len(rows):
-            caption = (
-                f"Agreement of each metric with the scores of {study.named(group)}, turned so that agreement "
-                "is positive, with its 95% interval."
-            )
-            if rows.loc[rows["coefficient"] == "pearson_within", "ceiling"].notna().any():
-                caption += (
-                    " An upright line is what a perfect metric can expect, given the noise in the scores."
-                )
-            part.figure(f"agreement-{group}", caption, partial(_agreement, rows, study.labels))
-        for criterion, own in ranked.items():
-            if len(own):
-                _add_tables(part, study, own, group, criterion)
+    rows = pd.concat(study.ranked_metrics.values()).dropna(subset="agreement")
+    groups = rows["group"].unique().tolist()
+    caption = "Each metric's agreement with the scores, turned to be positive, with its 95% interval."
+    if where(rows, coefficient="pearson_within")["ceiling"].notna().any():
+        caption += " An upright line is what a perfect metric can expect, given the noise in the scores."
+    for start in range(0, len(groups), _GROUPS_A_FIGURE):
+        some = rows[rows["group"].isin(groups[start : start + _GROUPS_A_FIGURE])]
+        name = f"agreement-{groups[0]}" if len(study.groups) == 1 else "agreement"
+        section.figure(name, caption, partial(_agreement, some, study.labels, titled=len(study.groups) > 1))
+    parts: dict[str, Section] = {}
+    for (group, criterion), own in study.ranked_metrics.items():
+        if len(own):
+            if group not in parts:
+                parts[group] = section.subsection(group) if len(study.groups) > 1 else section
+            _add_tables(parts[group], study, own, group, criterion)
     measured = set(study.outcome.correlations.query("n > 0")["metric"])
     names = pd.DataFrame(
         [
@@ -146,32 +142,38 @@ def _estimate(rows: pd.DataFrame, key: str, title: str, p_title: str) -> dict[st
     return {title: values, p_title: list(map(p_value, rows[f"{key}_p"]))}
 
 
-def _agreement(rows: pd.DataFrame, labels: dict[str, str]) -> Figure:
-    metrics = rows.groupby("metric", sort=False).agg({"n": "max", "agreement": "mean"})
-    metrics = metrics.sort_values(["n", "agreement"], ascending=False, kind="stable")
-    most = metrics["n"].max()
-    fewer = [f", {count:.0f} of {most:.0f} stimuli" if count < most else "" for count in metrics["n"]]
-    names = wrap_apart((labels[key] + part for key, part in zip(metrics.index, fewer, strict=True)), 44, 1)
-    criteria = sorted(rows["criterion"].unique())
-    styles = series_styles(criterion.capitalize() for criterion in criteria)
-    margins = Margins(left=text_width(names) + 0.14, top=0.06, right=0.15)
-    height = max(0.6, len(names) * (0.1 + 0.04 * len(criteria)))
-    legend = styles if len(criteria) > 1 else None
-    figure, (axes,) = panels(1, 1, height, margins, width=margins.left + 4.2, legend=legend)
-    ends = rows[["r_low", "r_high"]].to_numpy(float) * rows[["sign"]].to_numpy()
-    rows = rows.assign(least=ends.min(1), most=ends.max(1))
-    limits = (min(0.0, rows["agreement"].min(), np.nan_to_num(rows["least"].min())) - 0.1, 1.1)
-    for index, (criterion, style) in enumerate(zip(criteria, styles.values(), strict=True)):
-        own = where(rows, criterion=criterion)
-        y = metrics.index.get_indexer(pd.Index(own["metric"])) + 0.36 * (index - (len(criteria) - 1) / 2)
-        marks.intervals(axes, y, own["least"], own["most"], limits, color=style["color"], linewidth=0.8)
-        (dots,) = axes.plot(own["agreement"], y, markersize=3.5, **style)
-        dots.set_linestyle("none")
-        for ceiling in where(own, coefficient="pearson_within")["ceiling"].dropna()[:1]:
-            axes.axvline(ceiling, color=style["color"], linestyle=style["linestyle"], linewidth=0.8)
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    marks.score_axis(
-        axes, limits, " or ".join(COEFFICIENTS[key] for key in rows["coefficient"].unique()), upright=False
+def _agreement(rows: pd.DataFrame, labels: dict[str, str], *, titled: bool) -> Figure:
+    """A panel for each group. A cross marks a metric that had fewer stimuli than the others."""
+    metrics = (
+        rows.groupby("metric", sort=False)["agreement"].mean().sort_values(ascending=False, kind="stable")
     )
-    marks.name_rows(axes, names)
+    names = wrap_apart(map(labels.__getitem__, metrics.index), 30, 1)
+    criteria, groups = sorted(rows["criterion"].unique()), rows["group"].unique()
+    styles = series_styles(criterion.capitalize() for criterion in criteria)
+    ends = rows[["r_low", "r_high"]].to_numpy(float) * rows[["sign"]].to_numpy()
+    fewer = rows["n"].to_numpy() < rows.groupby(["group", "criterion"])["n"].transform("max").to_numpy()
+    rows = rows.assign(least=ends.min(1), most=ends.max(1), fewer=fewer)
+    cross: dict[str, Any] = {"marker": "x", "color": INK, "linestyle": "none"}
+    legend = (styles if len(criteria) > 1 else {}) | ({"On fewer stimuli": cross} if fewer.any() else {})
+    margins = Margins(left=text_width(names) + 0.14, top=0.24 if titled else 0.06, right=0.15)
+    height, width = (
+        max(0.6, len(names) * (0.1 + 0.04 * len(criteria))),
+        min(WIDTH, margins.left + 4.2 * len(groups)),
+    )
+    figure, panel_list = panels(1, len(groups), height, margins, width=width, legend=legend)
+    limits = (min(0.0, rows["agreement"].min(), np.nan_to_num(rows["least"].min())) - 0.1, 1.1)
+    for axes, group in zip(panel_list, groups, strict=True):
+        for index, (criterion, style) in enumerate(zip(criteria, styles.values(), strict=True)):
+            own = where(rows, group=group, criterion=criterion)
+            y = metrics.index.get_indexer(pd.Index(own["metric"])) + 0.36 * (index - (len(criteria) - 1) / 2)
+            marks.intervals(axes, y, own["least"], own["most"], limits, color=style["color"], linewidth=0.8)
+            axes.plot(own["agreement"], y, markersize=3.5, **style | {"linestyle": "none"})
+            axes.plot(own["agreement"][own["fewer"]], y[own["fewer"].to_numpy()], **cross)
+            for ceiling in where(own, coefficient="pearson_within")["ceiling"].dropna()[:1]:
+                axes.axvline(ceiling, color=style["color"], linestyle=style["linestyle"], linewidth=0.8)
+        coefficients = where(rows, group=group)["coefficient"].unique()
+        label = " or ".join(COEFFICIENTS[key] for key in coefficients)
+        marks.score_axis(axes, limits, wrap(label, 80 // len(groups)), upright=False)
+        marks.name_rows(axes, names, labelled=axes is panel_list[0])
+        axes.set_title(wrap(group, 80 // len(groups), 1) if titled else "")
     return figure

@@ -1,6 +1,6 @@
 """The half of a report's methods that says how answers became numbers. docs/statistics.md has the detail."""
 
-from pointjury.analysis.results.bd_rates import LEAST_OVERLAP, RESAMPLES
+from pointjury.analysis.results.bd_rates import LEAST_OVERLAP
 from pointjury.analysis.results.rates import MATCHED
 from pointjury.report.cells import listed
 from pointjury.report.study.analysed import AnalysedStudy
@@ -46,8 +46,8 @@ def _rates(study: AnalysedStudy) -> str:
         "computed for each source, by piecewise cubic (PCHIP) interpolation of log rate against score after "
         "isotonic regression, and averaged over sources. None is given where a curve does not clearly rise, "
         f"or where two curves share under {LEAST_OVERLAP:.0%} of the flatter one's range. Their 95% "
-        f"intervals are percentiles of {RESAMPLES:,} linearised resamples of the participants, widened by "
-        "Student's t."
+        f"intervals are percentiles of {rates.resamples:,} linearised resamples of the participants, widened "
+        "by Student's t."
     )
 
 

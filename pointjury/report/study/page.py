@@ -19,7 +19,7 @@ from pointjury.report.study.winners import add_pair_tests, add_winners
 
 def study_report(named: AnalysedStudy, *, all_metrics: bool = False) -> Report:
     """The page goes by labels. The CSV files beside it keep the names, which other tables are joined on."""
-    study = named.with_labels()
+    study = named.labelled
     outcome = study.outcome
     people = counted(outcome.participants, "simulated participant" if study.simulated else "participant")
     sources = counted(study.stimuli["source"].nunique(), "source")

@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pointjury.report.cells import cell, counted, interval, number, p_value, percent
 from pointjury.report.document import Section
-from pointjury.report.study.analysed import AnalysedStudy
-from pointjury.report.study.findings.metrics import ranked_metrics
+from pointjury.report.study.analysed import AnalysedStudy, ranked_metrics
 from pointjury.report.study.findings.participation import who_took_part
 from pointjury.report.study.findings.preferences import verdict
 from pointjury.report.style import Margins, panels

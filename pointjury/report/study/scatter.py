@@ -7,14 +7,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report import marks
 from pointjury.report.cells import listed, number
 from pointjury.report.document import Section
 from pointjury.report.study.analysed import AnalysedStudy, where
-from pointjury.report.study.findings.metrics import COEFFICIENTS, ranked_metrics
 from pointjury.report.style import FONT, INK, WIDTH, Margins, panels, wrap
 
 _COLUMNS = 4
+_BEST_IN_ALL = 8  # Shared between the groups and criteria.
 _PANELS_A_FIGURE = 16
 
 
@@ -27,24 +28,23 @@ def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) ->
     if not all_metrics and any(metric.own for metric in study.metric_names.values()):
         which += ", and your own"
     joined = "" if study.outcome.shared_scale else " A line joins the stimuli of one source."
-    best = []
-    for group in study.groups:
-        own, chosen = where(points, group=group), []
-        for criterion in study.criteria(group):
-            ranked = ranked_metrics(study.outcome, group, criterion).query("n_finite > 0")
-            best += ranked.dropna(subset="pearson_mapped").nlargest(1, "pearson_mapped").to_dict("records")
-            chosen += [
-                row
-                for place, row in enumerate(ranked.to_dict("records"))
-                if all_metrics or place < _COLUMNS or study.metric_names[row["metric"]].own
-            ]
-        for start in range(0, len(chosen), _PANELS_A_FIGURE):
-            section.figure(
-                f"scatter-{group}",
-                f"Scores of {study.named(group)} against {which}.{joined} r is the "
-                f"{listed(dict.fromkeys(COEFFICIENTS[row['coefficient']] for row in chosen), last='or')}.",
-                partial(_scatter, study, own, chosen[start : start + _PANELS_A_FIGURE]),
-            )
+    best, chosen = [], []
+    most = max(1, min(_COLUMNS, _BEST_IN_ALL // len(study.ranked_metrics)))
+    for ranked in study.ranked_metrics.values():
+        ranked = ranked[ranked["n_finite"] > 0]
+        best += ranked.dropna(subset="pearson_mapped").nlargest(1, "pearson_mapped").to_dict("records")
+        chosen += [
+            row
+            for place, row in enumerate(ranked.to_dict("records"))
+            if all_metrics or place < most or study.metric_names[row["metric"]].own
+        ]
+    for start in range(0, len(chosen), _PANELS_A_FIGURE):
+        section.figure(
+            f"scatter-{study.groups[0]}" if len(study.groups) == 1 else "scatter",
+            f"The scores against {which}.{joined} r is the "
+            f"{listed(dict.fromkeys(COEFFICIENTS[row['coefficient']] for row in chosen), last='or')}.",
+            partial(_scatter, study, points, chosen[start : start + _PANELS_A_FIGURE]),
+        )
     scores = "the scores" if study.outcome.shared_scale else "scores scaled to 0..1 within each source,"
     for start in range(0, len(best), _PANELS_A_FIGURE):
         section.figure(
@@ -71,10 +71,8 @@ def _pooled_label(study: AnalysedStudy) -> str:
     return "DMOS" if "dmos" in study.outcome.scores else study.unit.name
 
 
-def _grid(
-    study: AnalysedStudy, points: pd.DataFrame, count: int, titles: int
-) -> tuple[Figure, list[Axes], int]:
-    columns = min(_COLUMNS, count)
+def _grid(study: AnalysedStudy, points: pd.DataFrame, count: int) -> tuple[Figure, list[Axes], int]:
+    columns, titles = min(_COLUMNS, count), min(2, len(study.groups))
     present = set(points["condition"].unique())
     legend = {name: style for name, style in _styles(study).items() if name in present}
     margins = Margins(
@@ -87,8 +85,13 @@ def _grid(
     return figure, panel_list[:count], columns
 
 
+def _title(study: AnalysedStudy, row: dict, key: str) -> str:
+    title = f"{row['criterion'].capitalize()}, r = {number(row[key])}"
+    return f"{wrap(row['group'], 24, 1)}\n{title}" if len(study.groups) > 1 else title
+
+
 def _scatter(study: AnalysedStudy, points: pd.DataFrame, chosen: list[dict]) -> Figure:
-    figure, panel_list, columns = _grid(study, points, len(chosen), 1)
+    figure, panel_list, columns = _grid(study, points, len(chosen))
     shared = study.outcome.shared_scale
     y, label = ("score", _pooled_label(study)) if shared else (study.unit.column, study.score_label)
     limits = marks.score_limits(points[y], ends=study.unit.ends)
@@ -97,21 +100,20 @@ def _scatter(study: AnalysedStudy, points: pd.DataFrame, chosen: list[dict]) -> 
         if not shared:
             marks.join_sources(axes, finite, "value", y)
         marks.by_condition(axes, finite, "value", y, _styles(study))
-        axes.set_title(f"{row['criterion'].capitalize()}, r = {number(row['r'])}", fontsize=FONT)
+        axes.set_title(_title(study, row, "r"), fontsize=FONT)
         marks.score_axis(axes, limits, label if index % columns == 0 else None)
     return figure
 
 
 def _mappings(study: AnalysedStudy, points: pd.DataFrame, best: list[dict]) -> Figure:
     limits = marks.score_limits(points["score"], ends=study.unit.ends or (0, 1))
-    figure, panel_list, columns = _grid(study, points, len(best), 2)
+    figure, panel_list, columns = _grid(study, points, len(best))
     for index, (axes, row) in enumerate(zip(panel_list, best, strict=True)):
         finite = _metric_axis(axes, study, points, row)
         along = finite.sort_values("value")
         axes.plot(along["value"], along["mapped"], color=INK, linewidth=0.9, zorder=4)
         marks.by_condition(axes, finite, "value", "score", _styles(study))
-        group = wrap(study.named(row["group"]), 24, 1)
-        axes.set_title(f"{group}\n{row['criterion']}, r = {number(row['pearson_mapped'])}", fontsize=FONT)
+        axes.set_title(_title(study, row, "pearson_mapped"), fontsize=FONT)
         marks.score_axis(axes, limits, _pooled_label(study) if index % columns == 0 else None)
     return figure
 

@@ -23,7 +23,7 @@ from pointjury.report.style import (
 )
 
 _MOST_SIDE_BY_SIDE = 7
-_MOST_PAIRS = 200_000  # Of all sources together. More would take longer to write than to compute.
+_MOST_PAIRS = 20_000  # Of all sources together. More would take longer to write than to compute.
 _MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
 
 

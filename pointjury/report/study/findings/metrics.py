@@ -2,62 +2,33 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from pointjury.analysis.results.outcome import Outcome
-from pointjury.analysis.scores.intervals import ALPHA
+from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report.cells import counted, interval, listed, number, p_clause, span
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.study.findings.savings import closest_metric
 
-COEFFICIENTS = {
-    "pearson_within": "PLCC within sources",
-    "spearman_within": "SROCC within sources",
-    "spearman": "SROCC",
-}
-
 _MOST_NAMED = 2
-
-
-def ranked_metrics(outcome: Outcome, group: str, criterion: str) -> pd.DataFrame:
-    """One analysis's correlations, best first, without the metrics that have no values.
-
-    New columns: `coefficient`, the one to quote; its value `r`, with r_low, r_high and r_p; `agreement`,
-    which is r turned so that the right direction is positive; `r_corrected`, its p-value corrected for the
-    number of metrics; and `agrees`. A metric that covers fewer stimuli had another task, and comes after.
-    """
-    rows = where(outcome.correlations, group=group, criterion=criterion)
-    rows = rows[rows["n"] > 0]
-    # Pearson must leave out a lossless codec's infinite PSNR, and would compare metrics on unlike stimuli.
-    within = "spearman_within" if (rows["n_finite"] < rows["n"]).any() else "pearson_within"
-    key = "spearman" if outcome.shared_scale else within
-    rows = rows.assign(**{f"r{end}": rows[key + end].astype(float) for end in ("", "_low", "_high", "_p")})
-    sign = np.where(rows["higher_is_better"].astype(bool), 1.0, -1.0)
-    corrected = rows["r_p"].to_numpy(copy=True)
-    tested = ~np.isnan(corrected)
-    corrected[tested] = stats.false_discovery_control(corrected[tested])
-    rows = rows.assign(coefficient=key, sign=sign, agreement=sign * rows["r"], r_corrected=corrected)
-    rows["agrees"] = (rows["agreement"] > 0) & (rows["r_corrected"] < ALPHA)
-    coverage = rows["n"] if outcome.shared_scale else rows["n"] * rows["sources"]
-    return rows.iloc[np.lexsort((-rows["agreement"], -coverage.to_numpy(float), rows["agreement"].isna()))]
 
 
 def in_full(study: AnalysedStudy) -> list[tuple[str, str]]:
     analyses = _analyses(study)
     found = [(study.analysis_name(*place), _best_metric(study, rows)) for place, rows in analyses.items()]
     if len(found) == 1:
-        return [(found[0][0], f"{found[0][1]} {closest_metric(study)}".strip())]
+        return [
+            (
+                found[0][0],
+                f"{found[0][1]} {closest_metric(study, [_named(*analyses.values())['metric']])}".strip(),
+            )
+        ]
     return found
 
 
 def summed_up(study: AnalysedStudy) -> str:
     """A sentence or two over all groups and criteria."""
     analyses = _analyses(study)
-    leaders = {
-        place: rows[rows["agrees"]].iloc[0] for place, rows in analyses.items() if rows["agrees"].any()
-    }
+    leaders = {place: _named(rows) for place, rows in analyses.items() if rows["agrees"].any()}
     if not leaders:
         text = f"in none of the {len(analyses)} analyses is a metric shown to agree with the scores."
         return f"{text} {closest_metric(study)}".strip()
@@ -82,7 +53,12 @@ def summed_up(study: AnalysedStudy) -> str:
         sentences.append("Another has a higher value, on less evidence.")
     if lacking := len(analyses) - len(best):
         sentences.append(f"In {lacking} of the {len(analyses)}, no metric is shown to agree with the scores.")
-    return " ".join([*sentences, closest_metric(study)]).strip()
+    return " ".join([*sentences, closest_metric(study, counts.index[:_MOST_NAMED])]).strip()
+
+
+def _named(rows: pd.DataFrame) -> pd.Series:
+    """The first metric that agrees, or else the closest."""
+    return rows.iloc[int(rows["agrees"].argmax())]
 
 
 def _higher(rows: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
@@ -92,14 +68,13 @@ def _higher(rows: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
 
 def _analyses(study: AnalysedStudy) -> dict[tuple[str, str], pd.DataFrame]:
     """The ranked metrics of each group and criterion in which any could be correlated."""
-    places = [(group, criterion) for group in study.groups for criterion in study.criteria(group)]
-    ranked = {place: ranked_metrics(study.outcome, *place).dropna(subset="agreement") for place in places}
+    ranked = {place: rows.dropna(subset="agreement") for place, rows in study.ranked_metrics.items()}
     return {place: rows for place, rows in ranked.items() if len(rows)}
 
 
 def _best_metric(study: AnalysedStudy, rows: pd.DataFrame) -> str:
     agreeing = rows[rows["agrees"]]
-    best = (agreeing if len(agreeing) else rows).iloc[0]
+    best = _named(rows)
     name = study.metric_names[best["metric"]].in_full
     if len(agreeing):
         count = f"{len(agreeing)} of the {counted(len(rows), 'metric')}"

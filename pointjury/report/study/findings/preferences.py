@@ -48,7 +48,7 @@ def summed_up(study: AnalysedStudy) -> list[tuple[str, str]]:
         pairs = [_rivals(study, fit) for fit in own]
         leads = span([rivals["difference"].min() for rivals in pairs], number)
         weakest = _weakest(pd.concat(pairs)["p_corrected"])
-        text = f"scored highest for {_places(own, fits)}, "
+        text = f"{winner} scored highest for {_places(own, fits)}, "
         text += f"ahead of the next by {leads} {study.unit.name} ({weakest})."
         general = [fit for fit in own if fit["general_winner"]]
         if general:
@@ -60,7 +60,7 @@ def summed_up(study: AnalysedStudy) -> list[tuple[str, str]]:
             text += " It did not meet every rival on every source."
         if any(_rate_caveat(study, fit["group"], winner) for fit in own):
             text += " It had more bits than some rivals."
-        found.append((winner, text))
+        found.append(("Winner", text))
     if more := winners[_MOST_WINNERS:]:
         found.append(("Other winners", f"{listed(more)}, as the table of verdicts shows."))
     if undecided:

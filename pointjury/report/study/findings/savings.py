@@ -1,5 +1,6 @@
 """Which codec needs the fewest bits, in the groups that compare codecs over rates."""
 
+from collections.abc import Container
 from typing import Any
 
 import pandas as pd
@@ -27,12 +28,13 @@ def sentences(study: AnalysedStudy) -> list[tuple[str, str]]:
     return found
 
 
-def closest_metric(study: AnalysedStudy) -> str:
+def closest_metric(study: AnalysedStudy, spelled_out: Container[str] = ()) -> str:
     """The metric whose BD-rates lie nearest to the participants', among those that have them all."""
     errors = metric_errors(study.outcome.rates.metric_bd_rates)
     if errors.empty:
         return ""
-    name = study.metric_names[errors.index[0]].in_full
+    metric = study.metric_names[errors.index[0]]
+    name = metric.label if errors.index[0] in spelled_out else metric.in_full
     return (
         f"{name} comes closest to the participants' BD-rates, "
         f"{errors.iloc[0]:.0f} percentage points off on average."
@@ -48,23 +50,21 @@ def metric_errors(rows: pd.DataFrame) -> pd.Series:
 def _bd_rates(rates: Rates, criterion: str) -> list[str]:
     means = where(rates.mean_bd_rates, criterion=criterion)
     known = means.dropna(subset="bd_rate").sort_values("bd_rate", kind="stable")
-    found = []
-    for place, row in enumerate(known[:_MOST_CODECS].to_dict("records")):
+    clauses = []
+    for row in known[:_MOST_CODECS].to_dict("records"):
         size = f"{abs(row['bd_rate']):.0f}% {'less' if row['bd_rate'] < 0 else 'more'}"
-        against = f" bitrate than {row['anchor']} for the same score" if place == 0 else ""
         sources = counted(row["sources"], "source")
-        ends = f"{percent(row['low'], 0)} to {percent(row['high'], 0)}"
+        ends = f"95% interval {percent(row['low'], 0)} to {percent(row['high'], 0)}, {sources}"
         if pd.isna(row["low"]):
-            found.append(
-                f"{row['codec']} seems to need {size}{against} ({sources}; too few people for an interval)."
-            )
+            claim = f"seems to need {size} ({sources}; too few people for an interval)"
         elif row["low"] <= 0 <= row["high"]:
-            found.append(
-                f"{row['codec']} is not shown to need more or less bitrate than {row['anchor']} (BD-rate "
-                f"{percent(row['bd_rate'], 0)}, 95% interval {ends}, {sources})."
-            )
+            claim = f"shows no clear difference ({percent(row['bd_rate'], 0)}, {ends})"
         else:
-            found.append(f"{row['codec']} needs {size}{against} (95% interval {ends}, {sources}).")
+            claim = f"needs {size} ({ends})"
+        clauses.append(f"{row['codec']} {claim}")
+    found = []
+    if clauses:
+        found.append(f"against {known['anchor'].iloc[0]}'s bitrate for the same score, {listed(clauses)}.")
     if len(known) > _MOST_CODECS:
         found.append(f"The table of BD-rates has {len(known) - _MOST_CODECS} more, which are higher.")
     if len(blank := means.drop(known.index)):
