@@ -1,14 +1,12 @@
-"""fit and plan: the statistics, without a study."""
+"""fit: scores from a file of rankings, without a study."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from pointjury import limits
-from pointjury.cli.output import JsonFlag, Seed, comma_separated, note, print_json, print_table, short
+from pointjury.cli.output import JsonFlag, Seed, note, print_json, print_table, short
 from pointjury.errors import PointjuryError, one_of
 
 if TYPE_CHECKING:
@@ -68,72 +66,12 @@ def fit(
     typer.echo(f"Prior {prior:g}; 95% intervals from {method}.{' Simulated answers.' if simulated else ''}")
 
 
-@app.command()
-def plan(
-    preference: Annotated[float | None, Option(help="A guess: the share of rankings with A above B.")] = None,
-    pilot: Annotated[
-        Path | None, Option(help="Instead of a guess: a study, or a file that `fit` reads.")
-    ] = None,
-    power: Annotated[float, Option(help="The wanted chance of detecting the preference.")] = 0.8,
-    conditions: Annotated[int, Option(help="With a guess: the cards in a question.")] = 2,
-    sources: Annotated[int, Option(help="With a guess: the sources that are pooled.")] = 1,
-    taste: Annotated[float, Option(help="With a guess: how much people differ, in log-worth.")] = 0.5,
-    pair: Annotated[str, Option(help="With a pilot: two conditions, as A,B. Default: the best two.")] = "",
-    fit: Annotated[str, Option(help="With a pilot: the name of one of its fits. Default: the median.")] = "",
-    studies: Annotated[int, Option(help="Studies to simulate at each size.")] = 400,
-    layout: Layout = None,
-    unranked: Unranked = None,
-    seed: Seed = 0,
-    json: JsonFlag = False,
-) -> None:
-    """How many participants detect a preference, by simulation."""
-    if (preference is None) == (pilot is None):
-        raise PointjuryError("Give either a guess, such as --preference 0.7 --conditions 7, or --pilot FILE.")
-    from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
-
-    if pilot is not None:
-        sets = _pilot(pilot, fit, layout, unranked)
-        found = plan_from_pilot(sets, pair=comma_separated(pair), power=power, studies=studies, seed=seed)
-    elif preference is not None:
-        design: dict[str, Any] = {"conditions": conditions, "sources": sources, "taste": taste}
-        found = plan_from_guess(preference, **design, power=power, studies=studies, seed=seed)
-    if json:
-        print_json(
-            asdict(found) | {"curve": [{"participants": n, "power": p} for n, p in found.curve.items()]}
-        )
-        return
-    count = f"About {found.participants}" if found.participants else f"Over {limits.PLANNED_PARTICIPANTS:,}"
-    typer.echo(f"{count} participants give {power:.0%} power at a corrected 5%.\n{found.scenario}\n")
-    print_table(
-        ["participants", f"detected in {studies} studies"], ((n, f"{p:.0%}") for n, p in found.curve.items())
-    )
-
-
 def _read_rankings(path: Path, layout: str | None, unranked: str | None) -> tuple[list["Rankings"], bool]:
     from pointjury.analysis.formats.read import read_rankings
 
     found = read_rankings(path, layout=layout, unranked=unranked)
     note(found.description)
     return found.sets, found.simulated
-
-
-def _pilot(path: Path, name: str, layout: str | None, unranked: str | None) -> list["Rankings"]:
-    from pointjury.analysis.rankings import rankings_by_question
-    from pointjury.study.answers import read_answers
-    from pointjury.study.folder import StudyFolder
-
-    if StudyFolder(path).config.is_file():
-        sets = rankings_by_question(read_answers(path))
-    else:
-        sets = _read_rankings(path, layout, unranked)[0]
-    chosen = [rankings for rankings in sets if name.casefold() in ("", rankings.name.casefold())]
-    if not sets:
-        raise PointjuryError(f"{path} has no real answers yet. Run the pilot, or plan with --preference.")
-    if not chosen:
-        raise PointjuryError(
-            f"{path} has no fit '{name}'. Use one of: {', '.join(one.name for one in sets)}."
-        )
-    return chosen
 
 
 def _add_jod(scale: "Scale", prior: float) -> None:

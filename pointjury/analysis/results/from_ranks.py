@@ -165,7 +165,7 @@ def _describe(options: ScoringOptions, jod: bool) -> str:
     if options.bootstrap:
         intervals = (
             f"percentile intervals from {options.bootstrap:,} resamples of the participants (seed "
-            f"{options.seed}; a large fit is refitted by one Newton step)"
+            f"{options.seed}), by one Newton step each in a large fit"
         )
     model = (
         "Comparisons were fitted with the Bradley-Terry model, with Davidson ties"

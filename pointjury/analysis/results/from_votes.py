@@ -17,8 +17,8 @@ from pointjury.analysis.results.groups import add_general
 from pointjury.analysis.results.scores import STIMULUS, Part, Scores, ScoringOptions, Unit, merge_equal, stack
 from pointjury.analysis.scores import off_diagonal
 from pointjury.analysis.scores.groups import generalise
-from pointjury.analysis.scores.intervals import ALPHA, difference_errors, t_quantile, t_test
-from pointjury.analysis.scores.pairwise import PairTests, holm, leader_and_winner
+from pointjury.analysis.scores.intervals import ALPHA, t_quantile
+from pointjury.analysis.scores.pairwise import PairTests, compare_means, leader_and_winner
 from pointjury.analysis.scores.reliability import ceiling_from_covariance
 from pointjury.analysis.screening.effects import NO_EFFECTS, measure_vote_effects
 
@@ -116,18 +116,10 @@ def _votes(answers: pd.DataFrame, column: str, stimuli: pd.DataFrame, panel: pd.
 def _part(
     labels: dict[str, str], items: dict[str, Any], covariance: Floats, rated: sparse.csc_array
 ) -> tuple[Part, PairTests]:
-    """Test every pair of `items`. `rated` is participants by items, true where the person voted.
-
-    Where the same people rated both, this is the paired t test.
-    """
+    """Test every pair of `items`. `rated` is participants by items, true where the person voted."""
     names, means = items["condition"], items["mos"]
     both = (rated.T.astype(np.int64) @ rated).toarray()
-    raters = np.minimum.outer(np.diag(both), np.diag(both))
-    difference = means[:, None] - means
-    p = t_test(difference / np.maximum(difference_errors(covariance), 1e-9), raters - 1)
-    # When everyone gives the same gap, t is infinite. Even so, n people agree by chance once in 2^(n-1).
-    p = np.maximum(p, 0.5 ** (raters - 1.0))
-    tests = PairTests(difference, p, holm(p))
+    tests = compare_means(means, covariance, np.diag(both))
     leader, winner = leader_and_winner(names, means, tests.beats)
     notes = np.select(
         [np.diag(both) == 0, np.diag(both) == 1],
@@ -142,7 +134,7 @@ def _part(
     if (unrated := names[np.diag(both) == 0]).size:
         fit["note"] = f"Nobody rated {', '.join(unrated)}." if fit["votes"] else "Nobody rated it."
     pairs = dict(zip(["winner", "loser"], np.broadcast_arrays(names[:, None], names), strict=True))
-    pairs |= {"n": both, "difference": difference, "p": p, "p_corrected": tests.corrected}
+    pairs |= {"n": both, "difference": tests.difference, "p": tests.p, "p_corrected": tests.corrected}
     pairs["significant"] = tests.beats
     flat = {key: off_diagonal(matrix) for key, matrix in pairs.items()}
     return Part(labels | fit, [labels | items | {"bound": "", "note": notes}], [labels | flat]), tests

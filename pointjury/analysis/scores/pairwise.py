@@ -56,6 +56,15 @@ def compare_items(fit: Fit) -> RankTests:
     return RankTests(difference, p, holm(p), by_sign, sign_p)
 
 
+def compare_means(means: Floats, covariance: Floats, raters: NDArray) -> PairTests:
+    """t tests of mean votes, given each one's number of raters. The same raters make it a paired test."""
+    difference, degrees = means[:, None] - means, np.minimum.outer(raters, raters) - 1.0
+    p = t_test(difference / np.maximum(difference_errors(covariance), 1e-9), degrees)
+    # When everyone gives the same gap, t is infinite. Even so, n people agree by chance once in 2^(n-1).
+    p = np.maximum(p, 0.5**degrees)
+    return PairTests(difference, p, holm(p))
+
+
 def sign_test(votes: NDArray) -> Floats:
     """The exact two-sided p-value of each pair's votes, were both items equally good."""
     fewer, more = np.minimum(votes, votes.T), np.maximum(votes, votes.T)

@@ -1,0 +1,80 @@
+"""Finding the size of panel at which enough simulated studies detect a difference."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from scipy import optimize
+
+from pointjury import limits
+from pointjury.errors import PointjuryError
+
+T = TypeVar("T")
+Trial = Callable[[int, np.random.Generator], bool]  # Whether a study of so many participants detects it.
+
+_SCOUTING_STUDIES = 40
+
+
+@dataclass
+class Plan:
+    scenario: str
+    power: float  # That was asked for.
+    participants: int | None  # None if limits.PLANNED_PARTICIPANTS are not enough.
+    curve: dict[int, float]  # The share of simulated studies that detected the preference, by their size.
+    studies: int
+
+
+def find_size(trial: Trial, scenario: str, power: float, studies: int, seed: int) -> Plan:
+    """Close in on the size with a few studies, then simulate many on both sides of it and interpolate."""
+    require(0.5 <= power <= 0.99, f"The power is {power:g}. Give a share from 0.5 to 0.99")
+    require(20 <= studies <= limits.RESAMPLES, f"Give 20 to {limits.RESAMPLES:,} studies to simulate")
+    rng, most = np.random.default_rng(seed), limits.PLANNED_PARTICIPANTS
+
+    def detected(participants: int, studies: int) -> float:
+        return sum(trial(participants, rng) for _ in range(studies)) / studies
+
+    def resized(size: int, factor: float) -> int:
+        step = max(1, round(size * abs(factor - 1)))
+        return int(np.clip(size + (step if factor > 1 else -step), 2, most))
+
+    size = 6
+    while size < most and (share := detected(size, _SCOUTING_STUDIES)) < power - 0.1:
+        size = resized(size, 2 if share < power / 2 else 1.3)
+    curve = {size: detected(size, studies)}
+    while curve[max(curve)] < power and max(curve) < most:
+        size = resized(max(curve), 1.2)
+        curve[size] = detected(size, studies)
+    while curve[min(curve)] >= power and min(curve) > 2:
+        size = resized(min(curve), 1 / 1.2)
+        curve[size] = detected(size, studies)
+
+    curve = dict(sorted(curve.items()))
+    sizes, needed = np.arange(min(curve), max(curve) + 1), None
+    if curve[max(curve)] >= power:
+        rising = optimize.isotonic_regression(list(curve.values())).x
+        needed = int(sizes[np.argmax(np.interp(sizes, list(curve), rising) >= power - 1e-12)])
+    return Plan(scenario, power, needed, curve, studies)
+
+
+def median_lead(
+    leads: list[tuple[float, tuple[str, str], str, T]], pair: Sequence[str], unit: str
+) -> tuple[tuple[str, str], T, str]:
+    """The pair and answers to plan for, and the scenario. A lead is (gap, pair, name, answers)."""
+    wanted = " and ".join(pair) or "two conditions"
+    require(
+        bool(leads), f"In the pilot, no two participants compared {wanted}. Check the names, or use a guess"
+    )
+    gap, names, name, answers = sorted(leads, key=lambda lead: lead[0])[(len(leads) - 1) // 2]
+    require(gap > 1e-6, f"In the pilot, {' and '.join(names)} are level. Plan from a guess")
+    typical = f", the median of the pilot's {len(leads)} fits" if len(leads) > 1 else ""
+    scenario = (
+        f"People are drawn from the pilot, where {names[0]} leads {names[1]} by {gap:.2f} {unit}"
+        f" ({name or 'all votes'}{typical}). A small pilot's gap is rough, and a leader's is often too large."
+    )
+    return names, answers, scenario
+
+
+def require(holds: bool, message: str) -> None:
+    if not holds:
+        raise PointjuryError(f"{message}.")
