@@ -1,9 +1,12 @@
 """MOS, BT.500 and the subject model beside sureal, from a CSV file to the scores, in one process.
 
-The votes are simulated: 1,000 people rate 60 of 2,000 stimuli each.
+Also the coverage of their intervals, and screening with three cards. The timed votes are simulated:
+1,000 people rate 60 of 2,000 stimuli each.
 """
 
+import io
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,10 +14,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Result, Unavailable, best_of
+from benchmarks.rating_panels import jod_coverage, rating_coverage, three_card_screening
 from pointjury import read_votes, score_votes
 
 
-def simulated_votes(people=1000, stimuli=2000, each=60):
+def crowd_votes(people=1000, stimuli=2000, each=60):
     rng = np.random.default_rng(0)
     person = np.arange(people).repeat(each)
     stimulus = np.concatenate([rng.choice(stimuli, each, replace=False) for _ in range(people)])
@@ -40,6 +44,36 @@ def sureal_dataset(path):
 
 
 def run():
+    yield from calibration()
+    yield from speed()
+
+
+def calibration():
+    designs = {
+        "24 people, 24 stimuli": (24, 24),
+        "15 people, 12 stimuli": (15, 12),
+        "30% of 60 by 80": (60, 80, 0.3),
+    }
+    shares = {
+        f"{model}, {name}": rating_coverage(model, 150, *design)
+        for name, design in designs.items()
+        for model in ("mos", "bias", "subject")
+    }
+    shares |= {f"JOD, {n} items over {span}": jod_coverage(300, n, span, 24) for n, span in [(6, 3), (12, 8)]}
+    for job, share in shares.items():
+        yield Result(
+            f"95% intervals that cover: {job}", "", "", f"{share:.1%}", "93 to 97%", 0.93 <= share <= 0.97
+        )
+    for questions, gap in (4, 2.5), (8, 2.5), (8, 1):
+        figure = "{:.0%} of clickers, {:.0%} who tie all, {:.1%} of honest".format(
+            *three_card_screening(50, questions, gap)
+        )
+        yield Result(
+            f"screening, 50 panels of 20: {questions} questions of 3 cards, {gap} apart", "", "", figure
+        )
+
+
+def speed():
     try:
         from sureal import subjective_model as peer
         from sureal.dataset_reader import RawDatasetReader
@@ -52,13 +86,14 @@ def run():
     ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "votes.csv"
-        simulated_votes().to_csv(path, index=False)
+        crowd_votes().to_csv(path, index=False)
         reading = best_of(5, lambda: read_votes(path))
         peer_reading = best_of(3, lambda: sureal_dataset(path))
         votes, dataset = read_votes(path).sets[""], sureal_dataset(path)
     for name, options, model in jobs:
         ours = best_of(5, lambda options=options: score_votes(votes, **options))
-        theirs = best_of(1, lambda model=model: model(RawDatasetReader(dataset)).run_modeling())
+        with redirect_stdout(io.StringIO()):  # It prints each iteration.
+            theirs = best_of(1, lambda model=model: model(RawDatasetReader(dataset)).run_modeling())
         for job, one, other in (
             (name, ours, theirs),
             (f"{name}, from the file", ours + reading, theirs + peer_reading),

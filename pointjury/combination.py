@@ -48,7 +48,7 @@ class Combination(_Saved):
     """A weighted sum of metrics, in which higher is better."""
 
     format: Literal[1] = 1
-    key: str = Field("fitted", pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")  # Its column in tables.
+    key: str = Field(default="fitted", pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")  # Its column in tables.
     label: str = "Fitted metric"
     about: str = ""  # What it was fitted to, and how it did on sources that were left out.
     terms: tuple[Term, ...] = Field(min_length=1)

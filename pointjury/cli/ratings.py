@@ -64,6 +64,8 @@ def mos(
         tables = {"stimuli": stimuli.to_dict("records"), "participants": people.to_dict("records")}
         print_json(tables | {"model": model, "screen": screen, "simulated": read.simulated})
         return
+    if not stimuli["condition"].str.isdecimal().all():  # Votes come in a shuffled order.
+        stimuli = stimuli.sort_values([key for key in ("criterion", "source", "condition") if key in stimuli])
     shown = [stimuli.drop(columns="se").dropna(axis="columns", how="all")]
     for table in shown if model.lower() == "mos" else [*shown, people]:
         rows = table.itertuples(index=False)

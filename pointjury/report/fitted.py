@@ -55,7 +55,7 @@ def add_fitted_metric(
         "vqoe": "VQoE as published",
         "vqoe_refitted": "VQoE with its weight refitted",
     }
-    shown = {"Model": fitted.table["model"].map(models)}
+    shown = {"Model": [models[name] for name in fitted.table["model"]]}
     shown |= {
         title: [number(x, 3) for x in fitted.table[key]]
         for key, title in _FIGURES.items()

@@ -63,7 +63,7 @@ def _check_size(path: Path) -> None:
 def _records(sheet: "CalamineSheet") -> Records:
     from python_calamine import MergedCellsNotSupported
 
-    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             if top < len(cells) and left < len(cells[top]):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from benchmarks.rating_panels import jod_coverage
 from pointjury.analysis.formats.read import read_rankings
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores.thurstone import fit_jod
@@ -38,15 +39,5 @@ def test_real_pairs_match_a_direct_maximum_likelihood(data):
     assert checked == 5
 
 
-@pytest.mark.parametrize(("items", "spread", "people"), [(12, 8, 24)])
-def test_intervals_cover(items, spread, people):
-    rng, truth, covered = np.random.default_rng(0), np.linspace(-spread / 2, spread / 2, items), []
-    first, second = np.tile(np.triu_indices(items, 1), people)
-    rows, person = np.arange(len(first)), np.arange(people).repeat(len(first) // people)
-    for _ in range(1200 // items):
-        won = truth[first] - truth[second] > rng.normal(0, 1.4826, len(rows))
-        ranks = np.zeros((len(rows), items), int)
-        ranks[rows, first], ranks[rows, second] = 2 - won, 1 + won
-        found = fit_jod(Rankings("x", map(str, range(items)), ranks, participants=person))
-        covered += ((found.low <= truth) & (truth <= found.high)).tolist()
-    assert 0.93 <= np.mean(covered) <= 0.97
+def test_intervals_cover():
+    assert 0.93 <= jod_coverage(100, items=12, spread=8, people=24) <= 0.97

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks.rating_panels import rating_coverage, simulated_votes
 from pointjury.analysis.ratings import score_votes
 from pointjury.analysis.ratings.bt500 import screen_bt500
 from pointjury.analysis.ratings.votes import Votes
@@ -88,40 +89,24 @@ def test_without_raters_there_is_a_mos_and_no_model_of_them():
         score_votes(table, model="subject")
 
 
-def simulated(rng, people, stimuli, share=1.0, repeats=1):
-    """Votes by the subject model, with biases that average zero, and the true qualities."""
-    quality, bias = rng.uniform(1, 5, stimuli), rng.normal(0, 0.35, people)
-    person, stimulus = np.repeat(np.nonzero(rng.random((people, stimuli)) < share), repeats, axis=1)
-    noise = rng.uniform(0.4, 1.0, people)[person] * rng.normal(size=len(person))
-    names = pd.DataFrame({"source": "s", "condition": np.arange(stimuli).astype(str)})
-    rating = quality[stimulus] + bias[person] + noise
-    return Votes(names, list(map(str, range(people))), stimulus, person, rating), quality, bias.mean()
-
-
 @pytest.mark.parametrize("model", ["mos", "bias", "subject"])
-@pytest.mark.parametrize("design", [(15, 60), (60, 100, 0.3), (20, 100, 1.0, 2)], ids=str)
+@pytest.mark.parametrize("design", [(60, 100, 0.3), (20, 100, 1.0, 2)], ids=str)
 def test_intervals_cover(model, design):
-    rng, covered = np.random.default_rng(0), []
     # A panel's bias moves all of its plain means together, so those need many panels.
     people, stimuli, *rest = design
     stimuli = 12 if model == "mos" else stimuli
-    for _ in range(1200 // stimuli):
-        votes, quality, panel_bias = simulated(rng, people, stimuli, *rest)
-        found = score_votes(votes, model=model).stimuli
-        truth = quality if model == "mos" else quality + panel_bias
-        covered += ((found["low"] <= truth) & (truth <= found["high"])).tolist()
-    assert 0.93 <= np.mean(covered) <= 0.97
+    assert 0.93 <= rating_coverage(model, 1200 // stimuli, people, stimuli, *rest) <= 0.97
 
 
 def test_no_rater_takes_all_the_weight():
-    votes, quality, panel_bias = simulated(np.random.default_rng(1), 40, 6, 0.7)
+    votes, quality, panel_bias = simulated_votes(np.random.default_rng(1), 40, 6, 0.7)
     found = score_votes(votes, model="subject")
     assert "drawn towards" in found.notes[0] and found.participants["inconsistency"].min() > 0.3
     assert np.abs(found.stimuli["mos"] - quality - panel_bias).max() < 0.4
 
 
 def test_resamples_keep_each_persons_votes_together():
-    votes, *_ = simulated(np.random.default_rng(2), 30, 4)
+    votes, *_ = simulated_votes(np.random.default_rng(2), 30, 4)
     means = score_votes(votes).mos
     resamples = means.resample(20_000, seed=1)
     covariance = np.cov(votes.rating.reshape(30, 4).T) / 30

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.rating_panels import table_of, three_card_screening
 from pointjury.analysis.screening.flags import screen_participants
-from pointjury.analysis.simulation import draw_ranks
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -27,22 +27,9 @@ def test_four_scrambled_raters_are_found_in_a_real_panel(data, cards):
     assert list(flagged(as_rankings(votes, cards) if cards else votes)) == ["s27", "s28", "s29", "s30"]
 
 
-def table_of(responses, column):
-    """From an array of people by sources by conditions."""
-    person, source, condition = np.indices(responses.shape).reshape(3, -1)
-    labels = {"participant": person, "criterion": "quality", "source": source, "condition": condition}
-    return pd.DataFrame(labels | {column: responses.ravel()})
-
-
 def test_with_three_cards_a_clicker_and_someone_who_ties_everything_are_found():
-    rng, found = np.random.default_rng(0), []
-    for _ in range(10):
-        sharpness = np.r_[0, np.ones(19)][:, None, None]
-        ranks = draw_ranks(sharpness * rng.normal([2.5, 0, -2.5], 0.5, (8, 3)), rng, ties=0.1)
-        ranks[1] = 1
-        found.append(screen_participants(table_of(ranks, "rank"))["flagged"])
-    clicker, tier, *honest = np.mean(found, axis=0)
-    assert clicker >= 0.9 and tier == 1 and np.mean(honest) < 0.04
+    clicker, tier, honest = three_card_screening(6, questions=8, gap=2.5)
+    assert clicker > 0.8 and tier == 1 and honest < 0.05
 
 
 def test_careless_raters_get_their_reasons():

@@ -22,7 +22,7 @@ NAMED = {
     "long in other words": long("ID,objects,rate", "{},loot_{},{}"),
     "long with a rate": long("Observer,Content,Codec,Rate,Score,seconds", "{},loot,{},1,{},{n}"),
     "by stimulus": "video,s1,s2,s3,MOS,CI95,points\nx,1,2,4,2.33,1,90\ny,5,5,3,4.33,1,70\nz,2,,2,2,0,80\n",
-    "by stimulus with names": "No.,PC,Ann,Bob,Cy,psnr\n1,x,1,2,4,3.5\n2,y,5,5,3,4.5\n3,z,2,,2,2.5\n",
+    "by stimulus with names": "No.,PC,Ann,Bob,Cy,psnr\n1,x,1,2,4,3.7\n2,y,5,5,3,4.1\n3,z,2,,2,2.5\n",
     "by stimulus with numbers": ",1,2,3\nx,1,2,4\ny,5,5,3\nz,2,,2\n",
     "by rater": "subject,age,gpcc,vpcc,draco\na,3,1,5,2\nb,4,2,5,\nc,3,4,3,2\n",
     "by rater with a mean": "subject,gpcc,vpcc,draco\na,1,5,2\nb,2,5,\nc,4,3,2\nMean,2.33,4.33,2\n",

@@ -1,5 +1,6 @@
 """Fitting a metric to the scores, and judging it on sources that the fit never saw."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from pointjury.analysis.correlation.coefficients import FEWEST_POINTS, pearson, spearman
+from pointjury.analysis.correlation.coefficients import FEWEST_POINTS, pearson, spearman, standardise
 from pointjury.analysis.correlation.mapping import Logistic, fit_mapping
 from pointjury.analysis.correlation.metric_tests import FEWEST_SOURCES, paired_p
 from pointjury.analysis.scores.intervals import ALPHA
@@ -23,6 +24,7 @@ VQOE_WEIGHT = 0.6597  # Of its geometry term, as published and as the column `vq
 
 _LEAST_GAIN = 0.05  # A further metric must remove this share of the remaining error.
 _RIVALS = 3
+_FITTED = ("fitted", "vqoe_fitted")  # An earlier fit may have seen the sources that are left out.
 _VQOE = ["vqoe", "luma_hist"]
 
 
@@ -49,14 +51,15 @@ class FittedMetric:
 
 @dataclass(frozen=True, eq=False)
 class _Data:
-    values: pd.DataFrame
+    values: dict[str, NDArray]  # By metric.
     scores: NDArray
     sources: NDArray  # Numbered from 0.
     signs: Mapping[str, float]  # 1 where higher is better, and -1 where lower is.
     shared_scale: bool
 
     def select(self, rows: NDArray) -> "_Data":
-        return replace(self, values=self.values[rows], scores=self.scores[rows], sources=self.sources[rows])
+        values = {name: column[rows] for name, column in self.values.items()}
+        return replace(self, values=values, scores=self.scores[rows], sources=self.sources[rows])
 
     def centred(self, columns: NDArray) -> NDArray:
         """Less their mean or, where sources share no scale, less their source's mean."""
@@ -86,8 +89,8 @@ def fit_metric(
     Given the columns `vqoe` and `luma_hist`, VQoE's weight is refitted too.
     """
     table = table[table[score].notna()]
-    usable = [name for name in directions if table[name].notna().mean() > 0.9 and _varies(table[name])]
-    table = table.dropna(subset=usable)
+    usable = [name for name in directions if name not in _FITTED and _is_usable(table[name].to_numpy(float))]
+    table = table[~np.isnan(table[usable].to_numpy(float)).any(axis=1)]
     table = table[table.groupby(source)[score].transform("nunique") >= FEWEST_POINTS]
     sources, names = pd.factorize(table[source])
     if len(names) < FEWEST_SOURCES or len(usable) < 2:
@@ -96,7 +99,8 @@ def fit_metric(
             "and two metrics that nearly all of their stimuli have."
         )
     signs = {name: 1.0 if directions[name] else -1.0 for name in usable}
-    data = _Data(table[usable].astype(float), table[score].to_numpy(float), sources, signs, shared_scale)
+    values = {name: table[name].to_numpy(float) for name in usable}
+    data = _Data(values, table[score].to_numpy(float), sources, signs, shared_scale)
 
     rivals = {name: _held_out(data, partial(_combine, names=[name])) for name in _likeliest(data)}
     best = max(rivals, key=lambda name: _merits(data, rivals[name]).mean())
@@ -119,18 +123,20 @@ def fit_metric(
     return FittedMetric(_combine(data), pd.DataFrame(rows), held_out, best, p, verdict, *counts, weight, vqoe)
 
 
-def _varies(values: pd.Series) -> bool:
-    return values[np.isfinite(values.astype(float))].nunique() > 2
+def _is_usable(values: NDArray) -> bool:
+    return np.isnan(values).sum() < 0.1 * len(values) and len(np.unique(values[np.isfinite(values)])) > 2
 
 
 def _held_out(data: _Data, fit: Callable[[_Data], Combination]) -> NDArray:
     fold, predicted = data.sources % MOST_FOLDS, np.empty(len(data.scores))
     for number in np.unique(fold):
-        predicted[fold == number] = _predict(fit(data.select(fold != number)), data.values[fold == number])
+        predicted[fold == number] = _predict(
+            fit(data.select(fold != number)), data.select(fold == number).values
+        )
     return predicted
 
 
-def _predict(combination: Combination, values: pd.DataFrame) -> NDArray:
+def _predict(combination: Combination, values: dict[str, NDArray]) -> NDArray:
     rows = zip(*(values[name].tolist() for name in combination.inputs), strict=True)
     return np.array([combination.predict(dict(zip(combination.inputs, row, strict=True))) for row in rows])
 
@@ -143,13 +149,14 @@ def _features(data: _Data, names: list[str]) -> tuple[list[Term], NDArray]:
     """
     terms, columns = [], []
     for name in names:
-        values, sign = data.values[name].to_numpy(), data.signs[name]
+        values, sign = data.values[name], data.signs[name]
         log = bool(sign < 0 and values.min() >= 0)
-        with np.errstate(divide="ignore"):
-            values = np.log(values) if log else values
-        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
-        ends = np.array([finite.min(), finite.max()]) + np.ptp(finite) * np.array([-0.25, 0.25])
-        lowest, highest = np.exp(ends) if log else ends
+        if log:
+            values = np.log(values, out=np.full(len(values), -np.inf), where=values > 0)
+        finite = values[np.isfinite(values)].tolist() or [0.0]
+        room = (max(finite) - min(finite)) / 4
+        ends = min(finite) - room, max(finite) + room
+        lowest, highest = map(math.exp, ends) if log else ends
         terms.append(Term(metric=name, weight=sign, log=log, lowest=lowest, highest=highest))
         columns.append(sign * values.clip(*ends))
     return terms, np.column_stack(columns)
@@ -163,20 +170,24 @@ def _combine(data: _Data, names: list[str] | None = None) -> Combination:
     x = x / np.where(spread > 1e-12, spread, np.inf)
     gram, moments = x.T @ x / len(y) + RIDGE * np.eye(len(terms)), x.T @ y / len(y)
 
-    def fit(columns: list[int]) -> tuple[float, NDArray]:
-        weights = np.linalg.solve(gram[np.ix_(columns, columns)], moments[columns])
-        return (y.var() - weights @ moments[columns] if (weights > 0).all() else np.inf), weights
+    def fit(sets: list[list[int]]) -> tuple[NDArray, NDArray]:
+        """For each set of metrics: the penalised error, infinite if a weight is negative, and the weights."""
+        columns = np.array(sets)
+        weights = np.linalg.solve(gram[columns[:, :, None], columns[:, None]], moments[columns, None])[..., 0]
+        errors = y.var() - (weights * moments[columns]).sum(axis=1)
+        return np.where((weights > 0).all(axis=1), errors, np.inf), weights
 
     chosen = [int(moments.argmax())]
     while len(chosen) < min(MOST_TERMS, len(terms)):
-        errors = {more: fit([*chosen, more])[0] for more in range(len(terms)) if more not in chosen}
-        more = min(errors, key=errors.__getitem__)
+        rest = [index for index in range(len(terms)) if index not in chosen]
+        errors = fit([[*chosen, index] for index in rest])[0]
+        more = rest[int(errors.argmin())]
         # The ridge alone makes two copies of a metric look better than one, so the bare errors decide.
-        before, after = (np.var(y - x[:, some] @ fit(some)[1]) for some in (chosen, [*chosen, more]))
-        if np.isinf(errors[more]) or after > (1 - _LEAST_GAIN) * before:
+        before, after = (np.var(y - x[:, some] @ fit([some])[1][0]) for some in (chosen, [*chosen, more]))
+        if np.isinf(errors.min()) or after > (1 - _LEAST_GAIN) * before:
             break
         chosen.append(more)
-    weights = fit(chosen)[1].clip(1e-6) / spread[chosen].clip(1e-12)
+    weights = fit([chosen])[1][0].clip(1e-6) / spread[chosen].clip(1e-12)
     weighted = [
         terms[i].model_copy(update={"weight": terms[i].weight * float(w)})
         for i, w in zip(chosen, weights, strict=True)
@@ -197,7 +208,7 @@ def _linked(data: _Data, combination: Combination) -> Combination:
 
 def _refit_vqoe(data: _Data) -> tuple[float, Combination]:
     """The w for which w x geometry + (1 - w) x colour agrees best, with geometry taken back out of `vqoe`."""
-    vqoe, colour = data.values[_VQOE].to_numpy().T
+    vqoe, colour = (data.values[name] for name in _VQOE)
     geometry = ((vqoe - (1 - VQOE_WEIGHT) * colour) / VQOE_WEIGHT).clip(0)
     weights = special.expit(np.linspace(-12, 6, 145))
     mixes = np.outer(geometry, weights) + np.outer(colour, 1 - weights)
@@ -212,9 +223,12 @@ def _likeliest(data: _Data) -> list[str]:
     """The few metrics that could be the best one."""
     names = list(data.values)
     columns = _features(data, names)[1].T
-    merits = [
-        spearman(x, data.scores) if data.shared_scale else _within(data, x, pearson).mean() for x in columns
-    ]
+    if data.shared_scale:
+        merits = np.array([spearman(column, data.scores) for column in columns])
+    else:
+        rows = [data.sources == source for source in np.unique(data.sources)]
+        each = [standardise(data.scores[own]) @ standardise(columns.T[own]) for own in rows]
+        merits = np.nansum(each, axis=0)
     return [
         names[i]
         for i in np.argsort(-np.nan_to_num(merits), kind="stable")[: _RIVALS if data.shared_scale else 1]

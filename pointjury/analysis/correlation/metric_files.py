@@ -25,8 +25,20 @@ _SPREAD = re.compile(r"(d?mos_?)?(ci|ci_?95|std|sd)")
 _OF_A_FIT = {*ITEM_BLANKS, "scale", "general_low", "general_high", "jod", "jod_low", "jod_high"}
 _OWN_COLUMNS = {  # By the columns that mark a table of `fit`, of `mos` and of `metrics`.
     ("log_worth",): _OF_A_FIT,
-    ("mos", "low", "high"): {"n", "votes", "mos", "se", "low", "high", "dmos", "dmos_low", "dmos_high"},
-    ("reference", "decoded"): {"points", "normals", "bitstream"},
+    ("mos", "low", "high"): {
+        "n",
+        "votes",
+        "mos",
+        "se",
+        "low",
+        "high",
+        "dmos",
+        "dmos_low",
+        "dmos_high",
+        "score",
+        "scale",
+    },
+    ("reference", "decoded"): {"points", "frames", "notes", "normals", "bitstream"},
 }
 _INTERVAL_ENDS = {"mos": ("low", "high"), "dmos": ("dmos_low", "dmos_high")}
 

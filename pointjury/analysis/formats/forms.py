@@ -77,7 +77,8 @@ def read_google_forms(table: Table) -> Reading:
 
 def read_surveymonkey(table: Table) -> Reading:
     """The first row has each question above its first column, and the second row has the items."""
-    items, questions, name = table.rows[0], {}, ""
+    questions: dict[str, list[int]] = {}
+    items, name = table.rows[0], ""
     for column, heading in enumerate(table.header):
         if heading:
             name = heading

@@ -59,7 +59,7 @@ def fit_jod(rankings: Rankings, *, prior: float = PRIOR) -> JodScale:
     gradients, counts, names = _gradients(rankings, scores), rankings.weights, None
     if rankings.participants is not None:
         names, person = np.unique(rankings.participants, return_inverse=True)
-        gradients = sparse.csr_array((counts, (person, np.arange(len(person))))) @ gradients
+        gradients = np.asarray(sparse.csr_array((counts, (person, np.arange(len(person))))) @ gradients)
         counts = np.ones(len(names))
     people, model_se = counts.sum(), JOD_SIGMA * np.sqrt(np.diag(inverse))
     influence = JOD_SIGMA * (gradients - counts @ gradients / people) @ inverse

@@ -125,7 +125,10 @@ def _matrix(matrix: pd.DataFrame) -> Figure:
     angle, below = column_room(labels, cell)
     margins = Margins(left=left, bottom=1.2 * below, top=0.06, right=0.1)
     figure, (axes,) = panels(1, 1, cell * count, margins, width=left + cell * count + 0.1)
-    values, edges = np.ma.masked_where(np.eye(count), matrix.to_numpy()), np.arange(count + 1) - 0.5
+    values, edges = (
+        np.ma.masked_where(np.eye(count, dtype=bool), matrix.to_numpy()),
+        np.arange(count + 1) - 0.5,
+    )
     colours = ListedColormap(["#f6c98a", FAINT, "#0072B2"])
     axes.pcolormesh(edges, edges, values, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.6)
     for row, column in zip(*np.nonzero(~np.eye(count, dtype=bool)), strict=True):

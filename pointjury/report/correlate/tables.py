@@ -149,6 +149,6 @@ def _mapping(benchmark: Benchmark) -> str:
 
 
 def _shown(benchmark: Benchmark, rows: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
-    names = rows["metric"].map(benchmark.labels) + np.where(rows["higher_is_better"], " ↑", " ↓")
+    names = rows["metric"].map(benchmark.labels) + rows["higher_is_better"].map({True: " ↑", False: " ↓"})
     figures = {title: [number(value, 3) for value in rows[key]] for key, title in columns.items()}
     return pd.DataFrame({"Metric": names, "n": rows["n"].map("{:.0f}".format), **figures})

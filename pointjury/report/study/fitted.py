@@ -25,17 +25,16 @@ def add_fitted(section: Section, study: AnalysedStudy) -> None:
             # Scores on separate scales of one source do not compare, so only its largest scale is used.
             usual = own.groupby("source")["scale"].transform(lambda scale: scale.mode().max())
             own = own[own["scale"] == usual]
-            table = values.loc[own.index].assign(
-                **{" score": own[score], " source": own.index.get_level_values("source")}
-            )
+            table, keys = values.loc[own.index], [str(key) for key in values]
+            table[" score"], table[" source"] = own[score], own.index.get_level_values("source")
             of_group = "" if group is None or len(sizes) == 1 else f" of {group}"
             add_fitted_metric(
                 section,
                 table.reset_index(drop=True),
                 (" score", " source"),
-                {key: names[key].higher_is_better for key in values},
+                {key: names[key].higher_is_better for key in keys},
                 labels=study.labels,
-                measured={key for key in values if not names[key].own},
+                measured={key for key in keys if not names[key].own},
                 shared_scale=outcome.shared_scale,
                 about=f"the {criterion} scores{of_group}",
                 suffix=f"-{criterion}-{safe_name(str(group))}" if of_group else f"-{criterion}",

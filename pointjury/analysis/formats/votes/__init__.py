@@ -59,7 +59,7 @@ def read_votes(
         return table.position(typed) if typed else table.find(*usual)
 
     vote = column(rating, common.RATING)
-    layout = one_of("--layout", layout, LAYOUTS) if layout else _layout(table, vote, participant)
+    layout = one_of("--layout", layout or ("long" if rating else _layout(table, vote, participant)), LAYOUTS)
     if layout != "long":
         vote = None
     elif vote is None:
@@ -79,7 +79,7 @@ def read_votes(
         raise PointjuryError(f"{path} has no votes, or an infinite one. Check that it is the right file.")
     criteria = frame.groupby("criterion", sort=False) if "criterion" in frame else [("", frame)]
     sets = {str(name): _with_reference(Votes.from_table(rows), reference) for name, rows in criteria}
-    simulated = common.is_simulated(table)
+    simulated = common.is_simulated(table) or table.has("sim0001")  # As a simulated export names its raters.
     notes = (["These votes are SIMULATED."] if simulated else []) + notes + table.notes
     lines = [f"{path.name}: {' '.join(notes)}", *(_describe(name, votes) for name, votes in sets.items())]
     return VoteFile(sets, "\n".join(lines), simulated)

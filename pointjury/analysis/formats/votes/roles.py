@@ -11,7 +11,7 @@ from pointjury.tables import Table
 
 RATER = (*common.PARTICIPANT[:-1], "rater id", "observer id", "worker", "worker id", "viewer", "assessor")
 LEVELS = ("bad", "poor", "fair", "good", "excellent")
-RATER_HEADING = re.compile(r"(s|p|u|o|v|os|subj|obs|score|vote|" + "|".join(RATER) + r")?_?#?\d+")
+RATER_HEADING = re.compile(r"(s|p|sim|u|o|v|os|subj|obs|score|vote|" + "|".join(RATER) + r")?_?#?\d+")
 NOT_VOTES = re.compile(
     r"|id|no\.?|#|index|n|count|age|gender|sex|simulated|(.*_)?(d?mos|mean|average|median|ci|std|sd|stdev|var)"
     r"([\d_%(].*)?|(.*_)?(time|seconds|duration|date|timestamp|session|trial|order)(_.*)?|min|max|total"

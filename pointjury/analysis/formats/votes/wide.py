@@ -29,8 +29,10 @@ def read_wide(table: Table, roles: Roles, layout: str) -> tuple[pd.DataFrame, li
         )
     if layout != "raters" and not roles.condition:
         texts = [i for i in range(len(table.header)) if any(table.text(i)) and not table.is_numeric(i)]
-        names = [i for i in texts if i not in roles.used] or [table.find("id", "no", "no.", "")]
-        roles = replace(roles, condition=[i for i in names if i is not None and all(table.text(i))])
+        names, number = [i for i in texts if i not in roles.used], table.find("id", "no", "no.", "")
+        if not names and number is not None:
+            names = [number]
+        roles = replace(roles, condition=[i for i in names if all(table.text(i))])
     labels, headings = row_labels(table, roles), [table.header[i] for i in columns]
     values = np.column_stack([table.numbers(i) for i in columns])
     row, place = np.indices(values.shape).reshape(2, -1)
@@ -74,7 +76,8 @@ def _vote_columns(table: Table, roles: Roles) -> list[int]:
     raters = [i for i in numeric if RATER_HEADING.fullmatch(keys[i])]
     if 2 * len(raters) > len(numeric):
         return raters
-    whole = [i for i in numeric if not (np.nan_to_num(table.numbers(i), posinf=0, neginf=0) % 1).any()]
+    # Among whole or half votes, a column of other fractions is a measurement.
+    whole = [i for i in numeric if not (np.nan_to_num(table.numbers(i), posinf=0, neginf=0) % 0.5).any()]
     return whole if 3 * len(whole) > 2 * len(numeric) else numeric
 
 
