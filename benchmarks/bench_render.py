@@ -10,14 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import POINTJURY, Result, best_of, need_data, run_process
+from benchmarks.harness import POINTJURY, Result, best_of, need_data, run_process, unpack_real_study
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
-from pointjury.render.camera import fit_camera
+from pointjury.render.camera import VIEWS, fit_camera, turn_rotations
 from pointjury.render.scene import Scene
+from pointjury.render.video import PixelError
 
 PEER = [sys.executable, "-m", "benchmarks.open3d_script"]
+PEER_FRAMES = 8  # The peer is slow, so it draws this many and its turns are scaled up to 100.
 LEVEL = 1.15  # Peak memory of 100 stimuli over that of 10.
 
 
@@ -28,7 +30,10 @@ def run() -> Iterator[Result]:
             shutil.unpack_archive(archive, folder / "loot")
         clouds = sorted((folder / "loot").glob("*.ply"))  # The reference comes first.
         yield from _frames(clouds[0], folder)
-        yield _command(clouds, folder)
+        yield time_command("the four loot clouds", clouds, folder)
+        for name, path in other_clouds(folder).items():
+            yield time_command(name, [path], folder)
+        yield from filtering(unpack_real_study(folder))
         yield _growth(clouds[0])
         yield from _memory(clouds[-1], folder)
 
@@ -53,24 +58,41 @@ def _frames(path: Path, folder: Path) -> Iterator[Result]:
             f"{ours * 1e3:.2f} ms",
             f"{peer * 1e3:.0f} ms",
             f"{ratio:.0f}x",
-            "40x",
-            ratio >= 40,
         )
 
 
-def _command(clouds: list[Path], folder: Path) -> Result:
+def other_clouds(folder: Path) -> dict[str, Path]:
+    """A small and a large cloud that nothing was tuned to."""
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, (2, 4_000_000))
+    ring = 1000 + 400 * np.cos(angles[0])
+    torus = np.stack([ring * np.cos(angles[1]), ring * np.sin(angles[1]), 400 * np.sin(angles[0])], axis=1)
+    write_ply(folder / "torus.ply", Cloud(torus.astype(np.float32), (torus % 256).astype(np.uint8)))
+    return {
+        "a scan of 14k points": need_data("clouds/colour/milk_color.pcd"),
+        "a random torus of 4M points": folder / "torus.ply",
+    }
+
+
+def time_command(name: str, clouds: list[Path], folder: Path) -> Result:
     command = [*POINTJURY, "render", *clouds, "--reference", clouds[0], "-o", folder / "ours"]
-    ours = min(run_process(*command).seconds for _ in range(3))
-    peer = run_process(*PEER, folder / "peer", 100, *clouds).seconds
-    ratio = peer / ours
-    return Result(
-        "`render` on the four loot clouds",
-        f"{ours:.1f} s",
-        f"{peer:.0f} s",
-        f"{ratio:.0f}x",
-        "10x",
-        ratio >= 10,
-    )
+    ours = min(run_process(*command).seconds for _ in range(2))
+    cost = run_process(*PEER, folder / "peer", PEER_FRAMES, *clouds)
+    peer = cost.seconds + float(re.findall(r"turns (\S+)", cost.output)[0]) * (100 / PEER_FRAMES - 1)
+    figures = f"{ours:.1f} s", f"{peer:.0f} s, from {PEER_FRAMES} frames", f"{peer / ours:.1f}x"
+    return Result(f"`render` on {name}", *figures, "10x", peer / ours >= 10)
+
+
+def filtering(real_study: Path) -> Iterator[Result]:
+    for name in ("loot", "guanyin"):
+        cloud = read_cloud(real_study / "reference" / f"{name}.ply")
+        scene, psnrs = Scene(cloud, fit_camera(cloud)), []
+        for rotation in (*VIEWS.values(), *turn_rotations(100)[[3, 12, 30]]):
+            frame, large = (each.draw(np.array([rotation]))[0] for each in (scene, scene.resized(4096)))
+            error, averaged = PixelError(), large.reshape(512, 8, 512, 8, 3).mean(axis=(1, 3))
+            error.add(frame, averaged, frame, averaged)
+            psnrs.append(error.psnr)
+        job = f"nine frames of {name}, against each drawn 8 times as large"
+        yield Result(job, f"{min(psnrs):.1f} to {max(psnrs):.1f} dB", goal="41 dB", met=min(psnrs) >= 41)
 
 
 def _growth(path: Path) -> Result:

@@ -1,7 +1,8 @@
 """The peer of `render`: a plain script of Open3D at its fastest settings, and imageio.
 
 python -m benchmarks.open3d_script OUT FRAMES CLOUD...
-With OUT as -, it writes nothing and prints the seconds of its quickest frame.
+It prints the seconds that its turns took. With OUT as -, it writes nothing and prints those of its
+quickest frame.
 """
 
 import sys
@@ -37,7 +38,7 @@ def main(out: str, frames: int, paths: list[str]) -> None:
         "defaultUnlit",
         1.0,
     )  # Its quickest, though sparse clouds need more.
-    box, times = None, []
+    box, times, turning = None, [], 0.0
 
     def shoot(direction, up):
         start, centre = time.perf_counter(), box.get_center()
@@ -54,6 +55,7 @@ def main(out: str, frames: int, paths: list[str]) -> None:
         scene.clear_geometry()
         scene.add_geometry("cloud", cloud, material, False)
         angles = np.linspace(0, 2 * np.pi, frames, endpoint=False)
+        start = time.perf_counter()
         turn = [shoot((np.sin(angle), 0, np.cos(angle)), (0, 1, 0)) for angle in angles]
         if out == "-":
             print("seconds", min(times))
@@ -61,10 +63,12 @@ def main(out: str, frames: int, paths: list[str]) -> None:
         folder = Path(out, Path(path).stem)
         folder.mkdir(parents=True, exist_ok=True)
         iio.imwrite(folder / "rotation.gif", turn, duration=80, loop=0)
+        turning += time.perf_counter() - start
         views = [shoot(*view) for view in VIEWS.values()]
         for name, view in zip(VIEWS, views, strict=True):
             iio.imwrite(folder / f"{name}.png", view)
         iio.imwrite(folder / "sheet.png", np.vstack([np.hstack(views[:3]), np.hstack(views[3:])]))
+    print("turns", turning)
 
 
 if __name__ == "__main__":
