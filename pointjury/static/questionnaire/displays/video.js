@@ -218,7 +218,6 @@ export default class VideoViewer extends Viewer {
   }
 
   #advance() {
-    if (performance.now() - this.#since < 700 / this.#rate) return; // No new frame is due yet.
     const [before, since] = [this.frame, this.#since];
     let reached = before;
     const drawn = this.#draw((frames) => {
