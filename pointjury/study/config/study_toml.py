@@ -69,9 +69,9 @@ AnyCase = BeforeValidator(_lower)
 Label = Annotated[str, BeforeValidator(_label)]
 
 CONSENT = """\
-You will look at pictures of 3D objects and put them in order.
+You will look at pictures of 3D objects and judge how they look.
 
-We store your rankings, how long they took, the size of your screen and what you choose to tell us about \
+We store your answers, how long they took, the size of your screen and what you choose to tell us about \
 yourself. If a panel sent you here, we also store your panel id. We do not store your name or IP address. \
 A cookie keeps your place.
 
