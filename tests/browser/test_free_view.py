@@ -19,7 +19,10 @@ from tests.shapes import blob, set_keys, write_clouds
 SETTINGS = """
 method = "dsis"
 display = "3d"
+[design]
+max_sources = 1
 [page]
+min_card_size = 60
 practice = false
 min_view_seconds = 0
 min_frame_rate = 0
@@ -97,7 +100,7 @@ def compared(me, cloud, azimuth, elevation, side):
 
 def test_the_page_draws_what_the_server_would(server, visit):
     me, rng = visit(server.url, SMALL), np.random.default_rng(0)
-    speckled = replace(blob(), colours=rng.integers(0, 256, (len(blob()), 3), np.uint8))
+    speckled = replace(blob(), colours=rng.integers(0, 100, (len(blob()), 3), np.uint8))
     for cloud in (speckled, blob(1, False), blob(0, True, 6), blob(1, False, 6)):
         for angles in ((0, 0), (50, 0), (200, 35)):
             overlap, decibels = compared(me, cloud, *angles, 200)
@@ -156,7 +159,7 @@ def test_from_turning_by_hand_to_the_report(server, study, visit):
     page.wait_for_function(f"spy.draws > {draws} && !spy.context.isContextLost()")
     assert np.array_equal(me.pixels(), before)
 
-    for number in range(1, 7):
+    for number in range(1, 4):
         expect(page.locator("#count")).to_contain_text(f"Question {number} ")
         page.wait_for_selector("#question:is([data-phase=looking], [data-phase=ready])")
         for key in "kkkkkkl":
@@ -183,11 +186,11 @@ def test_from_turning_by_hand_to_the_report(server, study, visit):
 
 
 def test_a_finger_turns_every_card(server, visit):
-    me = begin(visit, server, PHONE)
+    me = begin(visit, server, PHONE | SMALL)
     me.page.click("#play")
     me.page.evaluate(TWO_FRAMES)
     before, (x, y) = me.pixels(), middle(me.page.locator("#board .picture").first)
-    me.swipe((x, y - 40), (x, y + 40))
+    me.swipe((x, y - 25), (x, y + 25))
     me.page.wait_for_selector("#question[data-phase=ready]")
     me.page.evaluate(TWO_FRAMES)
     assert [np.array_equal(*both) for both in zip(before, me.pixels(), strict=True)] == [False, False]

@@ -13,6 +13,7 @@ from pointjury.report.study.rates import add_rates
 from pointjury.report.study.scatter import add_scatter
 from pointjury.report.study.scores import add_scores
 from pointjury.report.study.stimuli import add_stimuli
+from pointjury.report.study.viewpoints import add_viewpoints
 from pointjury.report.study.votes import add_votes
 from pointjury.report.study.winners import add_pair_tests, add_winners
 
@@ -44,6 +45,8 @@ def study_report(named: AnalysedStudy, *, all_metrics: bool = False) -> Report:
             add_scatter(report.section("Score against metrics"), study, all_metrics=all_metrics)
             add_correlations(report.section("Correlation"), study)
             add_fitted(report.section("A fitted metric"), study)
+    if "camera_track" in study.answers:
+        add_viewpoints(report.section("Where people looked"), study)
     add_participants(report.section("Participants"), study)
     if study.results.panels:
         add_panels(report.section("Groups of participants"), study.results.panels)
