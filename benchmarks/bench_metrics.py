@@ -28,9 +28,17 @@ def run() -> Iterator[Result]:
         for source, peak in PEAKS.items():
             reference = study / "reference" / f"{source}.ply"
             decoded = [study / condition / f"{source}.ply" for condition in CONDITIONS]
-            yield _race(program, f"{source}, four decoded clouds", reference, decoded, peak, goal=3)
+            yield _race(
+                program,
+                f"{source}, four decoded clouds",
+                reference,
+                decoded,
+                peak,
+                goal=5 if source == "loot" else 3,
+            )
             # pc_error is quickest on the smallest decoded cloud, so that is the hardest pair to win.
             yield _race(program, f"{source}, one pair", reference, decoded[1:2], peak, goal=1)
+        yield _data_set(program, study)
         for job, (reference, decoded, ascii) in _other_clouds(study).items():
             write_ply(folder / "a.ply", reference, ascii=ascii)
             write_ply(folder / "b.ply", decoded, ascii=ascii)
@@ -53,6 +61,32 @@ def _race(program: str, job: str, reference: Path, decoded: list[Path], peak: fl
     ratio = seconds / ours.seconds
     return Result(
         job, f"{ours.seconds:.2f} s", f"pc_error {seconds:.2f} s", f"{ratio:.1f}x", f"{goal}x", ratio >= goal
+    )
+
+
+def _data_set(program: str, study: Path) -> Result:
+    pairs = [
+        (f"reference/{name}.ply", f"{condition}/{name}.ply", peak)
+        for name, peak in PEAKS.items()
+        for condition in CONDITIONS
+    ]
+    (study / "pairs.csv").write_text(
+        "\n".join(["reference,decoded,peak", *(",".join(map(str, pair)) for pair in pairs)])
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        ours = run_process(
+            *POINTJURY, "metrics", study / "pairs.csv", "-o", Path(empty, "out.csv"), "--no-views"
+        ).seconds
+    theirs = sum(
+        run_process(*pc_error_command(program, study / a, study / b, peak)).seconds for a, b, peak in pairs
+    )
+    return Result(
+        "a table of 16 pairs",
+        f"{ours:.2f} s",
+        f"pc_error {theirs:.1f} s",
+        f"{theirs / ours:.1f}x",
+        "8x",
+        theirs >= 8 * ours,
     )
 
 
