@@ -133,7 +133,7 @@ def _balls(tree: Tree, queries: np.ndarray, radius: float, found: Neighbourhoods
     first = 0
     while first < len(queries):
         end = _block(queries, first, 1.5 * radius, box)
-        count = _gather(tree, box, radius, queries[first], stack, rows, near, 0)
+        count = _gather(tree, box, radius, queries[first], stack, rows, near, np.int64(0))
         for i in range(first, end):
             if count < 0 or found.starts[i] + count > room:
                 return i
@@ -161,7 +161,7 @@ def _nearest(tree: Tree, queries: np.ndarray, k: int, radii: np.ndarray, found: 
     while i < len(queries):
         first, farthest = i, np.float32(0)
         end = _block(queries, first, 2 * radius, box)
-        count = _gather(tree, box, radius, queries[first], stack, rows, near, 0)
+        count = _gather(tree, box, radius, queries[first], stack, rows, near, np.int64(0))
         padded = (count + LANES - 1) // LANES * LANES
         near[0, count:padded] = np.inf
         while i < end and count >= k:

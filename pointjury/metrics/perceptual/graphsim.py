@@ -231,12 +231,27 @@ def _graph_radius(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> float:
     k, largest, squared = min(NEIGHBOURS, len(x)), np.float32(0), np.empty(len(x), np.float32)
     for probe in range(PROBES):
         i = int(probe * (len(x) - 1) / (PROBES - 1) + 0.5)
-        reach = math.sqrt(largest)
-        start, end = np.searchsorted(x, x[i] - reach), np.searchsorted(x, x[i] + reach, "right")
+        radius = math.sqrt(largest)
+        start, end = np.searchsorted(x, x[i] - radius), np.searchsorted(x, x[i] + radius, "right")
         if _measure(x[start:end], y[start:end], z[start:end], (x[i], y[i], z[i]), largest, squared) < k:
-            _measure(x, y, z, (x[i], y[i], z[i]), largest, squared)
-            largest = np.partition(squared, k - 1)[k - 1]
+            within = _measure(x, y, z, (x[i], y[i], z[i]), largest, squared)
+            largest = _next_above(squared, largest, k - within)
     return largest
+
+
+@kernel
+def _next_above(values: np.ndarray, limit: float, rank: int) -> float:
+    """The `rank`-th smallest of the values above `limit`. Numba takes ten seconds to compile np.partition."""
+    smallest = np.full(rank + 1, np.inf, np.float32)
+    smallest[0] = limit
+    for value in values:
+        if limit < value < smallest[rank]:
+            place = rank
+            while smallest[place - 1] > value:
+                smallest[place] = smallest[place - 1]
+                place -= 1
+            smallest[place] = value
+    return smallest[rank]
 
 
 @kernel
