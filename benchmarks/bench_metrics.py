@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.harness import POINTJURY, Cost, Result, best_of, need_program, run_process, unpack_real_study
 from benchmarks.pc_error import disagreements, pc_error_command, pc_error_values
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.diameter import diameter
 from pointjury.clouds.read import read_cloud
-from pointjury.clouds.tree import build_tree
+from pointjury.clouds.spatial.diameter import diameter
+from pointjury.clouds.spatial.tree import build_tree
 from pointjury.clouds.write import write_ply
 
 CONDITIONS = ("draco", "gpcc-octree-low", "gpcc-octree-high", "gpcc-trisoup")

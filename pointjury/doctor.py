@@ -10,8 +10,8 @@ from importlib.metadata import PackageNotFoundError, version
 
 from pointjury import __version__
 from pointjury.arena.codec.registry import codec_states
-from pointjury.clouds.kernels import CORES
 from pointjury.errors import PointjuryError
+from pointjury.kernels import CORES
 from pointjury.metrics.registry import declared_metrics
 from pointjury.render.engines import choose_engine, open_engine
 

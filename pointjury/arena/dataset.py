@@ -10,11 +10,11 @@ import pandas as pd
 
 from pointjury import limits
 from pointjury.arena.sources import files_below
-from pointjury.clouds.kernels import CORES
 from pointjury.clouds.meshes import MESH_SUFFIXES, read_mesh, sample_mesh, sample_to_grid
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
+from pointjury.kernels import CORES
 from pointjury.progress import map_with_progress
 from pointjury.tables import write_rows
 

@@ -55,7 +55,7 @@ def metrics(
 
         rows = measure_rows(reference, decoded, bitstreams=bitstream, normals=normals, note=note, **options)
         if output:
-            write_rows(output, list(max(rows, key=len)), rows)
+            write_rows(output, _keys(rows), rows)
         if not json:
             _print_values(rows, decoded)
     else:
@@ -91,5 +91,11 @@ def _print_values(rows: list[dict[str, Any]], decoded: list[Path]) -> None:
     names = [Path(*path.parts[-2:]) for path in decoded]
     print_table(
         ["metric", "unit", "better", *map(str, names if len(set(names)) == len(names) else decoded)],
-        ([key, *about(key), *(row.get(key) for row in rows)] for key in list(max(rows, key=len))[1:]),
+        ([key, *about(key), *(row.get(key) for row in rows)] for key in _keys(rows)[1:]),
     )
+
+
+def _keys(rows: list[dict[str, Any]]) -> list[str]:
+    """Those of the longest row, since a sequence has more than a cloud."""
+    longest = max(rows, key=len)
+    return list(longest)

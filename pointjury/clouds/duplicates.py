@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import kernel
-from pointjury.clouds.tree import as_coordinates
+from pointjury.clouds.spatial.tree import as_coordinates
+from pointjury.kernels import kernel
 
 
 def merge_duplicates(cloud: Cloud) -> Cloud:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import in_chunks, kernel
-from pointjury.clouds.tree import (
+from pointjury.clouds.spatial.tree import (
     CHILD,
     END,
     LEAF_SIZE,
@@ -20,6 +19,7 @@ from pointjury.clouds.tree import (
     as_coordinates,
     build_tree,
 )
+from pointjury.kernels import in_chunks, kernel
 
 # pc_error looks at 10 neighbours, and 5 more at a time while all are equally near, up to 30.
 FIRST_TIES, MORE_TIES, MOST_TIES = 10, 5, 30

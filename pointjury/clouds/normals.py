@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import group_duplicates
-from pointjury.clouds.kernels import in_chunks, kernel
 from pointjury.clouds.neighbours import nearest_neighbours, nearest_rows
-from pointjury.clouds.tree import Tree, build_tree
+from pointjury.clouds.spatial.tree import Tree, build_tree
 from pointjury.errors import PointjuryError
+from pointjury.kernels import in_chunks, kernel
 
 NEIGHBOURS = 16
 SAME_PLACE = 1e-5  # Of a cloud's size. Text with six digits moves a point by less.

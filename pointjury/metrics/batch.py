@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import CORES
 from pointjury.clouds.normals import with_normals
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.sequence import FRAME_RATE, CloudSequence, check_pairing, is_sequence, open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest
+from pointjury.kernels import CORES
 from pointjury.metrics.bitstreams import bitstream_bytes
 from pointjury.metrics.cache import MetricCache, pair_key
 from pointjury.metrics.evaluate import evaluate

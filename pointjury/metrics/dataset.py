@@ -81,8 +81,8 @@ def measure_table(
     notes += _peak_warnings(
         listed, {row: source for source, rows in sources.items() for row in rows}, ordered
     )
-    rows = _write(listed, ordered, output, per_frame, notes.append)
-    return MeasuredTable(rows, errors, list(dict.fromkeys(notes)))
+    written = _write(listed, ordered, output, per_frame, notes.append)
+    return MeasuredTable(written, errors, list(dict.fromkeys(notes)))
 
 
 def _check_outputs(listed: Table, output: Path, per_frame: str | Path | None) -> None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.sequence import FRAME_RATE, frame_files, is_sequence
 from pointjury.errors import PointjuryError
-from pointjury.metrics.batch import CLOUDS_AT_ONCE as CLOUDS_AT_ONCE
 from pointjury.metrics.batch import Batch, Decoded, Settings, Source, count_pairs, measure_batches
 from pointjury.metrics.evaluate import evaluate
 from pointjury.metrics.measurement import Measurement

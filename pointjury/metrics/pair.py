@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.neighbours import Ties, lowest_nearest, nearest_ties
-from pointjury.clouds.tree import scaled_tree
-from pointjury.metrics.colour import luma_histogram, yuv_errors
-from pointjury.metrics.geometry import Distances, plane_distances, point_distances
+from pointjury.clouds.spatial.tree import scaled_tree
 from pointjury.metrics.measurement import NotApplicable, mean_of_parts
 from pointjury.metrics.prepared import PreparedCloud, PreparedReference, checked
+from pointjury.metrics.standard.colour import luma_histogram, yuv_errors
+from pointjury.metrics.standard.geometry import Distances, plane_distances, point_distances
 from pointjury.metrics.surface import Surface
 from pointjury.once import once
 
@@ -139,7 +139,7 @@ class Pair:
 
     @once
     def _view_errors(self) -> tuple[float, float]:
-        from pointjury.metrics.views import view_errors
+        from pointjury.metrics.standard.views import view_errors
 
         return view_errors(*self.views)
 

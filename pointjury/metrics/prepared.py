@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.diameter import diameter
 from pointjury.clouds.grid import find_grid
 from pointjury.clouds.read import LARGEST_COORDINATE
+from pointjury.clouds.spatial.diameter import diameter
 from pointjury.errors import PointjuryError
-from pointjury.metrics.geometry import Normals, reference_normals
+from pointjury.metrics.standard.geometry import Normals, reference_normals
 from pointjury.metrics.surface import (
     Coordinates,
     Surface,

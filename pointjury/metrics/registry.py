@@ -15,8 +15,8 @@ from pointjury.files import fingerprint
 from pointjury.metrics.measurement import NotApplicable
 
 if TYPE_CHECKING:
-    from pointjury.metrics.geometry import Distances
     from pointjury.metrics.pair import Pair
+    from pointjury.metrics.standard.geometry import Distances
 
 ENTRY_POINTS = "pointjury.metrics"
 NORMALS, COLOUR, VIEWS = ("normals",), ("colour",), ("views",)
@@ -85,51 +85,125 @@ def _pointssim(attribute: str, statistic: str) -> Metric:
     return Metric(key, label, True, "", needs, compute, f"structural similarity of local {attribute}")
 
 
-# fmt: off
-BUILT_IN = (
-    *_distances("", "point-to-point", (), lambda p: p.to_point),
-    *_distances("_p2pl", "point-to-plane", NORMALS, lambda p: p.to_plane),
-    _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
-    _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
-    _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
-    _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
-    _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
-    Metric("luma_hist", "Luma histogram", False, "", COLOUR, lambda p: p.histogram_distance,
-           "distance between the histograms of luma"),
-    Metric("vqoe", "VQoE", False, "", COLOUR, lambda p: p.vqoe(p.to_point),
-           "point-to-point error joined with the luma histogram"),
-    Metric("vqoe_p2pl", "VQoE (p2pl)", False, "", NORMALS + COLOUR, lambda p: p.vqoe(p.to_plane),
-           "point-to-plane error joined with the luma histogram"),
-    Metric("view_psnr", "View PSNR", True, "dB", VIEWS, lambda p: p.view_psnr, "PSNR of six views", DRAWING),
-    Metric("view_ssim", "View SSIM", True, "", VIEWS, lambda p: p.view_ssim,
-           "structural similarity of six views", DRAWING),
-)
-# Computed when they are named, or with "all".
-EXTENDED = (
-    _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),
-    _decibels("yuv_psnr", "YUV PSNR", "PSNR of luma and chroma, 6:1:1", COLOUR, lambda p: p.colour_psnr),
-    Metric("pcqm", "PCQM", False, "", COLOUR, _perceptual("pcqm"), "point cloud quality metric"),
-    replace(_pointssim("colour", "variance"), key="pointssim", label="PointSSIM"),
-    Metric("graphsim", "GraphSIM", True, "", COLOUR, _perceptual("graphsim"),
-           "similarity of colour gradients on local graphs"),
-    Metric("p2d", "P2D", False, "", COLOUR, _perceptual("point_to_distribution", "joint"),
-           "point-to-distribution distance in space and luma"),
-    Metric("plane_to_plane", "Plane-to-plane", True, "", (), _perceptual("plane_to_plane"),
-           "angular similarity of tangent planes"),
-)
-# Computed only when they are named.
-VARIANTS = (
-    Metric("p2d_geometry", "P2D (geometry)", False, "", (), _perceptual("point_to_distribution", "geometry"),
-           "point-to-distribution distance in space"),
-    Metric("p2d_colour", "P2D (colour)", False, "", COLOUR, _perceptual("point_to_distribution", "colour"),
-           "point-to-distribution distance in luma"),
-    *(
-        _pointssim(attribute, statistic)
-        for attribute in ("colour", "geometry", "normal", "curvature")
-        for statistic in ("variance", "deviation", "meanad", "medianad", "cov", "qcd", "mean")
-    ),
-)
-# fmt: on
+def _standard() -> tuple[Metric, ...]:
+    return (
+        *_distances("", "point-to-point", (), lambda p: p.to_point),
+        *_distances("_p2pl", "point-to-plane", NORMALS, lambda p: p.to_plane),
+        _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
+        _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
+        _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
+        _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
+        _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
+        Metric(
+            "luma_hist",
+            "Luma histogram",
+            False,
+            "",
+            COLOUR,
+            lambda p: p.histogram_distance,
+            "distance between the histograms of luma",
+        ),
+        Metric(
+            "vqoe",
+            "VQoE",
+            False,
+            "",
+            COLOUR,
+            lambda p: p.vqoe(p.to_point),
+            "point-to-point error joined with the luma histogram",
+        ),
+        Metric(
+            "vqoe_p2pl",
+            "VQoE (p2pl)",
+            False,
+            "",
+            NORMALS + COLOUR,
+            lambda p: p.vqoe(p.to_plane),
+            "point-to-plane error joined with the luma histogram",
+        ),
+        Metric(
+            "view_psnr", "View PSNR", True, "dB", VIEWS, lambda p: p.view_psnr, "PSNR of six views", DRAWING
+        ),
+        Metric(
+            "view_ssim",
+            "View SSIM",
+            True,
+            "",
+            VIEWS,
+            lambda p: p.view_ssim,
+            "structural similarity of six views",
+            DRAWING,
+        ),
+    )
+
+
+def _extended() -> tuple[Metric, ...]:
+    return (
+        _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),
+        _decibels("yuv_psnr", "YUV PSNR", "PSNR of luma and chroma, 6:1:1", COLOUR, lambda p: p.colour_psnr),
+        Metric("pcqm", "PCQM", False, "", COLOUR, _perceptual("pcqm"), "point cloud quality metric"),
+        replace(_pointssim("colour", "variance"), key="pointssim", label="PointSSIM"),
+        Metric(
+            "graphsim",
+            "GraphSIM",
+            True,
+            "",
+            COLOUR,
+            _perceptual("graphsim"),
+            "similarity of colour gradients on local graphs",
+        ),
+        Metric(
+            "p2d",
+            "P2D",
+            False,
+            "",
+            COLOUR,
+            _perceptual("point_to_distribution", "joint"),
+            "point-to-distribution distance in space and luma",
+        ),
+        Metric(
+            "plane_to_plane",
+            "Plane-to-plane",
+            True,
+            "",
+            (),
+            _perceptual("plane_to_plane"),
+            "angular similarity of tangent planes",
+        ),
+    )
+
+
+def _variants() -> tuple[Metric, ...]:
+    return (
+        Metric(
+            "p2d_geometry",
+            "P2D (geometry)",
+            False,
+            "",
+            (),
+            _perceptual("point_to_distribution", "geometry"),
+            "point-to-distribution distance in space",
+        ),
+        Metric(
+            "p2d_colour",
+            "P2D (colour)",
+            False,
+            "",
+            COLOUR,
+            _perceptual("point_to_distribution", "colour"),
+            "point-to-distribution distance in luma",
+        ),
+        *(
+            _pointssim(attribute, statistic)
+            for attribute in ("colour", "geometry", "normal", "curvature")
+            for statistic in ("variance", "deviation", "meanad", "medianad", "cov", "qcd", "mean")
+        ),
+    )
+
+
+BUILT_IN = _standard()
+EXTENDED = _extended()  # Computed when they are named, or with "all".
+VARIANTS = _variants()  # Computed only when they are named.
 
 
 def declared_metrics() -> list[Metric]:

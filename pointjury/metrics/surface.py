@@ -11,7 +11,7 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import group_duplicates, mean_colours
 from pointjury.clouds.grid import Grid
 from pointjury.clouds.precision import central_point, is_far_from_origin, needs_float64
-from pointjury.clouds.tree import Tree, build_tree
+from pointjury.clouds.spatial.tree import Tree, build_tree
 
 TEN_BITS = 1023
 # Decoders put points at simple fractions of a voxel: halves and quarters, or G-PCC's 4/3, 8/7 and 16/15.

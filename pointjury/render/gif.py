@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pointjury.clouds.kernels import kernel
 from pointjury.files import replacing
+from pointjury.kernels import kernel
 from pointjury.render.camera import GREY, Colour
 from pointjury.render.spool import Frames
 

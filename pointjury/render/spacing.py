@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
 from pointjury.clouds.neighbours import nearest_neighbours
-from pointjury.clouds.tree import build_tree
+from pointjury.clouds.spatial.tree import build_tree
+from pointjury.kernels import kernel
 
 SAMPLES = 3000
 NEIGHBOURS = 32

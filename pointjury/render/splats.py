@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
+from pointjury.kernels import kernel
 
 
 @dataclass(frozen=True, eq=False)

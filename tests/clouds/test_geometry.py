@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.diameter import diameter
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.neighbours import nearest_neighbours
 from pointjury.clouds.normals import estimate_normals
-from pointjury.clouds.tree import build_tree
+from pointjury.clouds.spatial.diameter import diameter
+from pointjury.clouds.spatial.tree import build_tree
 from tests.clouds.shapes import KINDS, awkward_points, squared_distances
 
 clouds = st.builds(awkward_points, st.sampled_from(KINDS), st.integers(1, 700), st.integers(0, 99))

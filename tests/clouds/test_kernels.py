@@ -11,7 +11,7 @@ import pointjury
 
 PACKAGE = Path(pointjury.__file__).parent
 PROGRAM = """
-from pointjury.clouds.kernels import kernel
+from pointjury.kernels import kernel
 
 @kernel
 def double(x):
@@ -22,7 +22,7 @@ print(double(21))
 
 
 def test_no_kernel_calls_one_of_another_file_whose_changes_numba_would_miss():
-    paths = [path for path in PACKAGE.rglob("*.py") if "@kernel" in path.read_text(encoding="utf-8")]
+    paths = [path for path in PACKAGE.rglob("*.py") if "kernel\n" in path.read_text(encoding="utf-8")]
     assert paths
     for path in paths:
         name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")

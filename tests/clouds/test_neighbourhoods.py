@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from pointjury.clouds import neighbourhoods
-from pointjury.clouds.fits import fit_quadrics
-from pointjury.clouds.neighbourhoods import visit_balls, visit_nearest
-from pointjury.clouds.tree import build_tree
+from pointjury.clouds.spatial import neighbourhoods
+from pointjury.clouds.spatial.fits import fit_quadrics
+from pointjury.clouds.spatial.neighbourhoods import visit_balls, visit_nearest
+from pointjury.clouds.spatial.tree import build_tree
 from tests.clouds.shapes import KINDS, awkward_points
 
 

@@ -15,11 +15,11 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
-from pointjury.metrics import geometry
 from pointjury.metrics.measure import Reference, measure_rows
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.peaks import differing_peaks
 from pointjury.metrics.registry import BUILT_IN
+from pointjury.metrics.standard import geometry
 from tests.clouds.shapes import KINDS, awkward_points
 from tests.metrics.oracles import brute_force
 

@@ -7,7 +7,7 @@ from skimage.metrics import mean_squared_error, structural_similarity
 from pointjury.clouds.cloud import Cloud
 from pointjury.metrics.measure import Reference
 from pointjury.metrics.measurement import NotApplicable
-from pointjury.metrics.views import view_errors
+from pointjury.metrics.standard.views import view_errors
 from tests.clouds.shapes import awkward_points
 
 

@@ -17,11 +17,11 @@ from pointjury.arena.autoencoder.placement import Placement
 from pointjury.arena.autoencoder.recipe import TARGET_POINTS, Recipe
 from pointjury.arena.autoencoder.sampling import farthest_points
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import CORES
 from pointjury.clouds.meshes import MESH_SUFFIXES, Mesh, read_mesh, sample_mesh, sample_to_grid
 from pointjury.clouds.read import CLOUD_SUFFIXES, read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
+from pointjury.kernels import CORES
 from pointjury.progress import map_with_progress, progress_bar
 
 FEWEST_CLOUDS = 3  # Batch normalisation needs two, and one is held out.

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
 from pointjury.arena.run.job import Job, Row, Worker
-from pointjury.clouds.kernels import CORES
+from pointjury.kernels import CORES
 
 
 def run_locally(jobs: list[Job], workers: int | None) -> Generator[tuple[Job, Row], None, None]:

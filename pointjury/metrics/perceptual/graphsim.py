@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import in_chunks
-from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_balls, visit_nearest
 from pointjury.clouds.neighbours import nearest_rows
-from pointjury.clouds.tree import Tree, build_tree
-from pointjury.kernels import kernel, summing_kernel
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_balls, visit_nearest
+from pointjury.clouds.spatial.tree import Tree, build_tree
+from pointjury.kernels import in_chunks, kernel, summing_kernel
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.prepared import PreparedCloud
@@ -117,11 +116,10 @@ def _sharpness(reference: PreparedCloud) -> NDArray[np.float64]:
     def keep(part: slice, found: Neighbourhoods) -> None:
         size = members[part].size
         squared = np.einsum("ij,ij->j", found.offsets[:, :size], found.offsets[:, :size])
-        members[part].flat = found.members[:size]
+        members[part] = found.members[:size].reshape(-1, NEIGHBOURS)
         # In 65,535ths, to save memory. A point's own weight is 0.
-        weights[part].flat = np.where(
-            squared > 0, 65535 * np.exp(squared * np.float32(-4 / squared_radius)), 0
-        )
+        gaussian = np.where(squared > 0, np.exp(squared * np.float32(-4 / squared_radius)), 0)
+        weights[part] = 65535 * gaussian.reshape(-1, NEIGHBOURS)
 
     visit_nearest(tree, tree.points, NEIGHBOURS, keep)
     smoothed = points
@@ -223,7 +221,7 @@ def _patch(offsets: np.ndarray, members: np.ndarray, places: np.ndarray) -> tupl
 
 
 @kernel
-def _graph_radius(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> float:
+def _graph_radius(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.float32:
     """The largest squared distance to the 50th nearest point, over 100 evenly placed points of a patch.
 
     Most do not raise it, which a count over the slab of x within the radius so far shows quickly.
@@ -257,7 +255,7 @@ def _next_above(values: np.ndarray, limit: float, rank: int) -> float:
 @kernel
 def _measure(
     x: np.ndarray, y: np.ndarray, z: np.ndarray, point: tuple, limit: float, squared: np.ndarray
-) -> int:
+) -> np.int32:
     """Fill `squared` with the squared distances to `point`, and count those up to `limit`."""
     count = np.int32(0)
     for j in range(len(x)):

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.fits import fit_quadrics
-from pointjury.clouds.kernels import in_chunks
-from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_balls, visit_blocks, visit_nearest
-from pointjury.clouds.tree import START, build_tree
-from pointjury.kernels import kernel, summing_kernel
+from pointjury.clouds.spatial.fits import fit_quadrics
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_balls, visit_blocks, visit_nearest
+from pointjury.clouds.spatial.tree import START, build_tree
+from pointjury.kernels import in_chunks, kernel, summing_kernel
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.prepared import PreparedCloud
@@ -170,7 +169,9 @@ def _find_counterparts(
                 priorities[members[j]],
             )
             better = (squared < least) | (squared == least) & (priority > highest)
-            nearest, least, highest = (j, squared, priority) if better else (nearest, least, highest)
+            nearest, least, highest = (
+                (np.uint64(j), squared, priority) if better else (nearest, least, highest)
+            )
         closer = shifts[i, 0] ** 2 + shifts[i, 1] ** 2 + shifts[i, 2] ** 2 <= least
         for axis in range(3):
             table[i, SHIFT + axis] = shifts[i, axis] if closer else offsets[axis, nearest]
@@ -292,7 +293,7 @@ def _deviation(total: float, squares: float, weight: float) -> float:
 
 
 @summing_kernel
-def _gaussian(squared: float) -> float:
+def _gaussian(squared: np.float32) -> np.float32:
     """exp(-squared / 2) to 1e-6, as 1 / exp(squared / 16)^8 by its series, since `exp` does not vectorise."""
     t = np.float32(min(squared, np.float32(60)) * np.float32(1 / 16))
     series = np.float32(1 / 24) + t * (np.float32(1 / 120) + t * np.float32(1 / 720))

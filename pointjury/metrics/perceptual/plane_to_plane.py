@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.fits import moments
-from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_nearest
 from pointjury.clouds.normals import flattest_directions
+from pointjury.clouds.spatial.fits import moments
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_nearest
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.prepared import PreparedCloud

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pointjury.clouds.fits import moments
-from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_nearest
+from pointjury.clouds.spatial.fits import moments
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_nearest
 from pointjury.kernels import kernel
-from pointjury.metrics.colour import whole_lumas
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.prepared import PreparedCloud
+from pointjury.metrics.standard.colour import whole_lumas
 from pointjury.metrics.surface import Surface
 
 NEIGHBOURS = 31

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.fits import Quadrics, fit_quadrics
-from pointjury.clouds.kernels import in_chunks
-from pointjury.clouds.neighbourhoods import Neighbourhoods, visit_nearest
-from pointjury.metrics.colour import whole_lumas
+from pointjury.clouds.spatial.fits import Quadrics, fit_quadrics
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_nearest
+from pointjury.kernels import in_chunks
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.perceptual.plane_to_plane import angular_similarity
 from pointjury.metrics.prepared import PreparedCloud
+from pointjury.metrics.standard.colour import whole_lumas
 
 NEIGHBOURS = 12  # The point itself is one.
 

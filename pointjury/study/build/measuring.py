@@ -93,7 +93,8 @@ class StudyMetrics:
                     yield Pair(source, stimulus, frame, key)
 
     def _measure_source(self, source: Source, pairs: Iterable[Pair], advance: Callable[[], None]) -> None:
-        from pointjury.metrics.measure import CLOUDS_AT_ONCE, Reference
+        from pointjury.metrics.batch import CLOUDS_AT_ONCE
+        from pointjury.metrics.measure import Reference
         from pointjury.metrics.sequence import survey_reference
 
         references = self.inputs.clouds(source, source.reference)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
-from pointjury.metrics.colour import YUV
+from pointjury.kernels import kernel
 from pointjury.metrics.measurement import NotApplicable
+from pointjury.metrics.standard.colour import YUV
 from pointjury.render.camera import BACKGROUND
 
 # Wang et al. (2004): an 11 by 11 Gaussian window of deviation 1.5, and their two constants.

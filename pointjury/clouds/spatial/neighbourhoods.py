@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import in_chunks, kernel
 from pointjury.clouds.neighbours import nearest_rows
-from pointjury.clouds.tree import CHILD, END, MAX_DEPTH, START, Tree
+from pointjury.clouds.spatial.tree import CHILD, END, MAX_DEPTH, START, Tree
+from pointjury.kernels import in_chunks, kernel
 
 BATCH = 1 << 17  # Neighbours.
 BLOCK = 32  # Queries.
@@ -209,7 +209,7 @@ def _gather(
     rows: np.ndarray,
     offsets: np.ndarray,
     start: int,
-) -> int:
+) -> np.int64:
     """Store the points within `radius` of `box` from place `start`. Return the end, or -1 if full."""
     points, nodes, boxes, limit = tree.points, tree.nodes, tree.boxes, radius * radius
     x0, y0, z0, x1, y1, z1 = box[0], box[1], box[2], box[3], box[4], box[5]
@@ -258,7 +258,7 @@ def _measure(near: np.ndarray, query: tuple, squared: np.ndarray) -> None:
 
 
 @kernel
-def _count(values: np.ndarray, limit: float) -> int:
+def _count(values: np.ndarray, limit: float) -> np.int32:
     count = np.int32(0)
     for j in range(len(values)):
         count = np.int32(count + (values[j] <= limit))
@@ -266,7 +266,7 @@ def _count(values: np.ndarray, limit: float) -> int:
 
 
 @kernel
-def _pick(squared: np.ndarray, limit: float, picked: np.ndarray) -> int:
+def _pick(squared: np.ndarray, limit: float, picked: np.ndarray) -> np.int64:
     size = np.uint32(0)
     for j in range(len(squared)):
         picked[size] = j
@@ -275,7 +275,7 @@ def _pick(squared: np.ndarray, limit: float, picked: np.ndarray) -> int:
 
 
 @kernel
-def _threshold(squared: np.ndarray, k: int, most: float, guess: float) -> float:
+def _threshold(squared: np.ndarray, k: int, most: np.float32, guess: np.float32) -> np.float32:
     """A limit of at most `most` that k of `squared` meet, and few more. It is -1 if there is none."""
     low, high, below, within = np.float32(0), most, 0, _count(squared, most)
     if within < k:
@@ -296,7 +296,7 @@ def _threshold(squared: np.ndarray, k: int, most: float, guess: float) -> float:
 @kernel
 def _keep_nearest(
     picked: np.ndarray, size: int, k: int, squared: np.ndarray, near: np.ndarray, bits: np.ndarray
-) -> float:
+) -> np.float32:
     """Move the k nearest of `picked[:size]` to its front, and return the squared distance of the last."""
     # Floats that are not negative are in the order of their bits, and the maximum of integers vectorises.
     values = bits[: (size + LANES - 1) // LANES * LANES]

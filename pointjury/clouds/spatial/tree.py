@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
+from pointjury.kernels import kernel
 
 LEAF_SIZE = 24
 # Every level halves one side of a box, and a float64 can be halved about 2,100 times.

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
 from pointjury.clouds.neighbours import Ties
+from pointjury.kernels import kernel
 
 # Full-range BT.709, in pc_error's four digits. The offsets of U and V cancel in a difference.
 YUV = np.array([[0.2126, 0.7152, 0.0722], [-0.1146, -0.3854, 0.5], [0.5, -0.4542, -0.0458]])

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from pointjury.clouds.kernels import kernel
-from pointjury.clouds.tree import CHILD, END, MAX_DEPTH, START, Tree
+from pointjury.clouds.spatial.tree import CHILD, END, MAX_DEPTH, START, Tree
+from pointjury.kernels import kernel
 
 
 def diameter(tree: Tree) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.neighbourhoods import Neighbourhoods
 from pointjury.clouds.normals import flattest_directions
+from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods
 from pointjury.kernels import kernel, summing_kernel
 
 TERMS = 6

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
 from pointjury.clouds.neighbours import Ties
 from pointjury.clouds.normals import tree_normals
+from pointjury.kernels import kernel
 from pointjury.metrics.surface import Surface
 
 UNIT_TOLERANCE = 0.02  # On the squared length. Normals written with a few digits stay as pc_error reads them.
