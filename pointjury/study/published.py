@@ -14,7 +14,7 @@ from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.config.study_toml import Analysis, StudyConfig
 from pointjury.study.loading import LoadedStudy
 from pointjury.study.methods import study_method
-from pointjury.tables import csv_text, read_table
+from pointjury.tables import csv_text, read_own_table
 
 RECORD = "report.json"
 
@@ -93,7 +93,7 @@ def load_published(path: Path) -> LoadedStudy:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    table, columns = read_table(path), {}
+    table, columns = read_own_table(path), {}
     for name in table.header:
         if name in _FLAGS:
             columns[name] = pd.Series(table.text(name)).str.lower().isin(["true", "1"])

@@ -196,6 +196,8 @@ def _numeric_columns(table: Table, taken: set[str]) -> list[str]:
     for marks, own_columns in _OWN_COLUMNS.items():
         if table.has(*marks):
             taken |= own_columns
+    if table.has("reference", "decoded", "bpp") and not any(table.text("bpp")):  # No bitstream was found.
+        taken.add("bpp")
     names = [
         name
         for name in table.header
