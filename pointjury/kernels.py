@@ -17,6 +17,7 @@ def kernel(function: Kernel) -> Kernel:
 
     Numba keeps the machine code beside the source or, where that is read-only, in the user's cache folder.
     It notices changes only to the kernel's own file, so a kernel must call no kernel of another file.
+    After moving a NamedTuple that kernels take, delete the `*.nbi` files, which still name its old module.
     """
     return _compiled(function)
 

@@ -1,6 +1,10 @@
 """Exact nearest neighbours: the k nearest, and the sets of equally near ones that pc_error averages over.
 
 As in pc_error, coordinates are subtracted in their own precision, then squared and summed in float64.
+
+Each query here is searched for on its own, which suits scattered queries and few neighbours. For the
+neighbourhood of every point of a cloud, `spatial.neighbourhoods` is several times as quick. The notes in
+`spatial.tree` give the two bounds that both rest on.
 """
 
 from typing import NamedTuple
