@@ -1,1 +1,1 @@
-"""Fair pictures of a cloud: one camera, one point size rule, two engines."""
+"""Fair pictures of a cloud: one camera, one point size rule, two engines, and the files made from them."""

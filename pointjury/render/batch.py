@@ -87,16 +87,8 @@ def render_files(
         raise PointjuryError(
             f"A sequence cannot play {frame_rate:g} frames a second. Choose up to {limits.TURN_FRAMES}."
         )
-    style = Camera(
-        (0, 0, 0),
-        1.0,
-        SIZE if size is None else size,
-        "y",
-        start_angle,
-        over_top,
-        perspective,
-        parse_colour(background),
-    )
+    style = Camera((0, 0, 0), 1.0, SIZE if size is None else size, background=parse_colour(background))
+    style = replace(style, start_angle=start_angle, over_top=over_top, perspective=perspective)
     chosen = None if region is None else parse_region(region, style.size)
     sequences = {path: open_sequence(path, colour=colour) for path in paths}
     fixed = Path(reference) if reference else paths[0] if crops and paths else None

@@ -10,9 +10,9 @@ from pointjury import limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 from pointjury.render.camera import BACKGROUND, VIEWS, Camera, frame_radius
-from pointjury.render.cpu import CpuEngine
 from pointjury.render.engines import Engine
-from pointjury.render.raster import Raster
+from pointjury.render.engines.cpu import CpuEngine
+from pointjury.render.engines.raster import Raster
 from pointjury.render.spacing import closing_width
 from pointjury.render.splats import make_splats
 

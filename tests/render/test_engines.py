@@ -13,11 +13,11 @@ import pytest
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
-from pointjury.render import engines, open3d_engine
+from pointjury.render import engines
 from pointjury.render.camera import fit_camera
-from pointjury.render.engines import choose_engine, open_engine
+from pointjury.render.engines import choose_engine, open3d_engine, open_engine
+from pointjury.render.engines.shading import GREY_STEP
 from pointjury.render.scene import Scene
-from pointjury.render.shading import GREY_STEP
 from tests.render.clouds import (
     BLACK,
     BLUE,

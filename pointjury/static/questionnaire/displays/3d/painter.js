@@ -2,7 +2,7 @@
 
 import { PASSES } from "./shaders.js";
 
-// As in render/raster.py and render/shading.py.
+// As in render/engines/raster.py and render/engines/shading.py.
 const FINELY_SAMPLED = 1536;
 const SMOOTHING = 0.6;
 const CLIFF = 3;

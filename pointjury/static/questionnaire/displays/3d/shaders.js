@@ -1,5 +1,5 @@
 // The server's drawing in GLSL: square points on several samples a pixel, then their mean, or the shading of
-// render/shading.py. A browser test holds the two to the same pictures. Rows run downwards, as on the server.
+// render/engines/shading.py. A browser test holds the two to the same pictures. Rows run downwards, as on the server.
 
 const HEAD = `#version 300 es
 precision highp float;

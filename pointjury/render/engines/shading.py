@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import kernel
-from pointjury.render.raster import Raster
+from pointjury.render.engines.raster import Raster
 
 LIGHT = (-0.30, -0.42, 0.856)  # Right, down, towards the viewer: over the viewer's left shoulder.
 DARKEST, LIGHTEST = 70, 246

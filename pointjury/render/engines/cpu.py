@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.kernels import CORES, kernel
-from pointjury.render.raster import Raster
-from pointjury.render.shading import shade
+from pointjury.render.engines.raster import Raster
+from pointjury.render.engines.shading import shade
 from pointjury.render.splats import Splats
 
 BLOCK = 1024  # Points projected at a time, so that projection vectorises and stays in the cache.

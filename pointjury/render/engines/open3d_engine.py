@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 
 from pointjury.errors import PointjuryError
 from pointjury.render.camera import BACKGROUND, GREY, Camera, turn_rotations
-from pointjury.render.cpu import CpuEngine
-from pointjury.render.raster import Raster
-from pointjury.render.shading import GREY_STEP, shade
+from pointjury.render.engines.cpu import CpuEngine
+from pointjury.render.engines.raster import Raster
+from pointjury.render.engines.shading import GREY_STEP, shade
 from pointjury.render.splats import Splats, make_splats
 
 WORKER = Path(__file__).with_name("open3d_worker.py")

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.errors import PointjuryError
-from pointjury.render.cpu import CpuEngine
-from pointjury.render.open3d_engine import Open3dEngine, Open3dFailure
-from pointjury.render.raster import Raster
+from pointjury.render.engines.cpu import CpuEngine
+from pointjury.render.engines.open3d_engine import Open3dEngine, Open3dFailure
+from pointjury.render.engines.raster import Raster
 from pointjury.render.splats import Splats
 
 ENGINES = ("open3d", "cpu")
