@@ -5,6 +5,7 @@ import pandas as pd
 
 from benchmarks.harness import Result
 from benchmarks.panels import thesis_truth
+from benchmarks.rate_studies import bd_coverage
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores.groups import generalise_fit
 from pointjury.analysis.scores.intervals import intervals
@@ -31,6 +32,18 @@ def run():
         yield Result(
             job, "", "", figure, "93 to 97%", all(0.93 <= share <= 0.97 for share in (bootstrap, robust))
         )
+
+    for scenario, options in [
+        ("24 raters, 4 sources", {"people": 24}),
+        ("15 raters, 12 sources, shallow curves", {"people": 15, "sources": 12, "slope": 0.6}),
+        ("24 raters, 4 sources, saturating curves", {"people": 24, "slope": 2}),
+        ("24 people ranking 7 cards, 4 sources", {"people": 24, "cards": 7}),
+        ("24 people, 30 pairs per source, 4 sources", {"people": 24, "cards": 2, "pages": 30}),
+    ]:
+        each, mean, blank = bd_coverage(150, population=5000, **options)
+        job = f"BD-rate intervals that cover, 150 studies of 3 codecs at 4 rates: {scenario}"
+        figure = f"{each:.1%} per source, {mean:.1%} of means, {blank:.1%} blank"
+        yield Result(job, "", "", figure, "93 to 97%", all(0.93 <= share <= 0.97 for share in (each, mean)))
 
     for cards, sources, variation in (2, 4, 1.0), (3, 4, 0.5), (7, 4, 1.0), (2, 16, 1.0):
         general, these = winners(1000, cards, sources, variation)

@@ -135,13 +135,19 @@ def _saving(anchor: _Curve | None, curve: _Curve) -> tuple[_Saving | None, str]:
     return _Saving(np.where(np.isnan(values), values[0], values), by_metric), ""
 
 
-def _with_interval(values: Floats, participants: int) -> tuple[float, float, float]:
-    """The estimate and its percentile interval, with tails as thin as Student's t asks of a small panel."""
+def _with_interval(values: Floats, participants: int, sources: int = 1) -> tuple[float, float, float]:
+    """The estimate and its percentile interval, corrected for bias and widened by Student's t.
+
+    Noise raises a mean of ratios. It raises the resamples' median above the estimate by as much as it
+    raised the estimate above the truth, so the interval is moved back by twice that. One source needs none.
+    """
     if participants < 2:
         return values[0], np.nan, np.nan
-    tail = special.ndtr(-t_quantile(participants - 1))
-    low, high = np.quantile(values[1:], [tail, 1 - tail])
-    return values[0], min(low, values[0]), max(high, values[0])
+    estimate, resamples = values[0], values[1:]
+    centre, spread = np.median(resamples), t_quantile(participants - 1)
+    low, high = np.quantile(resamples, special.ndtr([-spread, spread]))
+    shift = 2 * (estimate - centre) * (1 - 1 / sources)
+    return estimate, min(max(-100, low + shift), estimate), max(high + shift, estimate)
 
 
 def _mean(found: list[tuple[_Saving, int]]) -> tuple:
@@ -150,7 +156,7 @@ def _mean(found: list[tuple[_Saving, int]]) -> tuple:
         return np.nan, np.nan, np.nan, 0, np.nan, np.nan, "No source has a BD-rate."
     values = np.array([saving.values for saving, _ in found])
     fewest = min(raters for _, raters in found)
-    mean, low, high = _with_interval(values.mean(axis=0), fewest)
+    mean, low, high = _with_interval(values.mean(axis=0), fewest, len(found))
     count, general = len(found), (np.nan, np.nan)
     if count >= FEWEST_SOURCES:
         # Differences between sources hold their own noise, but not what the participants add to all of them.

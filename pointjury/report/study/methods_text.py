@@ -46,8 +46,8 @@ def _rates(study: AnalysedStudy) -> str:
         "computed for each source, by piecewise cubic (PCHIP) interpolation of log rate against score after "
         "isotonic regression, and averaged over sources. None is given where a curve does not clearly rise, "
         f"or where two curves share under {LEAST_OVERLAP:.0%} of the flatter one's range. Their 95% "
-        f"intervals are percentiles of {rates.resamples:,} linearised resamples of the participants, widened "
-        "by Student's t."
+        f"intervals are percentiles of {rates.resamples:,} linearised resamples of the participants, "
+        "corrected for bias and widened by Student's t."
     )
 
 
