@@ -87,7 +87,7 @@ def test_the_readme(clouds):
 
 def test_single_commands(clouds, monkeypatch):
     follow("docs/configuration.md")
-    follow("docs/rendering.md", leave_out=["demo"])  # tests/demo runs it.
+    follow("docs/rendering.md")
     assert Path("pictures/loot/rotation.gif").is_file()
     monkeypatch.chdir(clouds)
     Path("pairs.csv").write_text(blocks("docs/metrics.md", "csv")[0])

@@ -4,16 +4,20 @@ from typing import Annotated
 import typer
 
 from pointjury.cli.output import note
-from pointjury.files import shell_word
+from pointjury.files import safe_name, shell_word
 
 app = typer.Typer()
 
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new or empty folder.")] = Path(
-        "demo-study"
-    ),
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder. By default demo-study.")
+    ] = None,
+    method: Annotated[str | None, typer.Option(help="rank (the default), pairs, acr, dsis or ccr.")] = None,
+    display: Annotated[
+        str | None, typer.Option(help="rotation, video, 3d, views or gif. By default the method's usual one.")
+    ] = None,
     serve: Annotated[bool, typer.Option(help="Serve the study once it is made.")] = True,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[
@@ -21,9 +25,11 @@ def demo(
     ] = None,
 ) -> None:
     """Make a sample study, write a report from simulated answers, and serve it."""
-    from pointjury.demo.study import make_demo, serve_demo
+    from pointjury.demo.serve import serve_demo
+    from pointjury.demo.study import make_demo
 
-    made = make_demo(folder)
+    folder = folder or Path(safe_name("-".join(filter(None, ["demo-study", method, display]))))
+    made = make_demo(folder, method=method, display=display, report=not serve)
     note(made.build.summary())
     if serve:
         serve_demo(made, host=host, port=port)

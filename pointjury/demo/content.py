@@ -1,6 +1,6 @@
 """The demo's sources and their stimuli."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,15 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.meshes import to_grid
 from pointjury.demo.distortions import DISTORTIONS, keep
 from pointjury.demo.figures import figure
+from pointjury.demo.motion import dancing
 from pointjury.demo.paints import bake_light, plaid, streaked
 from pointjury.demo.shapes import FABRICS, WOODS, chair
 from pointjury.study.build.manifest import REFERENCE
 
 CELL = 0.0034  # Metres between a figure's points at full detail: about a pixel of a frame.
 GRID_BITS = 12
+FRAME_RATE = 12
+MOVING_CELLS = 2  # A moving figure is this much coarser, since it is made once for each frame.
 COARSE_BITS, FINE_BITS = 7, 9
 DRACO = ("draco-coarse", "draco-sparse")
 CONDITIONS = (*DRACO, *DISTORTIONS)
@@ -31,6 +34,7 @@ class DemoSource:
     group: str
     make: Callable[[float], Cloud]  # From the distance between points.
     coloured: bool
+    frames: int = 1  # With more, it dances.
 
 
 def _chair(seed: int, back: str, legs: str, arms: bool, cell: float) -> Cloud:
@@ -71,21 +75,24 @@ SOURCES = (
     DemoSource("teacher", "colourless avatars", partial(figure, "teacher"), False),
     DemoSource("windsor-chair", "colourless objects", partial(_chair, 3, "hoop", "turned", False), False),
     DemoSource("desk-chair", "colourless objects", partial(_chair, 0, "ladder", "swivel", True), False),
+    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=16),
 )
 
 
-def stimuli(source: DemoSource, detail: float = 1.0) -> Iterator[tuple[str, Cloud, bytes | None]]:
-    """The reference and each of CONDITIONS, with its bitstream if it has one."""
-    reference = to_grid(source.make(CELL / detail), GRID_BITS)
-    if not source.coloured:
-        reference = replace(reference, colours=None)
+def references(source: DemoSource, detail: float = 1.0) -> Iterable[Cloud]:
+    """The frames of a source's reference. At a `detail` under 1, its points lie further apart."""
+    if source.frames > 1:
+        return dancing(to_grid(source.make(MOVING_CELLS * CELL / detail), GRID_BITS), source.frames)
+    cloud = to_grid(source.make(CELL / detail), GRID_BITS)
+    return [cloud if source.coloured else replace(cloud, colours=None)]
+
+
+def stimuli(reference: Cloud, name: str) -> Iterator[tuple[str, Cloud, bytes | None]]:
+    """The reference and each of CONDITIONS, with its bitstream if it has one. `name` seeds the draws."""
     yield REFERENCE, reference, None
 
     # Two ways to spend the same bits: every point on a coarse grid, or some of them on a fine one.
-    draco, rng = (
-        Draco(DracoOptions(merge=False), Path()),
-        np.random.default_rng(list(source.name.encode())),
-    )
+    draco, rng = Draco(DracoOptions(merge=False), Path()), np.random.default_rng(list(name.encode()))
     coarse, order = draco.encode(reference, COARSE_BITS), rng.permutation(len(reference))
     count = len(reference) // 4
     for _ in range(5):

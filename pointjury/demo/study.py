@@ -9,28 +9,27 @@ from pathlib import Path
 
 from pointjury.clouds.kernels import CORES
 from pointjury.clouds.write import write_ply
-from pointjury.demo.content import CONDITIONS, DRACO, SOURCES, DemoSource, stimuli
+from pointjury.demo.content import CONDITIONS, DRACO, FRAME_RATE, SOURCES, DemoSource, references, stimuli
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.progress import progress_bar
-from pointjury.server.listener import listen
-from pointjury.server.serve import Links, serve_study
 from pointjury.study.analyze import analyze_study
 from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.build.pipeline import Build, build_study
 from pointjury.study.config.init import init_study
-from pointjury.study.config.stimuli import write_stimuli
+from pointjury.study.config.stimuli import read_stimuli, write_stimuli
 from pointjury.study.config.study_toml import read_config
+from pointjury.study.displays import display_names
 from pointjury.study.folder import StudyFolder
 from pointjury.study.simulate import simulate_answers
 
 MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write in.
 TITLE = "Sample study: chairs and figures"
 PARTICIPANTS = 47
-FULL_SIZE = 512
-SECONDS = 6.0  # A shorter turn than a study's, at the same frame rate, builds and loads sooner.
-USUAL_PORT = 8000
+# Smaller frames and a shorter turn than a study's build and load sooner.
+SIZE, FRAMES, SECONDS = 400, 60, 5.0
+FULL_DETAIL = 512  # The size of frame that the densest clouds are made for.
 
 
 @dataclass(frozen=True)
@@ -40,50 +39,40 @@ class Demo:
     report: Path  # index.html
 
 
-def make_demo(folder: str | PathLike[str] = "demo-study", *, size: int = FULL_SIZE, frames: int = 72) -> Demo:
+def make_demo(
+    folder: str | PathLike[str] = "demo-study",
+    *,
+    size: int = SIZE,
+    frames: int = FRAMES,
+    method: str | None = None,
+    display: str | None = None,
+    report: bool = True,
+) -> Demo:
     """Make the sample study in a new or empty folder, or finish or reuse the one that is there.
 
     A second run keeps edited settings and real answers. `size` and `frames` apply to a new study, and a
-    smaller size also makes sparser clouds.
+    smaller size also makes sparser clouds. `method` is rank by default, and `display` the method's usual
+    one. With `report=False` it stops once the study can be served, before the metrics and the report.
     """
     study = StudyFolder(folder)
+    method, display = (name and name.strip().lower() for name in (method, display))
+    if display and display not in display_names():
+        raise PointjuryError(f"There is no display '{display}'. Write one of: {', '.join(display_names())}.")
     _claim(study.root)
     if not study.config.exists():
-        _start(study, size, frames)
-    detail = min(read_config(study).render.size / FULL_SIZE, 1)
-    missing = [s for s in SOURCES if not all((study.root / path).exists() for path in _files(s))]
-    pool, stop = ThreadPoolExecutor(min(CORES, 4)), threading.Event()
-    try:
-        with progress_bar("Making clouds", len(missing)) as advance:
-            for _ in pool.map(lambda s: _write_source(study.root, s, detail, stop), missing):
-                advance()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
-    build, report = build_study(study), study.report / "index.html"
-    if not report.exists() or (build.redone and not seen_stimuli(study)):
+        _start(study, size, frames, method or "rank", display)
+    config = read_config(study)
+    if method not in (None, config.method) or display not in (None, config.display):
+        raise PointjuryError(
+            f"{study.root} holds a demo of {config.method} with the display {config.display}. "
+            "Name a new folder for another: pointjury demo DIR"
+        )
+    _write_clouds(study, min(config.render.size / FULL_DETAIL, 1))
+    build, page = build_study(study, metrics=report), study.report / "index.html"
+    if report and (not page.exists() or (build.redone and not seen_stimuli(study))):
         simulate_answers(study, PARTICIPANTS, replace=True)
-        report = analyze_study(study, simulated=True).page
-    return Demo(study, build, report)
-
-
-def serve_demo(demo: Demo, *, host: str = "127.0.0.1", port: int | None = None) -> None:
-    """Print the links and serve until Ctrl-C. Without a `port`, take the usual one or else any free one."""
-
-    def print_links(links: Links) -> None:
-        print("Press Ctrl-C to stop.")
-        print(f"Dashboard      {links.dashboard}  (keep this link secret)")
-        print(f"Questionnaire  {links.questionnaire}")
-        print(f"Sample report  {links.dashboard}report/index.html  (secret too)")
-        print(f"           or  {demo.report.as_uri()}", flush=True)
-
-    if port is None:
-        try:
-            listen(host, USUAL_PORT).close()
-            port = USUAL_PORT
-        except PointjuryError:
-            port = 0
-    serve_study(demo.folder, host=host, port=port, ready=print_links)
+        page = analyze_study(study, simulated=True).page
+    return Demo(study, build, page)
 
 
 def _claim(root: Path) -> None:
@@ -98,8 +87,10 @@ def _claim(root: Path) -> None:
     (root / MARK).touch()
 
 
-def _start(study: StudyFolder, size: int, frames: int) -> None:
-    init_study(study)
+def _start(study: StudyFolder, size: int, frames: int, method: str, display: str | None) -> None:
+    init_study(study, method=method)
+    # The other methods ask about each stimulus apart, so one source of each group is session enough.
+    sources = SOURCES if method == "rank" else SOURCES[::2]
     rows: list[dict[str, object]] = [
         {
             "source": source.name,
@@ -108,35 +99,67 @@ def _start(study: StudyFolder, size: int, frames: int) -> None:
             "group": source.group,
             "codec": "draco" if condition in DRACO else None,
             "bitstream": _path(source, condition, ".drc") if condition in DRACO else None,
+            "frame_rate": FRAME_RATE if source.frames > 1 else None,
         }
-        for source in SOURCES
+        for source in sources
+        if source.frames == 1 or display != "3d"
         for condition in (REFERENCE, *CONDITIONS)
     ]
     write_stimuli(study.stimuli, rows)
+    keys = {
+        "title": f'"{TITLE}"',
+        "size": size,
+        "frames": frames,
+        "seconds": SECONDS,
+        "metrics": '["standard"]',
+    }
+    if display:
+        keys["display"] = f'"{display}"'
     settings = study.config.read_text(encoding="utf-8")
-    for key, value in (("title", f'"{TITLE}"'), ("size", size), ("frames", frames), ("seconds", SECONDS)):
+    for key, value in keys.items():
         settings = re.sub(f"(?m)^{key} = .*", f"{key} = {value}", settings, count=1)
     study.config.write_text(settings, encoding="utf-8")
 
 
-def _path(source: DemoSource, condition: str, suffix: str) -> str:
-    """The layout that `init --from` reads."""
-    return f"clouds/{condition}/{source.name}{suffix}"
+def _path(source: DemoSource, condition: str, suffix: str, frame: int | None = None) -> str:
+    """The layout that `init --from` reads. Without a `frame`, a sequence is named by its pattern."""
+    if source.frames == 1:
+        return f"clouds/{condition}/{source.name}{suffix}"
+    number = "%04d" if frame is None else f"{frame:04d}"
+    return f"clouds/{condition}/{source.name}/{source.name}_{number}{suffix}"
 
 
 def _files(source: DemoSource) -> list[str]:
-    clouds = [_path(source, condition, ".ply") for condition in (REFERENCE, *CONDITIONS)]
-    return clouds + [_path(source, condition, ".drc") for condition in DRACO]
+    kinds = [(name, ".ply") for name in (REFERENCE, *CONDITIONS)] + [(name, ".drc") for name in DRACO]
+    return [_path(source, *kind, frame) for kind in kinds for frame in range(source.frames)]
+
+
+def _write_clouds(study: StudyFolder, detail: float) -> None:
+    listed = {source.name for source in read_stimuli(study.stimuli)}
+    missing = [
+        source
+        for source in SOURCES
+        if source.name in listed and not all((study.root / path).exists() for path in _files(source))
+    ]
+    pool, stop = ThreadPoolExecutor(min(CORES, 4)), threading.Event()
+    try:
+        with progress_bar("Making clouds", len(missing)) as advance:
+            for _ in pool.map(lambda source: _write_source(study.root, source, detail, stop), missing):
+                advance()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def _write_source(root: Path, source: DemoSource, detail: float, stop: threading.Event) -> None:
     """Write the files that are missing, and leave any that the user has put in their place."""
-    for condition, cloud, bitstream in stimuli(source, detail):
-        if stop.is_set():
-            return
-        ply, drc = (root / _path(source, condition, suffix) for suffix in (".ply", ".drc"))
-        if bitstream and not drc.exists():
-            with replacing(drc) as partial:
-                partial.write_bytes(bitstream)
-        if not ply.exists():
-            write_ply(ply, cloud)
+    for frame, reference in enumerate(references(source, detail)):
+        for condition, cloud, bitstream in stimuli(reference, source.name):
+            if stop.is_set():
+                return
+            ply, drc = (root / _path(source, condition, suffix, frame) for suffix in (".ply", ".drc"))
+            if bitstream and not drc.exists():
+                with replacing(drc) as partial:
+                    partial.write_bytes(bitstream)
+            if not ply.exists():
+                write_ply(ply, cloud)

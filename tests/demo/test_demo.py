@@ -38,7 +38,7 @@ def test_the_demo_has_the_four_groups_and_nothing_that_would_spoil_a_study(demo)
 
 
 def test_the_draco_conditions_are_what_their_bitstreams_decode_to(demo):
-    stimuli = pd.read_csv(demo / "stimuli.csv").dropna(subset="bitstream")
+    stimuli = pd.read_csv(demo / "stimuli.csv").dropna(subset="bitstream").query("source != 'moving-dancer'")
     assert len(stimuli) == 16
     for row in stimuli.itertuples():
         decoded = DracoPy.decode((demo / row.bitstream).read_bytes())
@@ -67,17 +67,28 @@ def test_a_folder_of_the_users_own_is_never_touched(tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
 
 
-def test_the_command_ends_with_links_that_work(demo, tmp_path):
-    shutil.copytree(demo, tmp_path / "demo-study")
+def test_one_figure_moves_and_keeps_its_feet_in_place(demo):
+    first, later = (
+        read_cloud(demo / f"clouds/reference/moving-dancer/moving-dancer_000{n}.ply") for n in (0, 4)
+    )
+    moved, height = np.linalg.norm(first.points - later.points, axis=1), first.points[:, 1]
+    assert moved[height < 50].max() < 5 < 100 < moved[height > 2000].mean()
+
+
+def test_another_method_needs_a_folder_of_its_own(demo, tmp_path):
+    with pytest.raises(PointjuryError, match="holds a demo of rank"):
+        make_demo(demo, method="dsis")
+    made = make_demo(tmp_path, size=48, frames=2, method="DSIS", display="3d", report=False)
+    assert (made.build.manifest.display, made.build.questions) == ("3d", 4 * 6)
+
+
+def test_the_command_gives_the_questionnaire_first_and_then_the_report(demo, tmp_path):
+    shutil.copytree(demo, tmp_path / "demo-study", ignore=shutil.ignore_patterns("report"))
     command = [sys.executable, "-m", "pointjury", "demo", "--port", "0"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
         try:
-            printed = "".join(server.stdout.readline() for _ in range(5))
-            links = dict(re.findall(r"(Questionnaire|Sample report) +(http\S+)", printed))
-            assert b"chairs and figures" in urlopen(links["Questionnaire"]).read()
-            assert (
-                urlopen(links["Sample report"]).read()[-9999:]
-                == (demo / "report/index.html").read_bytes()[-9999:]
-            )
+            for name, content in (("Questionnaire", b"chairs and figures"), ("Sample report", b"Findings")):
+                line = next(line for line in server.stdout if line.startswith(name))
+                assert content in urlopen(re.search(r"http\S+", line)[0]).read()
         finally:
             server.terminate()
