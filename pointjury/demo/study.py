@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from pointjury.clouds.kernels import CORES
 from pointjury.clouds.write import write_ply
 from pointjury.demo.content import CONDITIONS, DRACO, FRAME_RATE, SOURCES, DemoSource, references, stimuli
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
+from pointjury.kernels import CORES
 from pointjury.progress import progress_bar
 from pointjury.study.analyze import analyze_study
 from pointjury.study.answers.lock import seen_stimuli
