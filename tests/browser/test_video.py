@@ -33,6 +33,8 @@ seconds = 2
 [page]
 min_view_seconds = 0
 practice = false
+[analysis]
+metrics = ["d1_psnr"]
 """
 # Keeps the videos that the page makes, so that a test can trip one up.
 CATCH_VIDEOS = """const create = document.createElement.bind(document);

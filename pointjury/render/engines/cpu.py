@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import CORES, kernel
+from pointjury.kernels import CORES, kernel
 from pointjury.render.engines.raster import Raster
 from pointjury.render.engines.shading import shade
 from pointjury.render.splats import Splats

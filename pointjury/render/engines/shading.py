@@ -8,7 +8,7 @@ the frame, so a cloud looks the same at any size.
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.kernels import kernel
+from pointjury.kernels import kernel
 from pointjury.render.engines.raster import Raster
 
 LIGHT = (-0.30, -0.42, 0.856)  # Right, down, towards the viewer: over the viewer's left shoulder.
