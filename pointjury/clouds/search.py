@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ from pointjury.errors import PointjuryError
 
 COMPARED_PAIRS = 4
 SAMPLES = 20_000
-MOTION = 0.04  # Of the diagonal: how far nine points in ten may move from one frame to the next.
+SLIGHT = 0.018  # A real capture changes by 0.005 a frame, and two chairs differ by 0.02 to 0.1.
+GROWING = 0.75  # In steady motion, the change over one frame is half of that over two.
 LOOSE_FRAMES = 3  # Fewer numbered clouds outside a folder of their own are taken for sources.
 
 
@@ -49,10 +51,19 @@ def _numbered(folder: Path, may_be_whole: bool) -> Iterator[Path]:
 
 
 def moves_smoothly(files: list[Path]) -> bool:
-    """Whether each of a few of the files looks like the one after it."""
-    starts = np.unique(np.linspace(0, len(files) - 2, COMPARED_PAIRS).astype(int))
+    """Whether each cloud is nearly the one before it or, in faster motion, the change grows steadily."""
+    sample = cache(lambda index: _sample(files[index]))
+
+    def change(start: int, frames: int) -> float:
+        return _distance(sample(start), sample(start + frames))
+
+    def starts(frames: int) -> list[int]:
+        return sorted({round(at) for at in np.linspace(0, len(files) - 1 - frames, COMPARED_PAIRS)})
+
     try:
-        return all(_alike(_sample(files[start]), _sample(files[start + 1])) for start in starts)
+        if all(change(start, 1) <= SLIGHT for start in starts(1)):
+            return True
+        return len(files) >= 5 and all(change(start, 1) < GROWING * change(start, 2) for start in starts(2))
     except PointjuryError:  # Whatever reads that cloud for its own sake will name its fault.
         return False
 
@@ -65,9 +76,12 @@ def _sample(path: Path) -> np.ndarray:
     return points - points.mean(axis=0)
 
 
-def _alike(first: np.ndarray, second: np.ndarray) -> bool:
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """How far nine points in ten are from the other cloud, beyond their own spacing, over the diagonal."""
     from scipy.spatial import KDTree
 
     diagonal = np.linalg.norm(np.ptp(np.quantile(first, [0.01, 0.99], axis=0), axis=0))
-    moved = [KDTree(to).query(of)[0] for of, to in ((first, second), (second, first))]
-    return bool(np.quantile(np.concatenate(moved), 0.9) <= MOTION * diagonal)
+    trees = KDTree(first), KDTree(second)
+    moved = np.concatenate([trees[1].query(first)[0], trees[0].query(second)[0]])
+    spacing = np.median(trees[0].query(first, k=2)[0][:, 1])
+    return float(max(np.quantile(moved, 0.9) - spacing, 0) / (diagonal or 1))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from pointjury import Cloud, PointjuryError, write_ply
 from pointjury.clouds.search import find_sequences
@@ -57,6 +58,15 @@ def test_numbered_clouds_are_frames_only_if_they_move_smoothly(tmp_path):
     moving = {"cat": tmp_path / "cat_%03d.ply", "people/loot": tmp_path / "people/loot"}
     assert find_sequences(tmp_path) == moving
     assert find_sequences(tmp_path, assume=True) == moving | {"chair": tmp_path / "chair"}
+
+
+def test_fast_motion_is_known_by_its_steadiness(tmp_path):
+    points = open_sequence(write_frames(tmp_path, ["shell.ply"]) / "shell.ply")[0].points
+    for name, angles in {"turning": [0, 15, 30, 45, 60], "jumbled": [30, 0, 45, 15, 60]}.items():
+        for index, angle in enumerate(angles):
+            turned = Rotation.from_euler("z", angle, degrees=True).apply(points.copy())
+            write_ply(tmp_path / name / f"{index}.ply", Cloud(turned))
+    assert list(find_sequences(tmp_path)) == ["turning"]
 
 
 def test_a_real_capture_is_a_sequence(data):
