@@ -44,6 +44,8 @@ def test_metrics_are_chosen_and_those_left_for_later_are_computed_by_the_analysi
     built = answered(built_study)
     assert list(built.metrics.columns[-3:]) == ["peak", "cd", "hd"] and not built.warnings
     assert built.metrics[["cd", "hd"]].notna().all().all()
+    set_keys(built_study, metrics='["d1_psnr"]')
+    assert answered(built_study).metrics["d1_psnr"].notna().all()
     set_keys(built_study, metrics='["pcmq"]')
     with pytest.raises(PointjuryError, match=r"analysis\.metrics: There is no metric 'pcmq'"):
         build_study(built_study)

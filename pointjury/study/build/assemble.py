@@ -33,6 +33,7 @@ def assemble_manifest(
         sources=built,
         practice=_practice(practice, inputs, config),
         findings=findings,
+        metrics=config.analysis.metrics,
         metrics_every=config.sequence.metrics_every,
     )
 

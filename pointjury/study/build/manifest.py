@@ -61,7 +61,7 @@ class BuiltStimulus(BaseModel):
     media: Media
     pictures: str  # Folder with rotation.gif, front.png, ... sheet.png, relative to the study.
     points: int  # In a sequence, the mean of a frame.
-    point_size: float
+    point_size: float  # In the pixels of what is shown.
     fitted: bool | None = None  # Whether that size followed from its spacing. 0.1.0 did not say.
     outside: int  # Points that fall outside the frame.
     coloured: bool
@@ -94,6 +94,7 @@ class Manifest(Playback):
     sources: list[BuiltSource]
     practice: BuiltSource  # Shows nothing of the study. Its stimuli come best first.
     findings: list[str]  # What could spoil the study, in plain sentences.
+    metrics: list[str] | None = None  # As study.toml chose them. 0.1.0 had no choice.
     metrics_every: int = 1  # Every nth frame of a sequence was measured.
     measured: bool = True  # False while build/metrics.csv lacks values. A study can be served without them.
 

@@ -140,7 +140,7 @@ class SourceRenderer:
                 media=self._publish(assets, names),
                 pictures=pictures.relative_to(study.root).as_posix(),
                 points=round(sum(points) / len(points)),
-                point_size=clip.scene.point_size,
+                point_size=clip.scene.resized(self.shared.playback.size).point_size,
                 fitted=not self._fixed_size(job.stimulus),
                 outside=max(outside),
                 coloured=cloud.colours is not None,

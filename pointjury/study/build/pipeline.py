@@ -97,9 +97,11 @@ def build_study(
 
 
 def measured_manifest(study: StudyFolder, config: StudyConfig) -> Manifest:
-    """The manifest of a build that is up to date, once the metrics that it left for later are computed."""
+    """The manifest of a build that is up to date, once it has every metric that study.toml chooses."""
     manifest = current_manifest(study, config)
-    return manifest if manifest.measured else build_study(study).manifest
+    chosen = config.analysis.metrics, config.sequence.metrics_every
+    as_chosen = manifest.metrics is None or (manifest.metrics, manifest.metrics_every) == chosen
+    return manifest if manifest.measured and as_chosen else build_study(study).manifest
 
 
 def _render(jobs: list[Job], inputs: Inputs, config: StudyConfig, engine: str) -> None:
