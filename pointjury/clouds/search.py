@@ -83,5 +83,5 @@ def _distance(first: np.ndarray, second: np.ndarray) -> float:
     diagonal = np.linalg.norm(np.ptp(np.quantile(first, [0.01, 0.99], axis=0), axis=0))
     trees = KDTree(first), KDTree(second)
     moved = np.concatenate([trees[1].query(first)[0], trees[0].query(second)[0]])
-    spacing = np.median(trees[0].query(first, k=2)[0][:, 1])
+    spacing = np.median(trees[0].query(first, k=[2])[0])
     return float(max(np.quantile(moved, 0.9) - spacing, 0) / (diagonal or 1))

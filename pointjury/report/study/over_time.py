@@ -1,6 +1,7 @@
 """The metrics of sequences, frame by frame."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,9 @@ def add_over_time(section: Section, study: AnalysedStudy) -> None:
 
 
 def _over_time(study: AnalysedStudy, frames: pd.DataFrame, keys: list[str]) -> Figure:
-    styles = {name: study.styles[name] | {"linestyle": "-"} for name in frames["condition"].unique()}
+    styles: dict[str, dict[str, Any]] = {
+        name: study.styles[name] | {"linestyle": "-"} for name in frames["condition"].unique()
+    }
     margins = Margins(left=0.65, across=0.7, between=0.55)
     figure, axes_list = panels(frames["source"].nunique(), len(keys), 1.3, margins, legend=styles)
     remaining = iter(axes_list)
@@ -39,7 +42,7 @@ def _over_time(study: AnalysedStudy, frames: pd.DataFrame, keys: list[str]) -> F
         for key, axes in zip(keys, remaining, strict=False):
             for condition, line in own.groupby("condition", sort=False):
                 values, every = line[key].replace(np.inf, np.nan), max(1, len(line) // _MARKERS)
-                axes.plot(line["seconds"], values, markevery=every, markersize=3, **styles[condition])
+                axes.plot(line["seconds"], values, markevery=every, markersize=3, **styles[str(condition)])
             axes.set_title(wrap(str(source), 120 // len(keys), 1), fontsize=FONT)
             axes.set(xlabel="Time (s)", ylabel=study.metric_names[key].with_unit)
     return figure

@@ -33,7 +33,8 @@ def recover_build(study: StudyFolder, config: StudyConfig, protocol: Protocol) -
         practice=sources[0],
         findings=[],
     )
-    inputs, values = Inputs(study), {}
+    inputs = Inputs(study)
+    values: Values = {}
     for built in sources:
         with suppress(KeyError, PointjuryError):  # It is no longer listed, or a file is gone.
             source = _unchanged(listed[built.name], inputs, config, protocol)
