@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.kernels import CORES
 from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, replacing, shell_word
+from pointjury.kernels import CORES
 from pointjury.once import once
 from pointjury.progress import map_with_progress
 from pointjury.render.camera import Camera, find_strays, fit_sequence_camera
@@ -91,8 +90,11 @@ class SourceRenderer:
         )
 
     @once
-    def reference_views(self) -> NDArray[np.uint8]:
-        return self.clip(self.source.reference).views()
+    def practice_reference(self) -> Clip:
+        """With its views drawn, by which the practice clouds are put in order."""
+        clip = self.clip(self.source.reference)
+        clip.views()
+        return clip
 
     @once
     def shared(self) -> Shared:
@@ -106,7 +108,7 @@ class SourceRenderer:
     def render(self, job: Job) -> None:
         settings, study = self.config.render, self.inputs.folder
         names = self.source.name, job.stimulus.condition
-        clip = self.clip(job.stimulus)
+        clip = self.practice_reference if names == (PRACTICE, REFERENCE) else self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
         # The same pixels at another speed or quality are not what people saw.
         own_settings = self.display.settings(self.config)
@@ -169,7 +171,7 @@ class SourceRenderer:
     def _view_error(self, clip: Clip) -> float:
         if self.source.name != PRACTICE:
             return 0
-        return float(np.mean((clip.views().astype(np.float32) - self.reference_views) ** 2))
+        return float(np.mean((clip.views().astype(np.float32) - self.practice_reference.views()) ** 2))
 
     def _fixed_size(self, stimulus: Stimulus) -> float:
         return stimulus.point_size or self.config.render.point_size

@@ -51,6 +51,8 @@ def _listed(value: object) -> object:
 
 
 def _metrics(names: list[str]) -> list[str]:
+    if any(name.strip().lower().endswith(".json") for name in names):
+        raise ValueError("a study cannot compute a fitted metric. Give its values through extra_metrics")
     try:
         select_metrics(names)
     except PointjuryError as error:
