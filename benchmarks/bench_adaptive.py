@@ -116,7 +116,7 @@ def savings(case: Case, studies: int = STUDIES) -> Result:
         str(case),
         f"RMSE {np.sqrt(curve[-1]):.3f} JOD, intervals cover {covered[-1]:.1%}",
         f"balanced: {np.sqrt(error):.3f} JOD, {coverage:.1%}",
-        f"{saved:.0%} fewer answers",
+        f"{abs(saved):.0%} {'fewer' if saved > 0 else 'more'} answers",
         f"{case.goal:.0%}" if case.goal else "",
         bool(saved >= case.goal) if case.goal else None,
     )

@@ -140,9 +140,9 @@ class AnswerStore:
             self._history = AnswerHistory()
             if config.design.adaptive:
                 self._history.load(db, simulated=False)
-                self.planner.questions(
-                    0, self._history
-                )  # Counting them now spares the first person the wait.
+                # Planning for enough seats to reach every source counts the answers now, while nobody waits.
+                for seat in range(2 * len(self.planner.conditions) // self.planner.sources_each):
+                    self.planner.questions(seat, self._history)
         # The study is locked by answers, so only people without any can have joined under one of these.
         self._outdated = {key for key, held in earlier.items() if any(held.conflicts(protocol))}
         alike = [key for key, held in earlier.items() if held.seating == protocol.seating]

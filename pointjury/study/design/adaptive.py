@@ -7,6 +7,7 @@ steers: the report fits the answers afresh. choix has both kinds of posterior, b
 each answer, which is too slow for someone who is waiting to join.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,12 +16,14 @@ from numpy.typing import NDArray
 
 from pointjury.study.methods.base import Answer
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 PRIOR_DEVIATION = 4.0  # Of a score, in log-worth. A ladder of rates is wide.
 FEWEST_ANSWERS = 2  # On each condition, before the design leaves the balanced one.
-JITTER = 0.1  # People who join together see the same answers, and should not all get the same pages.
-UPDATES = 32  # Of the covariance, in one plan. A longer plan takes several pairs between two updates.
+# The deviation of a random log factor on each pair's gain. People who join together then get different pages,
+# and a slight gain does not group conditions by the noise in their scores, which would inflate the scale.
+JITTER = 0.5
+UPDATES = 8  # Of the covariance, in one plan. A longer plan takes several pairs between two updates.
 DESCRIPTION = (
     "The design was adaptive. Once every stimulus of a source had been judged twice, each newcomer's "
     "questions were chosen to minimise the total variance of a Bradley-Terry fit to the answers so far."
@@ -41,34 +44,34 @@ class Wins:
         self._index = {name: index for index, name in enumerate(conditions)}
         self.counts = np.zeros((len(conditions), len(conditions)))  # A tie is half a win for each side.
         self.shown = np.zeros(len(conditions), int)
+        self.posterior = fit_posterior(self.counts)
 
     def catch_up(self) -> None:
-        new = self.answers[self._read :]
-        self._read += len(new)
-        ranks = np.full((len(new), len(self._index)), np.nan)
-        for row, (question, response) in zip(ranks, new, strict=True):
-            for name, rank in zip(question.conditions, response, strict=True):
-                if name in self._index:
-                    row[self._index[name]] = rank
-        shown = np.isfinite(ranks)
-        self.shown += shown.sum(axis=0)
-        weights = pair_weight(shown.sum(axis=1))
-        for condition in np.flatnonzero(shown.any(axis=0)):
-            rows = shown[:, condition]
-            self.counts[condition] += weights[rows] @ np.nan_to_num(
-                (np.sign(ranks[rows] - ranks[rows, condition, None]) + 1) / 2
-            )
-        np.fill_diagonal(self.counts, 0)
+        """Count the new answers, and bring `posterior` up to date."""
+        by_size: defaultdict[int, list[Answer]] = defaultdict(list)
+        for answer in self.answers[self._read :]:
+            self._read += 1
+            if self._index.keys() >= set(answer.question.conditions):
+                by_size[len(answer.response)].append(answer)
+        for cards, answers in by_size.items():
+            shown = np.array([[self._index[name] for name in question.conditions] for question, _ in answers])
+            ranks = np.array([response for _, response in answers])
+            won = (np.sign(ranks[:, None, :] - ranks[:, :, None]) + 1) / 2  # By answer, winner and loser.
+            np.add.at(self.counts, (shown[:, :, None], shown[:, None, :]), pair_weight(cards) * won)
+            np.add.at(self.shown, shown, 1)
+        if by_size:
+            np.fill_diagonal(self.counts, 0)
+            self.posterior = fit_posterior(self.counts, self.posterior.mean)
 
 
-def pair_weight(cards: NDArray[np.integer] | int) -> Floats:
+def pair_weight(cards: int) -> float:
     """What each pair within a ranking of `cards` is worth, in separate comparisons, among equals."""
-    return 3 / (np.asarray(cards) + 1.0)
+    return 3 / (cards + 1)
 
 
-def fit_posterior(wins: Floats) -> Posterior:
-    """Laplace's approximation, by Newton's method. `wins[i, j]` counts how often i beat j."""
-    meetings, mean = wins + wins.T, np.zeros(len(wins))
+def fit_posterior(wins: Floats, start: Floats | None = None) -> Posterior:
+    """Laplace's approximation, by Newton's method from `start`. `wins[i, j]` counts how often i beat j."""
+    meetings, mean = wins + wins.T, np.zeros(len(wins)) if start is None else start.copy()
     prior = np.eye(len(wins)) / PRIOR_DEVIATION**2
     for _ in range(50):
         chance = _logistic(mean[:, None] - mean)
@@ -98,9 +101,9 @@ def choose_pages(posterior: Posterior, pages: int, cards: int, rng: np.random.Ge
     chosen: list[list[int]] = []
     while len(chosen) < pages:
         covariance = np.linalg.inv(precision)
-        gain = information * _of_differences(covariance @ covariance) * jitter
+        gain: Floats = information * _of_differences(covariance @ covariance) * jitter
         gain /= 1 + information * _of_differences(covariance)
-        count = min(pages - len(chosen), 1 + pages // UPDATES if cards == 2 else 1)
+        count = min(pages - len(chosen), len(mean) - 1, 1 + pages // UPDATES if cards == 2 else 1)
         asked = np.zeros_like(gain)
         for best in np.argpartition(-gain, count - 1, axis=None)[:count].tolist():
             page = _grown(list(divmod(best, len(mean))), cards, gain)

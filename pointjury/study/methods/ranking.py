@@ -8,7 +8,7 @@ import pandas as pd
 
 from pointjury.analysis.simulation import draw_ranks
 from pointjury.files import fingerprint
-from pointjury.study.design.adaptive import DESCRIPTION, FEWEST_ANSWERS, Wins, choose_pages, fit_posterior
+from pointjury.study.design.adaptive import DESCRIPTION, FEWEST_ANSWERS, Wins, choose_pages
 from pointjury.study.design.balance import linked_subset, rearranged, williams_order
 from pointjury.study.design.rounds import PERIOD, CoveringRounds, covering_rounds
 from pointjury.study.methods.base import (
@@ -79,7 +79,7 @@ class Ranking(Method):
         if wins.shown.min() < FEWEST_ANSWERS:
             return []
         rng = np.random.default_rng(int(fingerprint(self.config.seed, *key, share.visit), 16))
-        pages = choose_pages(fit_posterior(wins.counts), share.pages, cards, rng)
+        pages = choose_pages(wins.posterior, share.pages, cards, rng)
         return [self.question(share, [share.conditions[index] for index in page]) for page in pages]
 
     def adapts(self, conditions: int) -> bool:
