@@ -31,7 +31,7 @@ class BaseColour:
     def sample(self, part: trimesh.Trimesh, faces: NDArray[np.intp], weights: NDArray[np.float64]) -> Any:
         """sRGB (0-255) at barycentric `weights` (n, 3) of `faces` (n,), or None if nothing gives a colour."""
 
-        def blend(values: NDArray[Any], normalised: bool) -> NDArray[np.float64]:
+        def blend(values: Any, normalised: bool) -> NDArray[np.float64]:
             full = np.iinfo(values.dtype).max if normalised and values.dtype.kind in "iu" else 1
             return np.einsum("nk,nkd->nd", weights, values[np.asarray(part.faces)[faces]] / full)
 
@@ -39,7 +39,7 @@ class BaseColour:
         uv, painted = (part.vertex_attributes.get(name) for name in ("_UV", "_COLOUR"))
         if self.factor is None and painted is None and (image is None or uv is None):
             return None
-        linear = np.tile((self.factor or [1.0] * 3)[:3], (len(faces), 1)).astype(float)
+        linear: Any = np.tile((self.factor or [1.0] * 3)[:3], (len(faces), 1)).astype(float)
         if painted is not None:
             linear *= blend(painted, True)[:, :3]
         if image is not None and uv is not None:
@@ -60,7 +60,7 @@ def prepare_glb(content: bytes) -> tuple[bytes, list[BaseColour]]:
     """The file with a material for each primitive, named by its index in the list of base colours."""
     magic, version, _, length, kind = START.unpack_from(content)
     header, rest = json.loads(content[START.size : START.size + length]), content[START.size + length :]
-    originals, colours = header.get("materials", []), []
+    originals, colours = header.get("materials", []), list[BaseColour]()
     header["materials"] = []
     for primitive in (primitive for mesh in header.get("meshes", []) for primitive in mesh["primitives"]):
         material = originals[primitive["material"]] if "material" in primitive else {}

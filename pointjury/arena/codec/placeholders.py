@@ -79,7 +79,7 @@ def encoder_values(entry: CodecEntry, parameter: Parameter, grid: Grid) -> dict[
 
 def closing_cell(points: NDArray[np.floating]) -> int:
     """The smallest cell, a power of two, in which a grid's points (n, 3) make a closed surface."""
-    cells, counts = points.astype(np.int64), []
+    cells, counts = points.astype(np.int64), list[int]()
     while not counts or counts[-1] > 1:
         keys = np.unique(cells @ (1, 1 << 21, 1 << 42), return_index=True)[1]
         counts.append(len(keys))

@@ -17,6 +17,8 @@ SUFFIX = " (published)"
 def read_published(path: Path, done: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Rows like the finished jobs `done`, for the clouds that they share, and warnings for the reader."""
     table = read_table(path, expect=("source", "cloud", "codec", "bpp"))
+    if not len(table):
+        raise PointjuryError(f"{path} has no rate points. Add a row for each, below the column names.")
     source = table.find("source", "cloud", "sequence")
     points = pd.DataFrame(
         {
@@ -26,8 +28,8 @@ def read_published(path: Path, done: pd.DataFrame) -> tuple[pd.DataFrame, list[s
         }
     )
     if (wrong := ~points.bpp.between(1e-12, 1e12)).any():
-        raise table.error(int(wrong.argmax()), "the rate must be above zero. Correct it.")
-    metrics = {key: column for column in table.header if (key := _metric_key(column)) in done}
+        raise table.error(int(wrong.argmax()), "the rate must be a number above zero. Correct it.")
+    metrics = {key: column for column in table.header if (key := _metric_key(column)) and key in done}
     if not metrics:
         raise PointjuryError(
             f"{path} has no column of a metric. Name one as in results.csv, such as d1_psnr."
@@ -44,6 +46,8 @@ def read_published(path: Path, done: pd.DataFrame) -> tuple[pd.DataFrame, list[s
             f"{path.name} has points for clouds that are not here: {cells.listed(unknown, 6)}. "
             f"The clouds here have names such as {done.source.iloc[0]}."
         )
+    if points.source.isna().all():
+        return done.iloc[:0], warnings[1:]
     points = points.dropna(subset="source").sort_values("bpp", kind="stable")
     points["condition"] = (
         points.codec + "@r" + (points.groupby(["codec", "source"]).cumcount() + 1).astype(str)
@@ -56,7 +60,7 @@ def _metric_key(header: str) -> str | None:
     """Papers head their columns "D1", "D1 PSNR" or "Y-PSNR (dB)"."""
     name = re.sub(r"[\s,(\[_]+db[)\]]?$", "", header, flags=re.IGNORECASE)
     metric = find_metric(name) or find_metric(f"{name} psnr")
-    return metric and metric.key
+    return metric.key if metric else None
 
 
 def _match(table: Table, typed: Sequence[str], sources: list[str]) -> list[str | None]:

@@ -186,18 +186,14 @@ class Comparison:
             section.figure(
                 self.name(name), caption, partial(figures.group_figure, means, measures, self.styles, mark)
             )
-        shown = pd.concat(
-            wide_table(
-                means[means.measure == m.key],
-                "group",
-                str,
-                lambda _, m=m: m.printer,
-                list(means.codec.unique()),
-            )  # type: ignore[misc]
-            .rename(columns={"": "Group"})
-            .assign(Measure=m.heading)
-            for m in measures
-        )
+        codecs, parts = list(means.codec.unique()), []
+        for measure in measures:
+            own = means[means.measure == measure.key]
+            printers = dict.fromkeys(own.group, measure.printer)
+            parts.append(
+                wide_table(own, "group", str, printers.__getitem__, codecs).assign(Measure=measure.heading)
+            )
+        shown = pd.concat(parts).rename(columns={"": "Group"})[["Measure", "Group", "Clouds", *codecs]]
         section.table(self.name(name), caption, means, shown, folded=True)
 
     def _lead(self, d1: pd.DataFrame) -> None:
