@@ -59,7 +59,9 @@ def metrics(
         if not json:
             _print_values(rows, decoded)
     else:
-        if output is None:
+        from pointjury.clouds.read import CLOUD_SUFFIXES
+
+        if output is None or reference.suffix.lower() in CLOUD_SUFFIXES or reference.is_dir():
             raise PointjuryError(
                 f"Name the decoded clouds after {reference}. If it is a table of clouds, add -o OUT.csv."
             )

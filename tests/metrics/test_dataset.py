@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -185,3 +186,18 @@ def test_a_bitstream_for_each_frame_and_a_missing_frame(sequence, tmp_path):
     (tmp_path / "cat" / "cat_0002.ply").unlink()
     with pytest.raises(PointjuryError, match=r"matches cat_10\.ply is missing"):
         measure_files(*sequence)
+
+
+def test_a_sequence_keeps_no_frame_that_it_has_measured(sequence, monkeypatch):
+    clouds, alive, read_cloud = [], [], batch.read_cloud
+
+    def reading(path):
+        alive.append(sum(points() is not None for points in clouds))
+        cloud = read_cloud(path)
+        clouds.append(weakref.ref(cloud.points))
+        return cloud
+
+    monkeypatch.setattr(batch, "read_cloud", reading)
+    measure_rows(sequence[0], sequence[1:], metrics="d2_psnr,plane_to_plane,p2d_geometry")
+    assert len(alive) == 8
+    assert max(alive) <= 3  # A pool's thread may not yet have let go of the pair before.
