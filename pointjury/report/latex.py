@@ -88,8 +88,9 @@ def latex_table(
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", _PLACE],
             *_footnotes(notes, {row[-1] for row in shown[page]}),
             rf"\end{{{environment}}}",
-            *[r"\clearpage"] * (page % 10 == 9 or 1 < page == len(pages) - 1),  # LaTeX holds few floats.
         ]
+        if page % 10 == 9 or 1 < page == len(pages) - 1:  # LaTeX holds few floats.
+            lines.append(r"\clearpage")
     return "\n".join(lines) + "\n"
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from pointjury.analysis.rankings import REFERENCE, Rankings, first_answers, rankings_from_answers
-from pointjury.analysis.results.groups import add_general
+from pointjury.analysis.results.general_columns import add_general
 from pointjury.analysis.results.scores import PLACE, Part, Scores, ScoringOptions, Unit, merge_equal, stack
 from pointjury.analysis.scores import Scale, score_rankings
 from pointjury.analysis.scores.groups import generalise_fit

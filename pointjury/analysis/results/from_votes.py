@@ -13,7 +13,7 @@ from pointjury.analysis.rankings import REFERENCE, first_answers
 from pointjury.analysis.ratings import score_votes
 from pointjury.analysis.ratings.means import Means
 from pointjury.analysis.ratings.votes import Floats, Votes
-from pointjury.analysis.results.groups import add_general
+from pointjury.analysis.results.general_columns import add_general
 from pointjury.analysis.results.scores import STIMULUS, Part, Scores, ScoringOptions, Unit, merge_equal, stack
 from pointjury.analysis.scores import off_diagonal
 from pointjury.analysis.scores.groups import generalise

@@ -11,8 +11,11 @@ the same recurrence backwards (reverse-mode differentiation) and gives the gradi
 Parameters and sufficient statistics have a column for each member of the batch.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from pointjury.analysis.scores.choices import Choices
 from pointjury.kernels import kernel
@@ -37,19 +40,47 @@ def evaluate(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Floa
     return value, totals[sets:] - expected
 
 
-def curvature(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Floats, Floats]:
-    """At one point: the information matrix, and the gradient of each set's log Z (sets by parameters)."""
-    sets, count, width = len(choices.size), choices.parameters, batch_width(choices)
-    information, slopes = np.empty((count, count)), np.empty((sets, count))
-    steps = _STEP * np.eye(count)
-    for start in range(0, count, width):
-        part = steps[:, start : start + width]
-        times = totals[:sets, None].repeat(2 * part.shape[1], axis=1)
-        both = _normalise(choices, parameters[:, None] + np.hstack([part, -part]), times)
-        for result, values in zip((slopes, information), both, strict=True):
+def curvature(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Floats, sparse.csr_array]:
+    """At one point: the information matrix, and the gradient of each set's log Z (sets by parameters).
+
+    Both are central differences. A set holds few of the items, so instead of nudging each item in turn, the
+    k-th member of every set is nudged at once. For that, the item that each set adds to its parent gets a
+    parameter of its own. What the nudge does to that item's expected wins is then its entry, in the
+    information, with the set's k-th member.
+    """
+    sets, largest, ties = len(choices.size), int(choices.size[-1]), len(choices.tie_sizes) - 1
+    apart = replace(choices, worths=sets, item=np.arange(sets))
+    point = np.append(parameters[choices.item], parameters[choices.worths :])
+    nudge = np.append(choices.size - 1, largest + np.arange(ties))  # The one that moves each of `point`.
+    of_log_z, of_expected = np.empty((sets, largest + ties)), np.empty((sets + ties, largest + ties))
+    width = batch_width(choices)
+    for start in range(0, largest + ties, width):
+        steps = np.where(nudge[:, None] == np.arange(largest + ties)[start : start + width], _STEP, 0)
+        times = totals[:sets, None].repeat(2 * steps.shape[1], axis=1)
+        both = _normalise(apart, point[:, None] + np.hstack([steps, -steps]), times)
+        for result, values in zip((of_log_z, of_expected), both, strict=True):
             above, below = np.hsplit(values, 2)
             result[:, start : start + width] = (above - below) / (2 * _STEP)
-    return (information + information.T) / 2, slopes
+
+    moved = np.hstack([_members(choices), np.tile(choices.worths + np.arange(ties), (sets, 1))])
+    rows, nudges = np.nonzero(moved >= 0)
+    count, columns = choices.parameters, moved[rows, nudges]
+    # Each two members of a set meet once here, and the transpose adds the other half.
+    half = np.bincount(choices.item[rows] * count + columns, of_expected[rows, nudges], count**2)
+    half = half.reshape(count, count)
+    half[choices.worths :, choices.worths :] = of_expected[sets:, largest:] / 2
+    half[np.diag_indices(choices.worths)] /= 2
+    return half + half.T, sparse.csr_array((of_log_z[rows, nudges], (rows, columns)), (sets, count))
+
+
+def _members(choices: Choices) -> NDArray[np.int64]:
+    """Each set's items, in the order in which its ancestors added them, and then -1."""
+    members = np.full((len(choices.size), choices.size[-1]), -1)
+    for size in range(1, choices.size[-1] + 1):
+        own = slice(*np.searchsorted(choices.size, [size, size + 1]))
+        members[own] = members[choices.parent[own]]
+        members[own, size - 1] = choices.item[own]
+    return members
 
 
 def invert(information: Floats, worths: int) -> Floats:
