@@ -1,6 +1,7 @@
 """The participant's routes, and the dashboard's preview. docs/answers.md gives their shapes."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Literal, TypeVar
 
 from flask import (
@@ -134,7 +135,10 @@ def alive() -> Response:
 @questionnaire.post("/api/leave")
 def leave() -> Response:
     json_body()
-    return _study().cookie.write(jsonify(left=True), {})
+    study = _study()
+    with suppress(Refusal):  # Someone who declined has no place to give up.
+        study.store.sign_of_life(study.cookie.token(), present=False)
+    return study.cookie.write(jsonify(left=True), {})
 
 
 @questionnaire.get("/media/<path:name>")

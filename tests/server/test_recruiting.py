@@ -1,6 +1,9 @@
 from collections import Counter
 
+import pytest
+
 from pointjury.study.answers import read_answers, read_participants
+from pointjury.study.answers.database import opened
 from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
 from tests.server.serving import ranked
 
@@ -83,16 +86,35 @@ def test_the_cap_counts_those_finished_or_under_way(launch):
     finish(idle)
 
 
-def test_before_an_answer_only_an_open_page_holds_a_place(launch):
+def test_before_an_answer_only_a_sign_of_life_holds_a_place(launch):
     app = launch("[recruiting]\nmax_participants = 1")
-    store = app.study.store
-    joined(app, panel_id="reads").get("/api/question")
-    token = store.find(panel_id="reads").token
-    assert store.vacancy() == "new"
-    store.sign_of_life(token)
-    assert store.vacancy() == "full"
-    store.sign_of_life(token, present=False)
-    assert store.vacancy() == "new"
+    vacancy, client = app.study.store.vacancy, joined(app)
+    assert vacancy() == "new"
+    client.get("/api/question")
+    assert vacancy() == "full"
+    with opened(app.study.folder) as db:
+        db.execute("UPDATE participants SET shown_at = shown_at - 61")
+    assert vacancy() == "new"
+    client.post("/api/alive", json={})
+    assert vacancy() == "full"
+
+
+@pytest.mark.parametrize("goodbye", ["/api/alive", "/api/leave"])
+def test_someone_who_goes_before_answering_is_replaced_at_once(launch, goodbye):
+    app = launch("[recruiting]\nmax_participants = 1")
+    client = joined(app)
+    client.get("/api/question")
+    client.post(goodbye, json={"present": False})
+    finish(joined(app))
+    assert read_participants(app.study.folder).seat.tolist() == [0, 0]
+
+
+def test_people_who_join_together_stay_within_the_cap_but_one_who_comes_back_may_finish(launch):
+    app = launch("[recruiting]\nmax_participants = 2")
+    away, *others = (joined(app) for _ in range(4))
+    replies = [client.get("/api/question") for client in others]
+    assert [reply.json.get("error") for reply in replies] == [None, None, "full"]
+    finish(away)
 
 
 def test_joins_that_never_answer_leave_every_source_as_many_people(launch):

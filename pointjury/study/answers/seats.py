@@ -1,7 +1,7 @@
-"""Who holds a seat of the balanced design, and who a place under `max_participants`.
+"""Who holds a seat of the balanced design, and with it a place under `max_participants`.
 
-Someone who has answered holds both until they finish or fall idle. Many who consent never answer, so
-before their first answer people hold both only while their page says that they are there.
+Someone who has answered holds both until they finish or fall idle. Many who consent never answer, so joining
+holds nothing. Until their first answer, people hold both only while there is a sign that they are there.
 """
 
 import json
@@ -12,15 +12,15 @@ from sqlite_utils import Database
 
 PRESENT_SECONDS = 60  # A page gives a sign of life every 20 seconds.
 
-_UNDER_WAY = (
-    "simulated = 0 AND screened_out IS NULL AND (answered = total OR active_at > :idle "
-    "AND (answered > 0 OR id IN (SELECT value FROM json_each(:present)) OR {waiting}))"
-)
-# Fetching the first question keeps the seat for a moment, so that people who arrive together get different
-# ones. Whoever is overtaken, by someone who came later and has finished, is gone.
+# Fetching the first question is a sign too, for a client that gives no other. It ends early if they say that
+# they have gone, or are overtaken by someone who came later and has finished.
 _JUST_SHOWN = (
-    "shown_at > :recent AND shown_at > "
+    "shown_at > :recent AND id NOT IN (SELECT value FROM json_each(:gone)) AND shown_at > "
     "(SELECT coalesce(max(shown_at), 0) FROM participants WHERE simulated = 0 AND answered = total)"
+)
+_SEATED = (
+    "simulated = 0 AND screened_out IS NULL AND (answered = total OR active_at > :idle "
+    f"AND (answered > 0 OR id IN (SELECT value FROM json_each(:present)) OR {_JUST_SHOWN}))"
 )
 
 
@@ -29,22 +29,24 @@ class Seats:
 
     def __init__(self, protocols: list[int], idle_minutes: float) -> None:
         self._protocols, self._idle_seconds = protocols, 60 * idle_minutes
-        self._present: dict[int, float] = {}  # The last sign of life. After a restart, the next one is near.
+        # When each page last reported, and whether it was still open. After a restart, the next is near.
+        self._signs: dict[int, tuple[float, bool]] = {}
 
     def set_present(self, participant: int, present: bool) -> None:
-        if present:
-            self._present[participant] = time.time()
-        else:
-            self._present.pop(participant, None)
+        self._signs[participant] = time.time(), present
 
     def places_taken(self, db: Database) -> int:
-        query = f"SELECT count(*) FROM participants WHERE {_UNDER_WAY.format(waiting='0')}"
-        return db.execute(query, self._moment()).fetchone()[0]
+        return db.execute(f"SELECT count(*) FROM participants WHERE {_SEATED}", self._moment()).fetchone()[0]
+
+    def places_taken_before(self, db: Database, participant: int) -> int:
+        """By those who joined earlier. Later ones do not count, since whoever comes back may finish."""
+        query = f"SELECT count(*) FROM participants WHERE {_SEATED} AND id < :participant"
+        return db.execute(query, self._moment() | {"participant": participant}).fetchone()[0]
 
     def lowest_free(self, db: Database) -> int:
         # As one row, since every row fetched hands the interpreter to another thread.
         (seats,) = db.execute(
-            f"SELECT json_group_array(seat) FROM participants WHERE {_UNDER_WAY.format(waiting=_JUST_SHOWN)} "
+            f"SELECT json_group_array(seat) FROM participants WHERE {_SEATED} "
             "AND protocol IN (SELECT value FROM json_each(:protocols)) AND shown_at IS NOT NULL",
             self._moment() | {"protocols": json.dumps(self._protocols)},
         ).fetchone()
@@ -53,9 +55,11 @@ class Seats:
 
     def _moment(self) -> dict[str, object]:
         now = time.time()
-        present = [key for key, at in self._present.copy().items() if at > now - PRESENT_SECONDS]
+        recent = now - PRESENT_SECONDS
+        signs = {key: present for key, (at, present) in self._signs.copy().items() if at > recent}
         return {
             "idle": now - self._idle_seconds,
-            "recent": now - PRESENT_SECONDS,
-            "present": json.dumps(present),
+            "recent": recent,
+            "present": json.dumps([key for key, present in signs.items() if present]),
+            "gone": json.dumps([key for key, present in signs.items() if not present]),
         }

@@ -222,10 +222,13 @@ class AnswerStore:
         return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
 
     def _take_seat(self, db: Database, token: str | None) -> None:
-        """Joining holds no seat, so by now theirs may be taken, or a lower one free."""
+        """Since they joined, their seat or the last place may be taken, or a lower seat free."""
         participant = self._joined(db, token)
         if participant.shown_at is not None:
             return
+        cap = self.config.recruiting.max_participants
+        if cap and self._seats.places_taken_before(db, participant.id) >= cap:
+            raise Refusal("full", "This study is full.")
         seat = self._seats.lowest_free(db)
         (offered,) = db.execute("SELECT seat FROM participants WHERE id = ?", [participant.id]).fetchone()
         if seat != offered and participant.protocol == self._protocol:
