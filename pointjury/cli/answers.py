@@ -88,7 +88,7 @@ def erase(
     erased = erase_participant(folder, participant)
     typer.echo(f"Erased {erased.participant} and their {erased.answers} answers.")
     for report in filter(Path.is_dir, erased.cleared):
-        typer.echo(f"Deleted the report. Make it again with: pointjury analyze {shell_word(report.parent)}")
+        typer.echo(f"Deleted a report that held their answers, which pointjury analyze makes again: {report}")
     for copy in erased.copies:
         typer.echo(f"Could not be cleared, so delete it yourself: {copy}")
     typer.echo("Exports and backups that you keep elsewhere are unchanged.")

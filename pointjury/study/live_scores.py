@@ -25,7 +25,7 @@ def live_scores(
     """
     config = read_config(find_study(folder))
     answers, people = read_answers_and_participants(folder, simulated=simulated)
-    answers = answers[~answers["participant"].isin(all_exclusions(people, config, simulated=simulated))]
+    answers = answers[~answers["participant"].isin(all_exclusions(people, config))]
     if sources is not None:
         answers = answers[answers["source"].isin(sources)]
     if answers.empty:

@@ -15,7 +15,7 @@ from pointjury.report.cells import listed
 from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.answered_build import AnsweredBuild, answered_build
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
-from pointjury.study.answers.exclusions import all_exclusions
+from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions
 from pointjury.study.build.metric_table import metric_directions
 from pointjury.study.config.study_toml import Analysis, StudyConfig, read_config
 from pointjury.study.folder import StudyFolder, find_study
@@ -52,12 +52,9 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
     protocols = read_answered_protocols(study, simulated=simulated)
     if answers.empty or not protocols:
         raise no_answers(study, simulated)
-    excluded = all_exclusions(people, config, simulated=simulated)
-    if unknown := set(excluded) - set(people["participant"]):
-        raise PointjuryError(
-            f"{study.config}: exclude names {listed(sorted(unknown), 5)}, who did not take part. Correct or "
-            "remove that."
-        )
+    if not simulated:
+        refuse_mistyped_exclusions(study, people, config)
+    excluded = all_exclusions(people, config)
     checks = describe_checks(people)
     people = people[~people["participant"].isin(excluded)]
     if not (people["answered"] > 0).any():

@@ -80,7 +80,7 @@ class ServedStudy:
             "minutes": max(1, round(self.minutes)),
             "display": self.display.page(manifest.playback_of(manifest.practice)) | self._requirements,
             "pictures": self._pictures,
-            "page": config.page.model_dump(),
+            "page": config.page.model_dump(exclude={"practice_source"}),
             "practice": self._practice() if config.page.practice else None,
             "study": self.cookie.family,
             "ticket": None,

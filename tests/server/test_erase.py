@@ -5,6 +5,7 @@ from pointjury.report.folder import replace_report
 from pointjury.study.answers import read_answers, read_participants
 from pointjury.study.answers.backup import archive_answers, backup_answers
 from pointjury.study.answers.erase import erase_participant, find_withdrawal
+from pointjury.study.loading import load_study
 from tests.server.people import finish, joined, refusal
 
 
@@ -29,10 +30,11 @@ def test_erased_data_is_gone_from_every_byte_while_the_study_runs(launch):
     finish(clients[7]), finish(clients[8])
     backup = backup_answers(folder)
     replace_report(folder.report, {"index.html": b"panel-07", "tables/people.csv": b"job-07"})
+    replace_report(folder.report / "subset", {"index.html": b"job-07"})
     (damaged := backup.with_name("damaged.db")).write_text("not a database" * 100)
     erased = erase_participant(folder, "panel-07")
     assert (erased.participant, erased.answers, erased.copies) == ("p0008", 4, [damaged])
-    assert set(erased.cleared) == {folder.answers, backup, folder.report}
+    assert set(erased.cleared) == {folder.answers, backup, folder.report, folder.report / "subset"}
     held = b"".join(path.read_bytes() for path in folder.root.rglob("*") if path.is_file())
     assert b"panel-07" not in held and b"job-07" not in held and b"job-08" in backup.read_bytes()
     assert set(read_answers(folder).participant) == {"p0009"}
@@ -79,6 +81,16 @@ def test_a_name_that_an_older_release_used_twice_never_erases_the_other_person(l
     archive_answers(folder), piloted(launch, None)
     with pytest.raises(PointjuryError, match="Name the archive"):
         erase_participant(folder, "p0001")
+
+
+def test_someone_who_was_left_out_and_is_erased_or_archived_since_stops_no_report(launch):
+    piloted(launch, None)
+    app = launch('[analysis]\nexclude = ["p0001", "p0003: asked to withdraw"]')
+    finish(joined(app)), finish(joined(app))
+    assert load_study(app.study.folder).data.excluded == {"p0003": "asked to withdraw"}
+    erase_participant(app.study.folder, "p0003")
+    data = load_study(app.study.folder).data
+    assert (data.excluded, set(data.answers["participant"])) == ({}, {"p0002"})
 
 
 def test_erase_never_guesses(app):

@@ -66,7 +66,7 @@ def test_the_reference_appears_only_in_similarity_and_next_names_what_follows(ap
 
 
 def test_no_name_reaches_the_browser_and_a_hidden_reference_has_its_own(launch):
-    app = launch("[design]\nhidden_reference = true")
+    app = launch('[design]\nhidden_reference = true\n[page]\npractice_source = "loot"')
     client = joined(app)
     asked = [answer(client) for _ in range(4)]
     page = client.get("/")

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
-from pointjury.report.folder import PAGE, replace_report, report_folder
+from pointjury.report.folder import CONTENTS, PAGE, is_simulated, replace_report
 from pointjury.study.answers.backup import answer_files
 from pointjury.study.answers.database import BUSY_SECONDS, connect, explained, snapshot, writing
 from pointjury.study.answers.schema import participant_name, participant_number
@@ -80,11 +80,12 @@ def erase_participant(folder: str | PathLike[str], participant: str) -> Erased:
     withdrawal = find_withdrawal(folder, participant)
     person = withdrawal.records[0]
     cleared, left = [], list(withdrawal.unreadable)
-    for record in withdrawal.records:
+    for report in dict.fromkeys(report for record in withdrawal.records for report in _reports_of(record)):
         try:
-            cleared += _delete_report(record)
+            replace_report(report, {})  # Every figure and table draws on everyone's answers.
+            cleared.append(report)
         except OSError:
-            left.append(StudyFolder(record.path.parent).report)
+            left.append(report)
     for record in withdrawal.records[1:]:
         try:
             _delete(record)
@@ -157,11 +158,9 @@ def _clear_log(db: Database) -> bool:
     return True
 
 
-def _delete_report(record: Record) -> list[Path]:
-    """Every figure and table of a report draws on everyone's answers, so none of it can stay."""
-    report = StudyFolder(record.path.parent).report
-    is_real = report_folder(report, simulated=True) != report
-    if is_real and (report / PAGE).stat().st_mtime >= record.joined_at - 2:  # Some disks round times by 2 s.
-        replace_report(report, {})
-        return [report]
-    return []
+def _reports_of(record: Record) -> list[Path]:
+    """The real reports since they joined: the run's own, and those of a subset, a merger or a comparison."""
+    pages = sorted(StudyFolder(record.path.parent).report.rglob(PAGE))
+    ours = [page for page in pages if page.with_name(CONTENTS).is_file() and not is_simulated(page)]
+    # Some disks round times by 2 s.
+    return [page.parent for page in ours if page.stat().st_mtime >= record.joined_at - 2]

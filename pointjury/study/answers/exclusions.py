@@ -5,10 +5,11 @@ from os import PathLike
 import pandas as pd
 
 from pointjury.errors import PointjuryError
-from pointjury.study.answers.database import opened, writing
+from pointjury.study.answers.backup import last_number
+from pointjury.study.answers.database import opened, snapshot, writing
 from pointjury.study.answers.schema import participant_name, participant_number
 from pointjury.study.config.study_toml import StudyConfig
-from pointjury.study.folder import find_study
+from pointjury.study.folder import StudyFolder, find_study
 
 
 def set_exclusion(folder: str | PathLike[str], participant: str, reason: str | None) -> None:
@@ -32,13 +33,26 @@ def configured_exclusions(config: StudyConfig) -> dict[str, str]:
     return named
 
 
-def all_exclusions(people: pd.DataFrame, config: StudyConfig, *, simulated: bool) -> dict[str, str]:
+def all_exclusions(people: pd.DataFrame, config: StudyConfig) -> dict[str, str]:
     """Those of study.toml, of the dashboard and of the checks, among `read_participants`' people."""
     sent_away = ("Screened out: " + people["screened_out"]).where(people["answered"] > 0)
     stored = dict(people["excluded"].fillna(sent_away).set_axis(people["participant"]).dropna())
+    names = set(people["participant"])
     typed = {
         name: reason or stored.get(name, "")
         for name, reason in configured_exclusions(config).items()
-        if ((participant_number(name) or 0) < 0) == simulated
+        if name in names
     }
     return dict(sorted((stored | typed).items()))
+
+
+def refuse_mistyped_exclusions(study: StudyFolder, people: pd.DataFrame, config: StudyConfig) -> None:
+    """A name that was never given out is a mistake. One that was erased or archived since is not."""
+    with snapshot(study) as db:
+        last = last_number(db)
+    for name in sorted(configured_exclusions(config).keys() - set(people["participant"])):
+        number = participant_number(name)
+        if not number or number > last:
+            raise PointjuryError(
+                f"{study.config}: exclude names {name}, who did not take part. Correct or remove that."
+            )

@@ -22,7 +22,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
-from pointjury.study.answers.exclusions import all_exclusions
+from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import StudyConfig, read_config
@@ -96,12 +96,14 @@ def export_answers(
 def _read(study: StudyFolder, simulated: bool, *, everyone: bool) -> _Answers:
     """Without the people who are left out by name, unless `everyone` is wanted, as for payments."""
     cards, people = read_answers_and_participants(study, simulated=simulated)
+    config = StudyConfig()
     try:
         config = read_config(study)
+        if not simulated:
+            refuse_mistyped_exclusions(study, people, config)
     except PointjuryError as problem:  # A fault in study.toml must not hold the answers hostage.
-        logging.getLogger(__name__).warning("Warning: nobody is left out by study.toml. %s", problem)
-        config = StudyConfig()
-    excluded = all_exclusions(people, config, simulated=simulated)
+        logging.getLogger(__name__).warning("Warning: the export may hold people to leave out. %s", problem)
+    excluded = all_exclusions(people, config)
     if everyone:
         reasons = {name: reason or "No reason given" for name, reason in excluded.items()}
         return _Answers(study, cards, people.assign(excluded=people["participant"].map(reasons)), simulated)
@@ -200,7 +202,7 @@ def _archive(answers: _Answers, path: Path) -> bytes:
     record = {
         "title": config.title,
         "simulated": answers.simulated,
-        "analysis": config.analysis.model_dump(exclude={"extra_metrics"}),
+        "analysis": config.analysis.model_dump(exclude={"extra_metrics", "exclude"}),
         "protocols": [
             {
                 **vars(protocol),
