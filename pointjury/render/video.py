@@ -108,7 +108,7 @@ def write_video(
                 if index in measured:
                     originals.append(frame.copy())  # A view would hold on to its whole batch.
         decoded = 0
-        for original, shown in zip(originals, _decode(partial, measured), strict=False):
+        for shown, original in zip(_decode(partial, measured), originals, strict=False):
             height, width = original.shape[:2]
             error.add(original, shown[-height:, :width], original)
             decoded += 1
