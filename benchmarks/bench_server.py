@@ -20,9 +20,9 @@ from benchmarks.crowd import Browser
 from benchmarks.harness import Result
 from pointjury.app import create_app
 from pointjury.server.listener import THREADS
+from pointjury.study.answers.collect.store import Arrival, add_answer, add_participant, card_ids, question_id
 from pointjury.study.answers.database import opened, writing
 from pointjury.study.answers.participation import read_participation
-from pointjury.study.answers.store import Arrival, add_answer, add_participant, card_ids, question_id
 from pointjury.study.folder import StudyFolder
 from tests.server.serving import Server, ranked
 from tests.server.studies import make_study

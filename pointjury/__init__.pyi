@@ -38,13 +38,13 @@ from .study.answers import read_participants as read_participants
 from .study.answers.backup import archive_answers as archive_answers
 from .study.answers.backup import backup_answers as backup_answers
 from .study.answers.erase import erase_participant as erase_participant
-from .study.answers.export import export_answers as export_answers
 from .study.build.pipeline import build_study as build_study
 from .study.bundle import bundle_study as bundle_study
 from .study.config.add import add_clouds as add_clouds
 from .study.config.init import init_study as init_study
 from .study.displays import register_display as register_display
 from .study.displays.base import Display as Display
+from .study.export.write import export_answers as export_answers
 from .study.simulate import simulate_answers as simulate_answers
 
 __version__: str

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pointjury.cli.output import note
-from pointjury.study.export_formats import EXPORTS
+from pointjury.study.export.formats import EXPORTS
 
 app = typer.Typer()
 
@@ -77,7 +77,7 @@ def export(
     simulated: Simulated = False,
 ) -> None:
     """Write the answers to a file."""
-    from pointjury.study.answers.export import export_answers
+    from pointjury.study.export.write import export_answers
 
     path = export_answers(folder, output, format=format, simulated=simulated)
     note(f"Wrote {'SIMULATED answers to ' * simulated}{path}")

@@ -16,9 +16,9 @@ from pointjury.report.panels import add_panels, panel_findings
 from pointjury.report.study.analysed import AnalysedStudy
 from pointjury.report.study.findings import headline_findings
 from pointjury.report.study.page import study_report
+from pointjury.study.export.published import load_published
 from pointjury.study.folder import StudyFolder
 from pointjury.study.loading import LAB, LoadedStudy, check_same_stimuli, load_study, merge_studies, run_names
-from pointjury.study.published import load_published
 
 Place = str | PathLike[str]
 

@@ -10,12 +10,12 @@ from pointjury import limits
 from pointjury.analysis.simulation import SimulatedPeople
 from pointjury.errors import PointjuryError
 from pointjury.progress import progress_bar
-from pointjury.study.answers.history import AnswerHistory
+from pointjury.study.answers.collect.history import AnswerHistory
+from pointjury.study.answers.collect.simulated import Session, add_simulated
+from pointjury.study.answers.collect.store import Arrival
 from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.lock import design_in_force
 from pointjury.study.answers.protocol import current_protocol
-from pointjury.study.answers.simulated import Session, add_simulated
-from pointjury.study.answers.store import Arrival
 from pointjury.study.build.manifest import PRACTICE, REFERENCE
 from pointjury.study.build.metric_table import read_metrics
 from pointjury.study.build.pipeline import measured_manifest

@@ -17,7 +17,7 @@ from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.exclusions import configured_exclusions, set_exclusion
 from pointjury.study.answers.participation import Participation, answers_state, read_participation
 from pointjury.study.build.manifest import BuiltSource
-from pointjury.study.export_formats import exports_for
+from pointjury.study.export.formats import exports_for
 from pointjury.web.background import Outcome
 from pointjury.web.gallery import read_gallery
 from pointjury.web.paging import Paged

@@ -16,8 +16,8 @@ from flask import (
 )
 from pydantic import BaseModel, Field, StrictBool, StringConstraints, ValidationError
 
+from pointjury.study.answers.collect.store import Arrival
 from pointjury.study.answers.schema import participant_name
-from pointjury.study.answers.store import Arrival
 from pointjury.study.checks import Posted, judged, next_check
 from pointjury.study.config.study_toml import Demographic
 from pointjury.study.methods.base import Refusal

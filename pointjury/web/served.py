@@ -9,7 +9,7 @@ from urllib.parse import quote
 from flask import current_app
 
 from pointjury import limits
-from pointjury.study.answers.store import AnswerStore, card_ids, question_id
+from pointjury.study.answers.collect.store import AnswerStore, card_ids, question_id
 from pointjury.study.build.manifest import PRACTICE, BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import Recruiting, StudyConfig
 from pointjury.study.design.planner import card_media, expected_session

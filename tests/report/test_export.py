@@ -12,8 +12,8 @@ from pointjury.analysis.formats.read import read_rankings
 from pointjury.analysis.scores.wins import count_wins
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
-from pointjury.study.answers.export import export_answers
-from pointjury.study.export_formats import EXPORTS, exports_for
+from pointjury.study.export.formats import EXPORTS, exports_for
+from pointjury.study.export.write import export_answers
 from pointjury.study.folder import StudyFolder
 from tests.report.studies import answered_study, change_answers, make_real
 

@@ -67,7 +67,7 @@ def test_naming_an_archive_erases_from_that_run_only(launch):
 
 
 def test_a_name_that_an_older_release_used_twice_never_erases_the_other_person(launch, monkeypatch):
-    monkeypatch.setattr("pointjury.study.answers.store.last_number_elsewhere", lambda folder: 0)
+    monkeypatch.setattr("pointjury.study.answers.collect.store.last_number_elsewhere", lambda folder: 0)
     archive, _ = piloted(launch, None)
     app = launch()
     folder = app.study.folder

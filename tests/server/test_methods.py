@@ -10,9 +10,9 @@ import pytest
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answered_protocols, read_answers, read_participants
 from pointjury.study.answers.database import opened
-from pointjury.study.answers.export import export_answers
 from pointjury.study.config.init import init_study
 from pointjury.study.config.study_toml import StudyConfig, read_config
+from pointjury.study.export.write import export_answers
 from pointjury.study.procedure import describe_procedure
 from pointjury.study.simulate import simulate_answers
 from tests.server.people import answer, finish, joined, refusal

@@ -26,11 +26,11 @@ from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_e
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import StudyConfig, read_config
-from pointjury.study.export_formats import EXPORTS, exports_for
+from pointjury.study.export.formats import EXPORTS, exports_for
+from pointjury.study.export.published import report_files
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
 from pointjury.study.loading import load_study, no_answers
 from pointjury.study.methods.base import response_column
-from pointjury.study.published import report_files
 from pointjury.tables import csv_text, read_table, write_bytes
 
 # An archive holds only what is listed, so that a column added later cannot leak. Clock times and the size

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from pointjury.study.answers.backup import continue_numbers, last_number_elsewhere
-from pointjury.study.answers.checks import read_results, write_results
-from pointjury.study.answers.history import AnswerHistory
+from pointjury.study.answers.collect.checks import read_results, write_results
+from pointjury.study.answers.collect.history import AnswerHistory
+from pointjury.study.answers.collect.seats import Seats
+from pointjury.study.answers.collect.shared_database import SharedDatabase
 from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.lock import design_in_force
 from pointjury.study.answers.observations import COLUMNS, observation_values
 from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
-from pointjury.study.answers.seats import Seats
-from pointjury.study.answers.shared_database import SharedDatabase
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.checks import ATTENTION_ROLES, Results, after_answer
 from pointjury.study.config.study_toml import StudyConfig

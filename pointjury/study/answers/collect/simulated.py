@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pointjury.study.answers.collect.history import AnswerHistory
+from pointjury.study.answers.collect.store import Arrival, add_answer, add_participant
 from pointjury.study.answers.database import opened, writing
-from pointjury.study.answers.history import AnswerHistory
 from pointjury.study.answers.protocol import Protocol, read_protocols, record_protocol
-from pointjury.study.answers.store import Arrival, add_answer, add_participant
 from pointjury.study.design.planner import INTRODUCTION_SECONDS
 from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.base import Question, Response

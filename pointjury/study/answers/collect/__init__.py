@@ -1,0 +1,1 @@
+"""Taking answers in, from a server's participants or from simulated ones."""
