@@ -226,7 +226,7 @@ def _gather(
             depth += 2
             continue
         if place + nodes[node, END] - nodes[node, START] > len(rows):
-            return -1
+            return np.int64(-1)
         for row in range(nodes[node, START], nodes[node, END]):  # Always writing is quicker than a branch.
             x, y, z = points[row, 0], points[row, 1], points[row, 2]
             rows[place], offsets[0, place], offsets[1, place], offsets[2, place] = row, x - ox, y - oy, z - oz
