@@ -55,7 +55,7 @@ def large_fit():
     orders = ranks.argsort(axis=1).tolist()
     peer = best_of(1, lambda: found.append(choix.ilsr_rankings(7, orders)))
     np.testing.assert_allclose(fit(ranks).log_worth, found[0], atol=1e-6)
-    return faster("fit 100,000 rankings of 7, ours with errors", best_of(5, lambda: fit(ranks)), peer, 20)
+    return faster("fit 100,000 rankings of 7, ours with errors", best_of(5, lambda: fit(ranks)), peer, 50)
 
 
 def resamples():
