@@ -28,7 +28,7 @@ def drawing(draws: Sequence[Callable[[], Figure]], *, simulated: bool) -> Iterat
     Matplotlib holds Python's lock, so only processes help, and only forked ones: a fresh one would take
     longer to import everything than to draw. Forking is safe on Linux, in a process with one thread.
     """
-    jobs = [partial(draw_figure, draw, simulated=simulated) for draw in draws]
+    jobs: list[Callable[[], Drawn]] = [partial(draw_figure, draw, simulated=simulated) for draw in draws]
     alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" and alone else 1
     if cores < 2 or len(jobs) < _FEWEST_TO_SHARE:

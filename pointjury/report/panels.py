@@ -70,8 +70,8 @@ def add_panels(section: Section, compared: Panels) -> None:
     points = compared.points[
         ["first", "second", "criterion", "source", "condition", "first_estimate", "second_estimate"]
     ]
-    shown = points.rename(columns=lambda name: name.replace("_", " ").capitalize())
-    section.table("panel-scores", "The scores of each stimulus by both panels.", points, shown, folded=True)
+    printed = points.rename(columns=lambda name: name.replace("_", " ").capitalize())
+    section.table("panel-scores", "The scores of each stimulus by both panels.", points, printed, folded=True)
 
 
 def _scatter(compared: Panels) -> Figure:

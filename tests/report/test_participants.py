@@ -126,7 +126,10 @@ def test_labs_are_merged_and_other_methods_compared(study, tmp_path):
     assert compared.panels.agreement[["criterion", "stimuli"]].to_numpy().tolist() == [
         ["quality against similarity", 6]
     ]
-    assert compared.panels.agreement["pearson_within"].item() > 0.5 and compared.panels.differences.empty
+    ranked, voted = (scores.scores for scores in compared.panels.scores.values())
+    within = ranked.groupby("source")["log_worth"].corr(voted["mos"]).mean()
+    assert compared.panels.agreement["pearson_within"].item() == pytest.approx(within)
+    assert compared.panels.differences.empty
 
 
 def test_labels_are_shown_and_the_csv_files_keep_the_names(study):

@@ -74,6 +74,14 @@ def test_an_odd_curve_gives_a_number_only_where_one_is_defined(quality, reason):
     assert rows["note"][1:].str.contains(reason).all()
 
 
+def test_one_curve_among_single_points_is_an_ordinary_study():
+    def change(stimuli):
+        return stimuli[(stimuli["codec"] == "anchor") | stimuli["condition"].str.endswith("r2")]
+
+    rates = rates_of(change, people=5)[1]
+    assert not rates.groups and rates.bd_table.empty
+
+
 def test_the_rising_curve_is_scipy_s_isotonic_regression():
     rows = np.random.default_rng(0).normal(size=(50, 6))
     expected = [optimize.isotonic_regression(row).x for row in rows]

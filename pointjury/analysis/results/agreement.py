@@ -9,7 +9,7 @@ from scipy import stats
 from pointjury.analysis.correlation import Protocol, correlate
 from pointjury.analysis.correlation.krasula import LabelledPairs
 from pointjury.analysis.rankings import REFERENCE
-from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores
+from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores, half_widths
 from pointjury.analysis.scores.intervals import ALPHA
 
 COEFFICIENTS = {
@@ -28,7 +28,7 @@ def correlate_scores(
     values = stimuli[["source", "condition"]].merge(metrics, how="left")[names].astype(float)
     # A user's metric may have any name, so the other columns get names that no table would use.
     table = values.copy()
-    table[" score"], table[" half-width"] = stimuli["score"], _half_widths(scores, stimuli)
+    table[" score"], table[" half-width"] = stimuli["score"], _score_half_widths(scores, stimuli)
     table[" scale"] = stimuli.groupby(["criterion", "source", "scale"]).ngroup()
     table[" place"] = stimuli.groupby(PLACE, sort=False).ngroup()
     found = correlate(
@@ -77,13 +77,12 @@ def rank_metrics(correlations: pd.DataFrame, *, shared_scale: bool) -> pd.DataFr
     return rows.iloc[np.lexsort((-rows["agreement"], -coverage.to_numpy(float), rows["agreement"].isna()))]
 
 
-def _half_widths(scores: Scores, stimuli: pd.DataFrame) -> pd.Series:
-    """Of each `score`'s interval. Where one end is open, the other gives it."""
+def _score_half_widths(scores: Scores, stimuli: pd.DataFrame) -> pd.Series:
+    """Of each `score`'s interval."""
     estimate = stimuli[scores.unit.column]
     if "dmos" in stimuli:
         return stimuli["dmos_high"] - stimuli["dmos"]
-    sides = pd.concat([stimuli["high"] - estimate, estimate - stimuli["low"]], axis=1)
-    widths = sides.where(np.isfinite(sides)).mean(axis=1)
+    widths = half_widths(stimuli, scores.unit.column)
     if scores.shared_scale:
         return widths
     spread = estimate.groupby([stimuli[key] for key in ("criterion", "source", "scale")])

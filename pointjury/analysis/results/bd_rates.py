@@ -50,8 +50,9 @@ def bd_rate_tables(
     signs = np.array([-1 if higher is False else 1 for higher in directions.values()])
     values = points[["source", "condition"]].merge(metrics, how="left")[list(directions)].to_numpy(float)
     measured = pd.DataFrame(values * signs, points.index)
-    raters = scores.fits.set_index(["criterion", "source"])["participants"]
-    rows, savings = [], {}
+    raters = scores.fits.set_index(["criterion", "source"])["participants"].to_dict()
+    rows = []
+    savings: dict[tuple, list[tuple[_Saving, int]]] = {}
     for (criterion, source), own in points.groupby(["criterion", "source"]):
         curves = dict(_curves(scores, own, measured, resamples, seed))
         for codec in curves:

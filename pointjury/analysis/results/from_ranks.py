@@ -48,9 +48,9 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
         pooled = rankings_from_answers(own, "/".join(labels.values()), stimuli["condition"].unique())
         if not options.quick:
             groups.append(_Job(labels, pooled))
-        rows_of = pd.Series(pooled.sources).groupby(pooled.sources).indices
+        rows_of = pd.DataFrame({"source": pooled.sources}).groupby("source").indices
         for source, conditions in stimuli.groupby("source")["condition"]:
-            rankings = pooled.select(rows_of.get(source, np.zeros(0, int)), conditions.tolist())
+            rankings = pooled.select(np.asarray(rows_of.get(source, []), int), conditions.tolist())
             sources.append(_Job(labels | {"source": str(source)}, rankings))
 
     threads = min(os.cpu_count() or 1, _MOST_THREADS)

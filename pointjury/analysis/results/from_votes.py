@@ -62,10 +62,11 @@ def scores_from_votes(
         columns = {key: ratings.stimuli[key].to_numpy() for key in wanted}
         columns["score"] = columns["dmos" if differential else "mos"]
         influence = sparse.csc_array(means.influence)
-        rated = sparse.csc_array((np.ones(len(own)), (votes.person, votes.stimulus)), influence.shape) > 0
+        cells = votes.person, votes.stimulus
+        rated = sparse.csc_array((np.ones(len(own), bool), cells), influence.shape)
         influences.append(influence)
         for source, rows in votes.stimuli.groupby("source").indices.items():
-            items = {"condition": votes.stimuli["condition"].to_numpy(str)[rows], "scale": 1}
+            items: dict[str, Any] = {"condition": votes.stimuli["condition"].to_numpy(str)[rows], "scale": 1}
             items |= {key: values[rows] for key, values in columns.items()}
             covariance = (influence[:, rows].T @ influence[:, rows]).toarray()
             part = _part(labels | {"source": str(source)}, items, covariance, rated[:, rows])[0]
@@ -129,7 +130,7 @@ def _part(
         ],
         "",
     )
-    fit = {"participants": len(np.unique(rated.indices)), "votes": int(items["n"].sum())}
+    fit: dict[str, Any] = {"participants": len(np.unique(rated.indices)), "votes": int(items["n"].sum())}
     fit |= {"leader": leader, "winner": winner, "note": ""}
     if (unrated := names[np.diag(both) == 0]).size:
         fit["note"] = f"Nobody rated {', '.join(unrated)}." if fit["votes"] else "Nobody rated it."

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pointjury.analysis.correlation.coefficients import pearson, spearman
 from pointjury.analysis.rankings import REFERENCE
-from pointjury.analysis.results.scores import PLACE, Scores
+from pointjury.analysis.results.scores import PLACE, Scores, half_widths
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile, t_test
 from pointjury.analysis.scores.pairwise import holm_of
 
@@ -105,7 +105,6 @@ def _group_errors(scores: Scores) -> pd.DataFrame:
     )
     table = scores.group_scores.merge(scores.group_fits[[*PLACE, "participants"]])
     table = table.join(stimuli.rename("stimuli"), on=PLACE).dropna(subset=scores.unit.column)
-    width = (table["high"] - table["low"]).replace(np.inf, np.nan)
-    error = width / 2 / t_quantile(table["participants"].to_numpy(float) - 1)
+    error = half_widths(table, scores.unit.column) / t_quantile(table["participants"].to_numpy(float) - 1)
     table = table.assign(estimate=table[scores.unit.column], error=error)
     return table[[*PLACE, "condition", "stimuli", "participants", "estimate", "error"]]

@@ -21,7 +21,7 @@ _MATCH = ["winner", "loser", "winner_codec", "loser_codec", "winner_bpp", "loser
 
 @dataclass
 class Rates:
-    """Every table is empty unless a source has two codecs, and one of them at several rates.
+    """Every table is empty unless some source has two codecs at several rates each.
 
     matched: one row per pair of a source's stimuli of different codecs at one rate, the higher score
         first. criterion, group, source, winner, loser, their _codec and _bpp, difference, p, p_corrected
@@ -63,8 +63,8 @@ def compare_rates(
     table = scores.scores
     points = table[(table["bpp"] > 0) & (table["condition"] != REFERENCE) & table[scores.unit.column].notna()]
     rates = points.groupby(["group", "source", "codec"])["bpp"].nunique()
-    by_source = rates.groupby(["group", "source"]).agg(["size", "max"])
-    groups = by_source.index[(by_source > 1).all(axis=1)].get_level_values("group").unique().tolist()
+    by_source = (rates > 1).groupby(["group", "source"]).sum()
+    groups = by_source.index[by_source > 1].get_level_values("group").unique().tolist()
     points = points[points["group"].isin(groups)]
     codecs = metrics["codec"].dropna().unique().tolist() if "codec" in metrics else []
     curves = (rates > 1).groupby("codec").sum()
@@ -123,7 +123,7 @@ def _matches(points: pd.DataFrame) -> Iterator[tuple]:
         own = codecs == codec
         nearest[:, own] = gap[:, own] == gap[:, own].min(axis=1, keepdims=True)
     matched = nearest & nearest.T & (gap <= np.log(MATCHED) + 1e-9) & (codecs[:, None] != codecs)
-    names = names.tolist()
+    listed = names.tolist()
     for one, other in np.argwhere(matched):
         rates = np.exp(mean[one, other]), np.exp(mean[other, one])
-        yield names[one], names[other], codecs[one], codecs[other], *rates
+        yield listed[one], listed[other], codecs[one], codecs[other], *rates

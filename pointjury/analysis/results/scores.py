@@ -122,6 +122,12 @@ def stack(parts: list[Part]) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame([part.fit for part in parts]), scores, pairs
 
 
+def half_widths(table: pd.DataFrame, column: str) -> pd.Series:
+    """Of the intervals of the estimates under `column`. Where one end is open, the other gives it."""
+    sides = pd.concat([table["high"] - table[column], table[column] - table["low"]], axis=1)
+    return sides.where(np.isfinite(sides)).mean(axis=1)
+
+
 def merge_equal(values: pd.Series) -> pd.Series:
     """Equal estimates as the very same number, or their last digits would give them different ranks."""
     ordered = values.dropna().sort_values()

@@ -66,8 +66,8 @@ def curvature(choices: Choices, parameters: Floats, totals: Floats) -> tuple[Flo
     rows, nudges = np.nonzero(moved >= 0)
     count, columns = choices.parameters, moved[rows, nudges]
     # Each two members of a set meet once here, and the transpose adds the other half.
-    half = np.bincount(choices.item[rows] * count + columns, of_expected[rows, nudges], count**2)
-    half = half.reshape(count, count)
+    cells = np.bincount(choices.item[rows] * count + columns, of_expected[rows, nudges], count**2)
+    half = np.asarray(cells, float).reshape(count, count)
     half[choices.worths :, choices.worths :] = of_expected[sets:, largest:] / 2
     half[np.diag_indices(choices.worths)] /= 2
     return half + half.T, sparse.csr_array((of_log_z[rows, nudges], (rows, columns)), (sets, count))

@@ -144,7 +144,7 @@ class AnalysedStudy(StudyData):
         return _renamed(self, renamed) if len(labelled) else self
 
 
-def _renamed(value: Any, names: dict[str, dict[str, str]]) -> Any:
+def _renamed(value: Any, names: dict[str, Any]) -> Any:
     """A copy of any nest of dataclasses, lists and tables, with new `names` in the columns that have some."""
     if isinstance(value, pd.DataFrame):
         return value.assign(

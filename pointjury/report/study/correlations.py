@@ -63,7 +63,7 @@ def _add_tables(
 ) -> None:
     name, about = f"{group}-{criterion}", f"{study.named(group)}, {criterion}"
     frame = rows[study.outcome.correlations.columns]
-    names = {
+    names: dict[str, Any] = {
         "Metric": rows["metric"].map(study.labels) + np.where(rows["sign"] > 0, " ↑", " ↓"),
         "n": rows["n"].map("{:.0f}".format),
     }
@@ -92,7 +92,7 @@ def _add_tables(
     )
     scaled = "" if study.outcome.shared_scale else ", on scores scaled to 0..1"
     outliers = "An outlier is a prediction that misses by more than the score's 95% half-width."
-    tables = {
+    tables: dict[str, tuple[str, dict[str, Any]]] = {
         "pooled": (f"Pooled over sources{scaled}: {about}. Brackets hold 95% intervals.", pooled),
         "mapped": (
             f"After the logistic mapping (pooled), and Krasula's analysis (pairs within sources): {about}. "
@@ -101,7 +101,9 @@ def _add_tables(
         ),
     }
     if study.outcome.shared_scale:
-        headline = _estimate(rows, "spearman", "SROCC", "p") | {"KROCC": rows["kendall"].map(number)} | mapped
+        headline: dict[str, Any] = (
+            _estimate(rows, "spearman", "SROCC", "p") | {"KROCC": rows["kendall"].map(number)} | mapped
+        )
         caption = (
             f"Correlation with the scores of {about}. PLCC and RMSE follow a logistic mapping. {outliers}"
         )
@@ -167,7 +169,8 @@ def _agreement(rows: pd.DataFrame, labels: dict[str, str], *, titled: bool) -> F
             own = where(rows, group=group, criterion=criterion)
             y = metrics.index.get_indexer(pd.Index(own["metric"])) + 0.36 * (index - (len(criteria) - 1) / 2)
             marks.intervals(axes, y, own["least"], own["most"], limits, color=style["color"], linewidth=0.8)
-            axes.plot(own["agreement"], y, markersize=3.5, **style | {"linestyle": "none"})
+            (dots,) = axes.plot(own["agreement"], y, markersize=3.5, **style)
+            dots.set_linestyle("none")
             axes.plot(own["agreement"][own["fewer"]], y[own["fewer"].to_numpy()], **cross)
             for ceiling in where(own, coefficient="pearson_within")["ceiling"].dropna()[:1]:
                 axes.axvline(ceiling, color=style["color"], linestyle=style["linestyle"], linewidth=0.8)

@@ -112,8 +112,8 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
                 text = f"{pair['share']:.0%}{'*' if pair['significant'] else ''}\n({pair['wins']:.0f})"
                 axes.text(x, y, text, ha="center", va="center", fontsize=FONT - 1, color=INK)
         # Only the lighter shades are used, so that one ink can be read on all of them.
-        shades = {"cmap": "Blues", "vmin": -0.08, "vmax": 1.7 if count <= _MOST_NUMBERED else 1}
-        axes.imshow(shares, aspect="auto", interpolation="none", **shades)
+        darkest = 1.7 if count <= _MOST_NUMBERED else 1
+        axes.imshow(shares, aspect="auto", interpolation="none", cmap="Blues", vmin=-0.08, vmax=darkest)
         lines, ends = np.arange(1, count)[:, None] - [0.5, 0.5], np.tile([-0.5, count - 0.5], (count - 1, 1))
         marks.strokes(axes, np.vstack([lines, ends]), np.vstack([ends, lines]), color="white", linewidth=0.6)
         axes.tick_params(labelsize=min(FONT, 68 * tall))

@@ -93,7 +93,8 @@ def load_published(path: Path) -> LoadedStudy:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    table, columns = read_own_table(path), {}
+    table = read_own_table(path)
+    columns: dict[str, Any] = {}
     for name in table.header:
         if name in _FLAGS:
             columns[name] = pd.Series(table.text(name)).str.lower().isin(["true", "1"])

@@ -1,6 +1,7 @@
 """The one figure of the report's first screen."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -106,7 +107,7 @@ def _rates(study: AnalysedStudy, group: str, means: pd.DataFrame) -> Figure:
         limits = marks.score_limits(np.append(rows["bd_rate"], 0), rows["low"], rows["high"])
         several = means["criterion"].nunique() > 1
         for y, row in enumerate(rows[:6].to_dict("records")):
-            style = study.codec_styles[row["codec"]] | {"linestyle": "none"}
+            style: dict[str, Any] = study.codec_styles[row["codec"]] | {"linestyle": "none"}
             marks.intervals(
                 axes, [y], [row["low"]], [row["high"]], limits, color=style["color"], linewidth=1.6
             )

@@ -34,7 +34,7 @@ def summed_up(study: AnalysedStudy) -> str:
         return f"{text} {closest_metric(study)}".strip()
     best = pd.DataFrame(list(leaders.values()))
     counts = best["metric"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    clauses = []
+    clauses: list[str] = []
     for metric in counts.index[:_MOST_NAMED]:
         own = where(best, metric=metric)
         places = (

@@ -1,5 +1,6 @@
 """Which codec needs the fewest bits, in the groups that compare codecs over rates."""
 
+from collections import Counter
 from collections.abc import Container
 from typing import Any
 
@@ -79,14 +80,15 @@ def _matched(matched: pd.DataFrame) -> str:
     decided = matched[matched["significant"]]
     if decided.empty:
         return f"None of the {counted(len(matched), 'comparison')} at matched rates shows a difference."
-    wins = decided.groupby(["winner_codec", "loser_codec"]).size().sort_values(ascending=False, kind="stable")
-    met = matched.groupby(["winner_codec", "loser_codec"]).size()
+    wins, met = (
+        Counter(zip(rows["winner_codec"], rows["loser_codec"], strict=True)) for rows in (decided, matched)
+    )
     clauses, told = [], set()
-    for (one, other), count in wins.to_dict().items():
+    for (one, other), count in wins.most_common():
         if (other, one) not in told:
             told.add((one, other))
-            lost = wins.get((other, one), 0)
-            total = met[one, other] + met.get((other, one), 0)
+            lost = wins[other, one]
+            total = met[one, other] + met[other, one]
             clauses.append(f"{one} beat {other} in {count} of {total}{f' (and lost {lost})' if lost else ''}")
     if len(clauses) > _MOST_CODECS:
         return f"Of the {len(matched)} comparisons at matched rates, {len(decided)} show a difference."
