@@ -49,7 +49,7 @@ def measure(real: StudyFolder, scratch: Path) -> Iterator[Result]:
         (4, NO_WAITING, "first question without practice, 4 cards of the heaviest source"),
         (7, NO_WAITING, "first question without practice, 7 cards of the heaviest source"),
     ):
-        with _visit(_restaged(real, scratch, heaviest, cards, settings), line=LINE) as me:
+        with visit(_restaged(real, scratch, heaviest, cards, settings), line=LINE) as me:
             me.page.wait_for_selector("#agree")
             start = time.perf_counter()
             me.begin()
@@ -58,7 +58,7 @@ def measure(real: StudyFolder, scratch: Path) -> Iterator[Result]:
         ours = f"{seconds:.1f} s for {megabytes:.1f} MB"
         yield Result(f"consent to {job}, 20 Mbit/s", ours, goal="10 s", met=seconds <= 10)
 
-    with _visit(_restaged(real, scratch, heaviest, 7, f'criteria = ["similarity"]\n{NO_WAITING}')) as me:
+    with visit(_restaged(real, scratch, heaviest, 7, f'criteria = ["similarity"]\n{NO_WAITING}')) as me:
         me.begin()
         rate = me.page.evaluate(COUNT_FRAMES, 8)
     ours = f"{rate:.1f} frames a second"
@@ -66,12 +66,12 @@ def measure(real: StudyFolder, scratch: Path) -> Iterator[Result]:
         "7 cards and the reference turning, no GPU", ours, goal="12.5, every frame", met=rate >= 12.2
     )
 
-    with _visit(_restaged(real, scratch, sources * 4, 7, NO_WAITING)) as me:
+    with visit(_restaged(real, scratch, sources * 4, 7, NO_WAITING)) as me:
         megabytes, asking = [], me.begin()
         while asking:
             me.drag("A", 3)
             me.page.wait_for_timeout(1000)
-            megabytes.append(_browser_megabytes())
+            megabytes.append(browser_megabytes())
             asking = me.send()
     early, late = statistics.mean(megabytes[4:12]), statistics.mean(megabytes[-8:])
     yield Result(
@@ -104,7 +104,7 @@ def _restaged(
 
 
 @contextmanager
-def _visit(folder: StudyFolder, line: dict | None = None) -> Iterator[Participant]:
+def visit(folder: StudyFolder, line: dict | None = None) -> Iterator[Participant]:
     """An ordinary profile: a private window would keep its cache in memory."""
     with Server(folder) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch_persistent_context(
@@ -119,7 +119,7 @@ def _visit(folder: StudyFolder, line: dict | None = None) -> Iterator[Participan
         browser.close()
 
 
-def _browser_megabytes() -> float:
+def browser_megabytes() -> float:
     """Private memory, and on Linux each process's part of what is shared."""
     processes = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
     usage = [process.memory_full_info() for process in processes]

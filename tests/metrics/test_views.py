@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-from skimage.metrics import mean_squared_error, structural_similarity
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.metrics.measure import Reference
@@ -24,8 +23,9 @@ def test_both_equal_scikit_image_over_the_covered_pixels():
     covered = ((first != 128) | (second != 128)).any(axis=3)
     options = {"gaussian_weights": True, "use_sample_covariance": False, "data_range": 255, "full": True}
     lumas = zip(first @ [0.2126, 0.7152, 0.0722], second @ [0.2126, 0.7152, 0.0722], strict=True)
-    maps = np.array([structural_similarity(a, b, **options)[1] for a, b in lumas])
-    expected = mean_squared_error(first[covered], second[covered]), maps[covered].mean()
+    oracle = pytest.importorskip("skimage.metrics", reason="scikit-image has no wheel for this Python")
+    maps = np.array([oracle.structural_similarity(a, b, **options)[1] for a, b in lumas])
+    expected = oracle.mean_squared_error(first[covered], second[covered]), maps[covered].mean()
     assert view_errors(first, second) == pytest.approx(expected, rel=1e-9)
 
 
