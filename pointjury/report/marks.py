@@ -87,7 +87,7 @@ def score_axis(axes: Axes, limits: tuple[float, float], label: str | None, *, up
     """With a label of None the numbers are left out too, since a neighbouring panel has them."""
     axis = axes.yaxis if upright else axes.xaxis
     (axes.set_ylim if upright else axes.set_xlim)(limits)
-    ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*limits))
+    ticks = np.asarray(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(*limits))
     axis.set_ticks(ticks[(ticks >= limits[0]) & (ticks <= limits[1])])
     axis.grid(True)
     if label is None:

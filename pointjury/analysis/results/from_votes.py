@@ -82,6 +82,7 @@ def scores_from_votes(
         f"A score is the mean vote ({name}), from {ends[0]:g} for the worst to {ends[1]:g} for the best. "
         "All sources share this scale."
     )
+    meaning = meaning.replace(" -", " −")
     if differential:
         meaning += (
             f" DMOS is the mean of each vote less that person's vote on the reference, plus {ends[1]:g}."
@@ -205,7 +206,7 @@ def _distribution(
     """The votes that each level got, worst level first. A continuous scale is cut into equal parts."""
     if levels:
         values = np.array(sorted(levels), float)
-        names = [f"{value:g} {levels[value]}".strip() for value in sorted(levels)]
+        names = [(f"{value:g} ".replace("-", "−") + levels[value]).strip() for value in sorted(levels)]
         cuts = (values[1:] + values[:-1]) / 2
     else:
         edges = np.linspace(*ends, _BINS + 1)

@@ -90,7 +90,7 @@ def _rates(study: AnalysedStudy, group: str, means: pd.DataFrame) -> Figure:
     legend = {name: style for name, style in study.codec_styles.items() if name in set(curves["codec"])}
     count = len(criteria) + (1 if len(means) else 0)
     figure, panel_list = panels(
-        1, count, 1.9, Margins(across=0.3, right=0.15), width=WIDTH if count > 1 else 4.4, legend=legend
+        1, count, 1.5, Margins(across=0.3, right=0.15), width=WIDTH if count > 1 else 4.4, legend=legend
     )
     limits = marks.score_limits(
         curves[study.unit.column], curves["low"], curves["high"], ends=study.unit.ends
