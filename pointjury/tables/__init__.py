@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -28,23 +29,26 @@ Column = str | int  # A name in any letter case, or a position.
 
 @dataclass
 class Table:
-    """Trimmed text cells. Every row is as long as the header, and `lines` has its line in the file."""
+    """Trimmed text cells. There is a column for each name of the header, and `lines` has each row's line."""
 
     path: Path
     header: list[str]
-    rows: list[list[str]]
+    columns: list[list[str]]
     lines: list[int]
     separator: str = ","
     notes: list[str] = field(default_factory=list)  # What was skipped, in sentences for the user.
     exact: bool = False  # pointjury wrote it: every spelling is meant, and the decimal mark is a point.
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.lines)
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns]
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is a column, or None."""
         for name in names:
-            alike = [i for i, typed in enumerate(self.header) if name_key(typed) == name_key(name)]
+            alike = self._positions.get(name_key(name), [])
             found = [i for i in alike if self.header[i] == name] or alike
             if len(found) > 1:
                 raise PointjuryError(f"{self.path} has {len(found)} columns named '{name}'. Keep one.")
@@ -64,7 +68,7 @@ class Table:
 
     def text(self, column: Column, *, required: bool = False) -> list[str]:
         index = self.position(column)
-        cells = [row[index] for row in self.rows]
+        cells = self.columns[index].copy()
         if required and "" in cells:
             raise self.error(cells.index(""), f"'{self.header[index]}' is empty. Fill it or delete the row.")
         return cells
@@ -92,28 +96,16 @@ class Table:
             except ValueError as problem:
                 name = self.header[self.position(column)]
                 raise self.error(cells.index(cell), f"{cell!r:.60} under '{name:.60}' {problem}.") from None
-        return [values[cell] for cell in cells]
-
-    def frame(self, *, text: Sequence[str] = ()) -> "pd.DataFrame":
-        """The named columns: floats where numeric, else labels. Those in `text` are never numbers."""
-        import pandas as pd
-
-        labels = {self.find(name) for name in text}
-        named = {name: self.position(name) for name in self.header if name}
-        return pd.DataFrame(
-            {
-                name: self.numbers(i) if i not in labels and self.is_numeric(i) else self.labels(i)
-                for name, i in named.items()
-            }
-        )
+        return list(map(values.__getitem__, cells))
 
     def keep(self, rows: Iterable[int]) -> "Table":
         """The table with only these rows."""
         kept = list(rows)
-        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
+        columns = [[column[i] for i in kept] for column in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[i] for i in kept])
 
     def error(self, row: int, message: str) -> PointjuryError:
-        """An error to raise about `rows[row]`, which names the file and the line."""
+        """An error to raise about a row, which names the file and the line."""
         return PointjuryError(f"{self.path}, line {self.lines[row]}: {message}")
 
     def _marks_for(self, cells: Collection[str]) -> Marks:
@@ -121,7 +113,7 @@ class Table:
         marks = Marks.of(cells)
         if self.exact or marks.decimal or not any("," in cell or "." in cell for cell in cells):
             return marks
-        marks = Marks.of(self._cells)
+        marks = self._marks
         if marks.decimal or self.separator == ",":
             return marks
         # Every number with a mark now has three digits after it. Beside 950, 1.850 may well be thousands.
@@ -133,7 +125,18 @@ class Table:
 
     @cached_property
     def _cells(self) -> set[str]:
-        return set(chain.from_iterable(self.rows))
+        return set(chain.from_iterable(self.columns))
+
+    @cached_property
+    def _marks(self) -> Marks:
+        return Marks.of(self._cells)
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for index, name in enumerate(self.header):
+            positions.setdefault(name_key(name), []).append(index)
+        return positions
 
 
 def read_table(path: str | PathLike[str], *, expect: Sequence[str] = (), headed: bool = True) -> Table:
@@ -148,46 +151,45 @@ def read_table(path: str | PathLike[str], *, expect: Sequence[str] = (), headed:
     if not is_workbook(path):
         return parse_table(path, read_table_text(path), expect=expect, headed=headed)
     records, notes = read_sheet(path, expect)
-    return _find_table(Table(path, [], [], [], notes=notes), records, expect, headed)
+    table = _find_table(path, records, ",", expect, headed)
+    return replace(table, notes=notes + table.notes)
 
 
 def parse_table(path: Path, text: str, *, expect: Sequence[str] = (), headed: bool = True) -> Table:
     separator = find_separator(text)
-    return _find_table(Table(path, [], [], [], separator), split_rows(path, text, separator), expect, headed)
+    return _find_table(path, split_rows(path, text, separator), separator, expect, headed)
 
 
 def read_own_table(path: Path, content: bytes | None = None) -> Table:
     """A table that pointjury wrote, from `path` or as `content`, exactly as it stands. Nothing is guessed."""
-    text = (path.read_bytes() if content is None else content).decode("utf-8-sig", "replace")
-    rows, lines = split_rows(path, text, ",", trim=False)
-    if len({len(row) for row in rows}) != 1:
-        raise PointjuryError(f"{path} is not as pointjury wrote it. Delete it, and have it made again.")
-    return Table(path, rows[0], rows[1:], lines[1:], exact=True)
+    with suppress(UnicodeDecodeError):
+        text = (path.read_bytes() if content is None else content).decode("utf-8-sig")
+        records = split_rows(path, text, ",", trim=False)
+        if len(set(records.widths)) == 1:
+            header = records.row(0)
+            records.pop(0)
+            return Table(path, header, records.columns, records.lines, exact=True)
+    raise PointjuryError(f"{path} is not as pointjury wrote it. Delete it, and have it made again.")
 
 
-def _find_table(table: Table, records: Records, expect: Sequence[str], headed: bool) -> Table:
-    """Fill an empty `table` with the header and the data that stand among the rows of a file."""
-    rows, lines = records
-    if not rows:
-        raise PointjuryError(f"{table.path} is empty. It needs a row of column names, and data below it.")
-    top = header_row(rows, expect) if headed else first_numbers(rows)
-    if top:
-        table.notes.append(f"The table starts on line {lines[top]}; what is above it was skipped.")
-    width, start = (len(rows[top]), top + 1) if headed else (max(map(len, rows[top:])), top)
-    table.header = rows[top] if headed else [str(number + 1) for number in range(width)]
-    table.rows, table.lines = rows[start:], lines[start:]
-    for index in [index for index, cells in enumerate(table.rows) if len(cells) != width]:
-        cells = table.rows[index]
-        if any(cells[width:]):
-            raise table.error(
-                index,
-                f"{len(cells)} cells stand under {width} column names. "
-                f"Name every column, and put quotes around a cell that holds {table.separator!r}.",
+def _find_table(path: Path, records: Records, separator: str, expect: Sequence[str], headed: bool) -> Table:
+    """The header and the data that stand among the rows of a file."""
+    columns, widths, lines = records
+    if not lines:
+        raise PointjuryError(f"{path} is empty. It needs a row of column names, and data below it.")
+    top = header_row(records.top(), expect) if headed else first_numbers(records.top())
+    notes = [f"The table starts on line {lines[top]}; what is above it was skipped."] if top else []
+    header = records.row(top) if headed else [str(number + 1) for number in range(max(widths[top:]))]
+    width, start = len(header), top + 1 if headed else top
+    for index, beyond in enumerate(zip(*columns[width:], strict=True)):
+        if index >= start and any(beyond):
+            raise PointjuryError(
+                f"{path}, line {lines[index]}: {widths[index]} cells stand under {width} column names. "
+                f"Name every column, and put quotes around a cell that holds {separator!r}."
             )
-        table.rows[index] = (cells + [""] * width)[:width]
-    data = Records(table.rows, table.lines)
-    table.notes += drop_units(data) + drop_summaries(data)
-    return table
+    data = Records([column[start:] for column in columns[:width]], widths[start:], lines[start:])
+    notes += drop_units(data) + drop_summaries(data)
+    return Table(path, header, data.columns, data.lines, separator, notes)
 
 
 def write_csv(path: str | PathLike[str], frame: "pd.DataFrame") -> None:

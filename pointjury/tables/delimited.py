@@ -18,10 +18,11 @@ from pointjury import limits
 from pointjury.errors import PointjuryError
 from pointjury.files import read_text_and_encoding
 from pointjury.numerals import is_number
-from pointjury.tables.layout import TOP_ROWS, Records
+from pointjury.tables.layout import TOP_ROWS, Records, check_cells
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _WORD = re.compile(r"[^,;\t\r\n\"]+")
+_MANY_ROWS = 5000
 
 
 def read_table_text(path: Path) -> str:
@@ -58,27 +59,59 @@ def find_separator(text: str) -> str:
 
 def split_rows(path: Path, text: str, separator: str, *, trim: bool = True) -> Records:
     """The rows that hold anything. `trim` drops the spaces around cells, and Markdown's code fences."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=trim, strict=True
-    )
-    records, line = Records([], []), 1
-    # Most large tables have nothing to trim, and looking once is quicker than trimming each cell.
-    trim, guarded = trim and bool(re.search(r'[^\S\r\n]|["`]', text.replace(separator, ""))), "'" in text
+    separators, rows = text.count(separator), text.count("\n", 0, -1) + 1
+    check_cells(path, separators + max(rows, text.count("\r")), limits.TABLE_CELLS)
+    records = _split_quickly(text, separator, rows, separators) or _split(path, text, separator, trim)
+    if trim and (not text.isascii() or any(mark in text for mark in ' \t"')):
+        for column in records.columns:
+            column[:] = map(str.strip, column)
+    if "'" in text:
+        for column in records.columns:
+            column[:] = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in column]
+    if trim and "```" in text:
+        records = records.where(not cell.startswith("```") for cell in records.columns[0])
+    return records.without_blanks()
+
+
+def _split_quickly(text: str, separator: str, rows: int, separators: int) -> Records | None:
+    """A long table without quotes, whose rows are all of one length, takes pandas a third of the time.
+
+    For any other, pandas would lose the lines' numbers, and pass over a stray quotation mark.
+    """
+    width = text.count(separator, 0, text.find("\n")) + 1
+    if rows < _MANY_ROWS or separators != rows * (width - 1) or '"' in text or "\0" in text:
+        return None
+    import pandas as pd
+
+    with suppress(pd.errors.ParserError, pd.errors.EmptyDataError):
+        frame = pd.read_csv(
+            io.StringIO(text),
+            sep=separator,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+        )
+        if frame.shape == (rows, width):
+            return Records(frame.to_numpy().T.tolist(), [width] * rows, list(range(1, rows + 1)))
+    return None
+
+
+def _split(path: Path, text: str, separator: str, trim: bool) -> Records:
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=trim, strict=True)
+    rows, lines, line = [], [], 1
     try:
         for cells in reader:
-            if trim:
-                cells = [] if cells and cells[0].startswith("```") else list(map(str.strip, cells))
-            if guarded:
-                cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-            if any(cells):
-                records.rows.append(cells)
-                records.lines.append(line)
+            if cells:
+                rows.append(cells)
+                lines.append(line)
             line = reader.line_num + 1
     except csv.Error as error:
         raise PointjuryError(
             f"{path}, line {line}: this is not valid CSV ({error}). Look for a stray quotation mark."
         ) from None
-    return records
+    return Records.of(path, rows, lines)
 
 
 def join_rows(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:

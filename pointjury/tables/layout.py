@@ -2,10 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import compress, zip_longest
+from pathlib import Path
+from typing import NamedTuple, Self
 
+from pointjury import limits
+from pointjury.errors import PointjuryError
 from pointjury.numerals import Marks, is_number, parse_number
 from pointjury.tables.names import name_key
 
@@ -13,19 +17,57 @@ TOP_ROWS = 100  # The separator and the header are decided on this many rows.
 
 _UNIT = re.compile(r"|-|%|dB|bpp|bits?|bytes?|m?s|px|[(\[]\D*[)\]]", re.IGNORECASE)
 _SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
+_MOST_SUMMARIES = 6
 
 
 class Records(NamedTuple):
-    """The rows of a file that hold anything."""
+    """The rows of a file, held as columns: a large table is then a few lists, which is far quicker."""
 
-    rows: list[list[str]]
-    lines: list[int]  # Where each starts, counted from 1.
+    columns: list[list[str]]  # Short rows are filled up with "".
+    widths: list[int]  # The cells that each row came with.
+    lines: list[int]  # Where each row starts, counted from 1.
+
+    @classmethod
+    def of(cls, path: Path, rows: list[list[str]], lines: list[int]) -> Self:
+        widths = list(map(len, rows))
+        check_cells(path, len(rows) * max(widths, default=0), limits.TABLE_CELLS)
+        return cls(list(map(list, zip_longest(*rows, fillvalue=""))), widths, lines)
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns[: self.widths[index]]]
+
+    def top(self) -> list[list[str]]:
+        return [self.row(index) for index in range(min(len(self.lines), TOP_ROWS))]
+
+    def where(self, kept: Iterable[bool]) -> "Records":
+        kept = list(kept)
+        columns = [list(compress(column, kept)) for column in self.columns]
+        return Records(columns, list(compress(self.widths, kept)), list(compress(self.lines, kept)))
+
+    def without_blanks(self) -> "Records":
+        if any("" not in column for column in self.columns):
+            return self
+        return self.where(map(any, zip(*self.columns, strict=True)))
+
+    def pop(self, index: int) -> int:
+        """Remove a row, and give its line."""
+        for cells in (*self.columns, self.widths):
+            del cells[index]
+        return self.lines.pop(index)
+
+
+def check_cells(path: Path, count: int, limit: int) -> None:
+    if count > limit:
+        raise PointjuryError(
+            f"{path} spans {count:,} cells, over the limit of {limit:,}. Split it up, or delete any stray "
+            "cells far from the table."
+        )
 
 
 def expected_names(rows: list[list[str]], expect: Sequence[str]) -> list[int]:
-    """How many of the expected column names each of the first rows holds."""
+    """How many of the expected column names each row holds."""
     wanted = set(map(name_key, expect))
-    return [len(wanted.intersection(map(name_key, set(row)))) for row in rows[:TOP_ROWS]]
+    return [len(wanted.intersection(map(name_key, set(row)))) for row in rows]
 
 
 def header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
@@ -33,7 +75,7 @@ def header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
     if max(matches) >= min(2, len(set(expect))) > 0:
         return matches.index(max(matches))
     # The first cell does not count, since R and pandas leave it empty above their row names.
-    filled = [1 + sum(map(bool, row[1:])) for row in rows[:TOP_ROWS]]
+    filled = [1 + sum(map(bool, row[1:])) for row in rows]
     fullest = filled.index(max(filled))
     worded = [i for i in range(fullest + 1) if not any(map(is_number, rows[i]))]
     best = max(worded, key=filled.__getitem__, default=fullest)
@@ -42,32 +84,28 @@ def header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
 
 def first_numbers(rows: list[list[str]]) -> int:
     """The first row with several numbers, where a table without a header starts."""
-    return next((i for i, row in enumerate(rows[:TOP_ROWS]) if sum(map(is_number, row)) > 1), 0)
+    return next((i for i, row in enumerate(rows) if sum(map(is_number, row)) > 1), 0)
 
 
 def drop_units(data: Records) -> list[str]:
     """Remove a first row that holds only units, and say so."""
-    rows, lines = data
-    if len(rows) > 1 and all(map(_UNIT.fullmatch, rows[0])) and any(map(is_number, rows[1])):
-        rows.pop(0)
-        return [f"Line {lines.pop(0)} holds only units, and was skipped."]
+    if len(data.lines) > 1 and all(map(_UNIT.fullmatch, data.row(0))) and any(map(is_number, data.row(1))):
+        return [f"Line {data.pop(0)} holds only units, and was skipped."]
     return []
 
 
 def drop_summaries(data: Records) -> list[str]:
     """Remove last rows of totals or means, and say so. The name is not enough: a codec may be `mean`."""
-    rows, lines = data
-    end = len(rows)
-    while end > 2 and _summary_label(rows[end - 1]):
+    count = end = len(data.lines)
+    while end > max(2, count - _MOST_SUMMARIES) and _summary_label(data.row(end - 1)):
         end -= 1
     notes = []
-    for index in reversed(range(end, len(rows))):
-        label = _summary_label(rows[index])
-        if _sums_up(rows[index], rows[:end]) or _sums_up(rows[index], rows[:index]):
-            rows.pop(index)
-            notes.append(f"Line {lines.pop(index)} ('{label}') sums up the others, and was skipped.")
+    for index in reversed(range(end, count)):
+        label = _summary_label(data.row(index))
+        if _sums_up(data, index, end) or _sums_up(data, index, index):
+            notes.append(f"Line {data.pop(index)} ('{label}') sums up the others, and was skipped.")
         else:
-            notes.append(f"Line {lines[index]} ('{label}') does not sum up the others, and was kept.")
+            notes.append(f"Line {data.lines[index]} ('{label}') does not sum up the others, and was kept.")
     return notes
 
 
@@ -76,10 +114,11 @@ def _summary_label(row: list[str]) -> str:
     return label if name_key(label.rstrip(":")) in _SUMMARIES and all(map(is_number, rest)) else ""
 
 
-def _sums_up(row: list[str], above: list[list[str]]) -> bool:
-    """Whether the row lacks a name that all others have, or each of its numbers is a total or a mean."""
+def _sums_up(data: Records, row: int, end: int) -> bool:
+    """Whether a row lacks a name that all before `end` have, or each of its numbers is their sum or mean."""
     adds_up = True
-    for cell, column in zip(row, zip(*above, strict=True), strict=True):
+    for cells in data.columns:
+        cell, column = cells[row], cells[:end]
         if not cell and all(column) and not any(map(is_number, column)):
             return True
         if is_number(cell):

@@ -18,6 +18,9 @@ def label_key(name: str) -> str:
 
 def one_spelling(names: Sequence[str]) -> list[str]:
     """Names with the same `label_key` all take their commonest spelling."""
+    distinct = set(names)
+    if len(set(map(label_key, distinct))) == len(distinct):
+        return list(names)
     first: dict[str, str] = {}
     spelling = {name: first.setdefault(label_key(name), name) for name, _ in Counter(names).most_common()}
-    return list(names) if len(first) == len(spelling) else [spelling[name] for name in names]
+    return [spelling[name] for name in names]

@@ -4,17 +4,19 @@ import unicodedata
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.tables.layout import Records, expected_names
+from pointjury.tables.layout import Records, check_cells, expected_names
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, SheetMetadata
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, as .xlsx and .ods are, and .xls.
+_Corner = tuple[int, int]
 
 
 def is_workbook(path: Path) -> bool:
@@ -24,26 +26,25 @@ def is_workbook(path: Path) -> bool:
 
 def read_sheet(path: Path, expect: Sequence[str]) -> tuple[Records, list[str]]:
     """The first visible sheet with the most of the expected columns, and a sentence if there are others."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook
 
+    sheets, cells = {}, 0
     try:
         _check_size(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets = {
-                sheet.name: _records(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
-                for sheet in book.sheets_metadata
-                if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-            }
+            for name in [sheet.name for sheet in book.sheets_metadata if _is_shown(sheet)]:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                cells += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
+                check_cells(path, cells, limits.WORKBOOK_CELLS)
+                sheets[name] = _records(path, sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise PointjuryError(
             f"{path} is not a workbook that can be read ({error}). Save the table as .xlsx or CSV."
         ) from None
-    filled = [name for name, records in sheets.items() if records.rows]
+    filled = {name: records.top() for name, records in sheets.items() if records.lines}
     if not filled:
-        return Records([], []), []
-    best = max(
-        filled, key=lambda name: (max(expected_names(sheets[name].rows, expect)), len(sheets[name].rows) > 1)
-    )
+        return Records([], [], []), []
+    best = max(filled, key=lambda name: (max(expected_names(filled[name], expect)), len(filled[name]) > 1))
     others = ", ".join(f"'{name}'" for name in filled if name != best)
     return sheets[best], [f"The sheet '{best}' was read, and not {others}."] if others else []
 
@@ -60,22 +61,37 @@ def _check_size(path: Path) -> None:
         )
 
 
-def _records(sheet: "CalamineSheet") -> Records:
+def _is_shown(sheet: "SheetMetadata") -> bool:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    return (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+
+
+def _records(path: Path, sheet: "CalamineSheet") -> Records:
     from python_calamine import MergedCellsNotSupported
 
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(MergedCellsNotSupported):
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-            if top < len(cells) and left < len(cells[top]):
-                # A title or a heading that spans columns stays one cell, as it would in a CSV file.
-                among_numbers = any(isinstance(cell, int | float) for cell in cells[top])
-                end = min(right + 1, len(cells[top])) if among_numbers else left + 1
-                for row in cells[top : bottom + 1]:
-                    row[left:end] = [cells[top][left]] * (end - left)
+        _fill_merged(path, cells, sheet.merged_cell_ranges)
     first = sheet.start[1] if sheet.start else 0
-    rows = {line: list(map(_text, row[first:])) for line, row in enumerate(cells, 1)}
-    lines = [line for line, row in rows.items() if any(row)]
-    return Records([rows[line] for line in lines], lines)
+    filled = {line: row[first:] for line, row in enumerate(cells, 1) if row.count("") < len(row)}
+    records = Records.of(path, [list(map(_text, row)) for row in filled.values()], list(filled))
+    return records.without_blanks()
+
+
+def _fill_merged(path: Path, cells: list[list[Any]], ranges: list[tuple[_Corner, _Corner]]) -> None:
+    among_numbers = cache(lambda row: any(isinstance(cell, int | float) for cell in cells[row]))
+    filled = 0
+    for (top, left), (bottom, right) in ranges:
+        if top < len(cells) and left < len(cells[top]) and left <= right:
+            # A title or a heading that spans columns stays one cell, as it would in a CSV file.
+            end = min(right + 1, len(cells[top])) if among_numbers(top) else left + 1
+            rows = cells[top : bottom + 1]
+            filled += len(rows) * (end - left)
+            if filled > len(cells) * len(cells[top]):
+                raise PointjuryError(f"{path} has merged cells that overlap. Save the table as CSV.")
+            for row in rows:
+                row[left:end] = [cells[top][left]] * (end - left)
 
 
 def _text(cell: Any) -> str:

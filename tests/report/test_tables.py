@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import openpyxl
 import pandas as pd
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.tables import parse_table, read_own_table, read_table, write_csv, write_rows
+from pointjury.tables import delimited, parse_table, read_own_table, read_table, write_csv, write_rows
 
 CLEAN = "source,bpp,score\nloot,0.25,1234.5\nchair é,1.125,-3.75\nbunny,2,0\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -89,6 +90,35 @@ def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):
         table_of(tmp_path, CLEAN)
 
 
+@pytest.mark.parametrize("text", ["a,b,c\n1,2,3\n", 'a,b,"c"\n1\n2\n'])
+def test_too_many_cells_are_refused_also_where_short_rows_would_be_filled(tmp_path, monkeypatch, text):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 5)
+    with pytest.raises(PointjuryError, match="cells, over the limit of 5"):
+        table_of(tmp_path, text)
+
+
+def test_a_stray_cell_far_from_a_workbooks_table_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 1000)
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["Z100"] = "x"
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(PointjuryError, match="spans 2,600 cells"):
+        read_table(tmp_path / "far.xlsx")
+
+
+CELLS = st.text("a1 '=\t\r`#\\é", max_size=3)
+
+
+@given(
+    st.lists(st.lists(CELLS, min_size=2, max_size=2), min_size=2, max_size=4), st.sampled_from(["\n", "\r\n"])
+)
+def test_long_tables_are_split_as_short_ones_are(rows, end):
+    text = "".join(";".join(row) + end for row in rows)
+    slowly = delimited.split_rows(Path("x"), text, ";")
+    with patch.object(delimited, "_MANY_ROWS", 0):
+        assert delimited.split_rows(Path("x"), text, ";") == slowly
+
+
 def test_missing_and_infinite_numbers(tmp_path):
     values = table_of(tmp_path, "a,b\nNA,x\n,x\ninf,x\n-Inf,x\n1e-3,x\n").numbers("a")
     assert [math.isnan(value) for value in values[:2]] == [True, True]
@@ -96,13 +126,14 @@ def test_missing_and_infinite_numbers(tmp_path):
 
 
 def test_one_bad_cell_does_not_turn_a_column_into_text(tmp_path):
+    table = table_of(tmp_path, "a,b\n1,x\n2,y\n#DIV/0!,z\n")
+    assert table.is_numeric("a")
     with pytest.raises(PointjuryError, match="#DIV/0!"):
-        table_of(tmp_path, "a,b\n1,x\n2,y\n#DIV/0!,z\n").frame()
+        table.numbers("a")
 
 
 def test_labels_take_their_commonest_letter_case(tmp_path):
-    frame = table_of(tmp_path, "Source,id\nLOOT,1\nloot,2\nloot,3\n").frame(text=["id"])
-    assert frame.to_dict("list") == {"Source": ["loot"] * 3, "id": ["1", "2", "3"]}
+    assert table_of(tmp_path, "Source,id\nLOOT,1\nloot,2\nloot,3\n").labels("source") == ["loot"] * 3
 
 
 def test_what_was_skipped_is_said(tmp_path):
@@ -151,13 +182,14 @@ def test_a_workbook_gives_the_same_cells_with_merged_ones_filled(tmp_path):
 
 def test_a_published_workbook(data):
     table = read_table(data / "ratings/irpc/MOS Scores.xlsx")
-    assert len(table) == 54 and table.rows[1][:5] == ["Egyptian Mast", "PCL", "M", "Mask_PCL_M.ply", "3.35"]
+    assert len(table) == 54 and table.row(1)[:5] == ["Egyptian Mast", "PCL", "M", "Mask_PCL_M.ply", "3.35"]
 
 
 def test_our_own_tables_are_read_without_guessing(tmp_path):
     rows = [[" a;b;c", 1.125], ["draco", 950.0], ["Draco.", 1.851], ["0,5", 1.875], ["total", 954.851]]
     write_csv(tmp_path / "own.csv", pd.DataFrame(rows, columns=["name", "value"]))
-    assert read_own_table(tmp_path / "own.csv").frame().to_numpy().tolist() == rows
+    table = read_own_table(tmp_path / "own.csv")
+    assert list(map(list, zip(table.labels("name"), table.numbers("value"), strict=True))) == rows
 
 
 def test_a_spreadsheet_runs_nothing_that_we_write(tmp_path):
@@ -195,11 +227,12 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows):
 def test_any_text_is_a_table_or_a_message(tmp_path_factory, text):
     try:
         table = parse_table(tmp_path_factory.getbasetemp() / "fuzz.csv", text)
-        assert len(table.frame()) in (0, len(table))
+        for column in filter(table.is_numeric, range(len(table.header))):
+            assert len(table.numbers(column)) == len(table)
     except PointjuryError as error:
         assert "fuzz.csv" in str(error)
     else:
-        assert {len(row) for row in table.rows} <= {len(table.header)}
+        assert list(map(len, table.columns)) == [len(table)] * len(table.header)
 
 
 def test_the_manual_lists_every_limit():

@@ -23,6 +23,8 @@ NAMED = {
     "long with a rate": long("Observer,Content,Codec,Rate,Score,seconds", "{},loot,{},1,{},{n}"),
     "by stimulus": "video,s1,s2,s3,MOS,CI95,points\nx,1,2,4,2.33,1,90\ny,5,5,3,4.33,1,70\nz,2,,2,2,0,80\n",
     "by stimulus with names": "No.,PC,Ann,Bob,Cy,psnr\n1,x,1,2,4,3.7\n2,y,5,5,3,4.1\n3,z,2,,2,2.5\n",
+    "by stimulus with a bitrate": "id,codec,rate,Ann,Bob,Cy\n1,x,1,1,2,4\n2,y,1,5,5,3\n3,z,2,2,,2\n",
+    "long with a bitrate": long("subject,codec,rate,grade", "{},{},1,{}"),
     "by stimulus with numbers": ",1,2,3\nx,1,2,4\ny,5,5,3\nz,2,,2\n",
     "by rater": "subject,age,gpcc,vpcc,draco\na,3,1,5,2\nb,4,2,5,\nc,3,4,3,2\n",
     "by rater with a mean": "subject,gpcc,vpcc,draco\na,1,5,2\nb,2,5,\nc,4,3,2\nMean,2.33,4.33,2\n",
@@ -55,6 +57,9 @@ def test_every_layout_gives_the_same_scores(read, text, title):
     ("text", "message"),
     [
         ("video,mos,ci\na,3.2,0.1\nb,4.1,0.2\n", "no single votes"),
+        ("codec,rate,mos\na,1,3.2\na,2,4.1\n", "no single votes"),
+        ("figure,codec,s1,s2\nloot,x,1,2\nlady,x,4,5\n", "differ in 'figure'"),
+        ("stimulus,Bad,Poor,Fair,Good,Excellent\nx,0,0,0,0,99999999\n", "votes, over the limit"),
         ("participant,condition,rank\na,x,1\n", "pointjury fit"),
         ("subject,stimulus,score\na,x,1\nb,x,2\nc,x,good\n", "line 4: 'good' under 'score'"),
         ("name,1,2,3,4,5\nx,0,0,1,4,5\ny,2,3,5,0,0\n", "--layout stimuli or --layout counts"),

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pointjury import limits
 from pointjury.analysis.correlation import accuracy, metric_tests
 from pointjury.analysis.correlation.accuracy import Protocol as Protocol
 from pointjury.analysis.correlation.coefficients import FEWEST_POINTS, pooled_coefficients
@@ -119,6 +120,11 @@ def _check(
     half_width: str | None,
     protocol: Protocol,
 ) -> None:
+    if len(metrics) > limits.CORRELATED_METRICS:
+        raise PointjuryError(
+            f"{len(metrics):,} metrics are over the limit of {limits.CORRELATED_METRICS}, since every two "
+            "are compared. Choose some with --metrics."
+        )
     for column in filter(None, [score, *metrics, source, by, half_width]):
         if column not in table:
             raise PointjuryError(f"The table has no column '{column}'. It has: {', '.join(map(str, table))}.")

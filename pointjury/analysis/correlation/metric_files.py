@@ -232,7 +232,7 @@ def _match(first: Table, second: Table, keys: list[str], notes: list[str]) -> np
         return list(zip(*(map(label_key, table.text(key)) for key in keys), strict=True))
 
     def example(table: Table, row: int) -> str:
-        return ", ".join(f"{table.rows[row][table.position(key)]!r:.60}" for key in keys)
+        return ", ".join(f"{table.text(key)[row]!r:.60}" for key in keys)
 
     rows: dict[tuple[str, ...], int] = {}
     for row, identity in enumerate(identities(second)):

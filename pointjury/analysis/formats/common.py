@@ -22,7 +22,7 @@ STIMULUS = (
     *("condition", "stimulus", "stimuli", "pvs", "hrc", "filename", "file name", "file", "video", "clip"),
     *("image", "objects", "object", "item", "codec", "method"),
 )
-RATING = ("rating", "score", "vote", "rate", "opinion score", "os", "grade", "acr", "dsis")
+RATING = ("rating", "score", "vote", "opinion score", "os", "grade", "acr", "dsis")
 
 _ROWS_JUDGED = 5000
 _TRUTHS = {
@@ -58,7 +58,7 @@ def whole_ranks(table: Table, values: NDArray[np.float64], columns: Sequence[int
     wrong = ((doubled < 2) & (doubled != 0)) | (doubled >= 2e9) | (doubled != doubled.round())
     if wrong.any():
         row, index = np.argwhere(wrong)[0]
-        cell, name = table.rows[row][columns[index]], table.header[columns[index]]
+        cell, name = table.columns[columns[index]][row], table.header[columns[index]]
         raise table.error(
             row,
             f"{cell!r:.60} under '{name:.60}' is not a rank. Write 1 for the best, and 0 or nothing for "

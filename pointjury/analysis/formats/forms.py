@@ -78,7 +78,7 @@ def read_google_forms(table: Table) -> Reading:
 def read_surveymonkey(table: Table) -> Reading:
     """The first row has each question above its first column, and the second row has the items."""
     questions: dict[str, list[int]] = {}
-    items, name = table.rows[0], ""
+    items, name = table.row(0), ""
     for column, heading in enumerate(table.header):
         if heading:
             name = heading

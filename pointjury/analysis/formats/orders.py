@@ -133,7 +133,7 @@ def _holds_rankings(table: Table, columns: list[int]) -> bool:
 
 def _cells(table: Table, columns: list[int]) -> list[list[str]]:
     """The items in each row's places, each in one spelling."""
-    labels = one_spelling([row[i] for row in table.rows for i in columns])
+    labels = one_spelling([cell for row in zip(*map(table.text, columns), strict=True) for cell in row])
     # A spreadsheet or pandas turns the code 3 into 3.0 in a column with blanks.
     spelling = {
         cell: "" if cell.casefold() in _EMPTY else cell.removesuffix(".0") if is_number(cell) else cell

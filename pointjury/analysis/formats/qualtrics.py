@@ -22,9 +22,9 @@ _UNANSWERED = (0, -1, -99)
 
 
 def is_qualtrics(table: Table) -> bool:
-    if any(_IMPORT_ID.search(cell) for row in table.rows[:2] for cell in row):
+    if any(_IMPORT_ID.search(cell) for column in table.columns for cell in column[:2]):
         return True
-    names = {name_key(name) for name in table.header + (table.rows[0] if table.has("V1") else [])}
+    names = {name_key(name) for name in table.header + (table.row(0) if table.has("V1") else [])}
     return len(names & _OWN_COLUMNS) > 1
 
 
@@ -70,7 +70,8 @@ def read_qualtrics(table: Table) -> Reading:
 def _headings(table: Table) -> tuple[list[str], list[str], Table]:
     """Each column's label and import id, and the table without those rows. Users may have deleted either."""
     labels, ids, start = [""] * len(table.header), [""] * len(table.header), 0
-    for index, row in enumerate(table.rows[:2]):
+    rows = [table.row(index) for index in range(min(2, len(table)))]
+    for index, row in enumerate(rows):
         found = [_IMPORT_ID.search(cell) for cell in row]
         if any(found):
             ids, start = [match[1] if match else "" for match in found], index + 1
@@ -78,7 +79,7 @@ def _headings(table: Table) -> tuple[list[str], list[str], Table]:
             under_items = [
                 cell for cell, name in zip(row, table.header, strict=True) if _ITEM.fullmatch(name)
             ]
-            above_ids = any(_IMPORT_ID.search(cell) for below in table.rows[1:2] for cell in below)
+            above_ids = any(_IMPORT_ID.search(cell) for below in rows[1:] for cell in below)
             if above_ids or (all(under_items) and not any(map(is_number, under_items))):
                 labels, start = row, 1
     return labels, ids, table.keep(range(start, len(table)))

@@ -95,7 +95,7 @@ def _read_file(path: Path, layout: str | None) -> Reading:
         table = parse_table(path, text, expect=_HEADINGS)
     else:
         table = read_table(path, expect=_HEADINGS)
-    if not table.rows:
+    if not len(table):
         raise PointjuryError(f"{path} has column names but no rankings. Check that it is the right file.")
     reader = _READERS[layout] if layout in _READERS else _reader(table)
     reading = reader(table)

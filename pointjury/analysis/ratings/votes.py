@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.errors import PointjuryError
@@ -41,7 +41,7 @@ class Votes:
         table, values = table[~np.isnan(values)], values[~np.isnan(values)]
         if table.empty:
             raise PointjuryError("There are no votes. Check that the table is the right one.")
-        source, sources = _numbered(table["source"] if "source" in table else np.full(len(table), "all"))
+        source, sources = _numbered(table["source"] if "source" in table else pd.Series("all", table.index))
         condition, conditions = _numbered(table["condition"])
         stimulus, pairs = pd.factorize(source * len(conditions) + condition)
         stimuli = pd.DataFrame(
@@ -94,6 +94,6 @@ def group_means(group: Indices, count: int, values: Floats, weights: Floats | No
     return sums / np.where(totals > 0, totals, np.nan)
 
 
-def _numbered(labels: ArrayLike) -> tuple[Indices, NDArray]:
-    numbers, names = pd.factorize(np.asarray(labels, object), use_na_sentinel=False)
+def _numbered(labels: pd.Series) -> tuple[Indices, NDArray]:
+    numbers, names = pd.factorize(labels, use_na_sentinel=False)
     return numbers, np.array([str(name) for name in names], object)

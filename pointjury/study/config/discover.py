@@ -5,6 +5,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from pointjury.files import read_text
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.config.condition_folders import find_originals, match_conditions
 from pointjury.study.config.found import Found
-from pointjury.tables import read_table
+from pointjury.tables import Table, read_own_table, read_table
 
 NEAR_RATE = 0.05
 
@@ -33,7 +34,7 @@ def discover(
     named = next((path for path in conditions if path.name.casefold() == REFERENCE), None)
     results = folder / "results.csv"
     notes: list[str] = []
-    if results.is_file() and (named is None or read_table(results).has("decoded", "status", "target_bpp")):
+    if results.is_file() and (named is None or _read_results(results).has("decoded", "status", "target_bpp")):
         found = list(_arena_results(results, notes))
     elif any(folder.glob("*/*/*/evl")):
         found = list(_pcc_arena(folder, references, notes))
@@ -110,8 +111,16 @@ def sample_sources(found: list[Found], count: int, seed: int) -> list[Found]:
     return [item for item in found if item.source in chosen]
 
 
+def _read_results(path: Path) -> Table:
+    """Exactly as the arena wrote it, unless a spreadsheet has since saved it in a form of its own."""
+    with suppress(PointjuryError):
+        if (table := read_own_table(path)).has("source", "codec", "status"):
+            return table
+    return read_table(path, expect=("source", "codec"))
+
+
 def _arena_results(path: Path, notes: list[str]) -> Iterator[Found]:
-    table = read_table(path, expect=("source", "codec"))
+    table = _read_results(path)
     done = table.keep(row for row, status in enumerate(table.text("status")) if status == "ok")
     if failed := len(table) - len(done):
         notes.append(f"Left out {failed} failed jobs of {path}.")

@@ -10,7 +10,14 @@ import numpy as np
 
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.votes.long import read_long
-from pointjury.analysis.formats.votes.roles import LEVELS, RATER, RATER_HEADING, Roles, column_names
+from pointjury.analysis.formats.votes.roles import (
+    LEVELS,
+    NOT_VOTES,
+    RATER,
+    RATER_HEADING,
+    Roles,
+    column_names,
+)
 from pointjury.analysis.formats.votes.wide import read_wide
 from pointjury.analysis.ratings.votes import Votes
 from pointjury.errors import PointjuryError, one_of
@@ -19,7 +26,7 @@ from pointjury.tables import Table, label_key, name_key, read_table
 
 LAYOUTS = ("long", "stimuli", "raters", "counts")
 
-_SOURCE = (*common.SOURCE, "src", "pc", "point cloud", "sequence", "model")
+_SOURCE = (*common.SOURCE, "src", "pc", "cloud", "point cloud", "sequence", "model")
 _SETTING = ("quality", "rate", "level", "qp", "bitrate", "bpp", "resolution", "distortion")
 _REFERENCES = ("reference", "ref", "hidden reference", "original", "uncompressed")
 
@@ -48,7 +55,7 @@ def read_votes(
     """
     path = Path(path).expanduser()
     named = [name for name in (rating, participant, source, *condition) if name]
-    expect = [*named, *RATER, *_SOURCE, *common.STIMULUS, *common.RATING]
+    expect = [*named, *RATER, *_SOURCE, *common.STIMULUS, *common.RATING, "rate"]
     table = read_table(path, expect=expect)
     if not _has_header(table):
         table = read_table(path, headed=False)
@@ -58,7 +65,7 @@ def read_votes(
     def column(typed: str | None, usual: Sequence[str]) -> int | None:
         return table.position(typed) if typed else table.find(*usual)
 
-    vote = column(rating, common.RATING)
+    vote = table.position(rating) if rating else _vote_column(table)
     layout = one_of("--layout", layout or ("long" if rating else _layout(table, vote, participant)), LAYOUTS)
     if layout != "long":
         vote = None
@@ -77,7 +84,9 @@ def read_votes(
     frame = frame[frame["rating"].notna()]
     if frame.empty or np.isinf(frame["rating"]).any():
         raise PointjuryError(f"{path} has no votes, or an infinite one. Check that it is the right file.")
-    criteria = frame.groupby("criterion", sort=False) if "criterion" in frame else [("", frame)]
+    criteria = (
+        frame.groupby("criterion", sort=False, observed=True) if "criterion" in frame else [("", frame)]
+    )
     sets = {str(name): _with_reference(Votes.from_table(rows), reference) for name, rows in criteria}
     simulated = common.is_simulated(table) or table.has("sim0001")  # As a simulated export names its raters.
     notes = (["These votes are SIMULATED."] if simulated else []) + notes + table.notes
@@ -92,6 +101,16 @@ def _has_header(table: Table) -> bool:
         return True
     steps = np.diff([int(cell) for cell in numbers if cell.isdecimal()])
     return len(steps) == len(numbers) - 1 and bool((steps > 0).all() or (steps == -1).all())
+
+
+def _vote_column(table: Table) -> int | None:
+    """`rate` is more often a bitrate. It holds votes only where people recur, and nothing else could."""
+    vote, rate, rater = table.find(*common.RATING), table.find("rate"), table.find(*RATER, "id")
+    if vote is not None or rate is None or rater is None:
+        return vote
+    others = [i for i, name in enumerate(table.header) if not NOT_VOTES.fullmatch(name_key(name))]
+    alone = not any(table.is_numeric(i) for i in others if i not in (rate, rater))
+    return rate if alone and len(set(table.text(rater))) < len(table) else None
 
 
 def _layout(table: Table, vote: int | None, participant: str | None) -> str:

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pointjury import limits
 from pointjury.analysis.formats.ranks import counts
 from pointjury.analysis.formats.votes.roles import (
     LEVELS,
     NOT_VOTES,
     RATER_HEADING,
     Roles,
+    categories,
+    check_count,
+    check_repeats,
     column_names,
     row_labels,
 )
@@ -35,37 +37,41 @@ def read_wide(table: Table, roles: Roles, layout: str) -> tuple[pd.DataFrame, li
         roles = replace(roles, condition=[i for i in names if all(table.text(i))])
     labels, headings = row_labels(table, roles), [table.header[i] for i in columns]
     values = np.column_stack([table.numbers(i) for i in columns])
-    row, place = np.indices(values.shape).reshape(2, -1)
+    check_count(table, np.count_nonzero(~np.isnan(values)))
+    row, place = np.nonzero(~np.isnan(values))
+    used = {*columns, *roles.used}
+    unused = [i for i, name in enumerate(table.header) if name and i not in used]
     if layout == "raters":
         notes = [
             "Read as one row per rater and one column per stimulus; for the reverse, add --layout stimuli."
         ]
-        labels.setdefault("participant", _numbers(len(table)))
-        across = {"condition": np.array(headings, object)[place], "rating": values.ravel()}
+        if "participant" not in labels:
+            labels["participant"] = categories(_numbers(len(table)))
+        across = {"condition": categories(headings)[place], "rating": values[row, place]}
     else:
-        labels.setdefault("condition", _row_numbers(table))
+        if "condition" not in labels:
+            labels["condition"] = categories(_row_numbers(table))
+        check_repeats(table, labels, unused)
         if layout == "counts":
             notes = ["Read as one row per stimulus, with the number of votes for each level of the scale."]
-            times = np.column_stack([counts(table, i) for i in columns]).round().astype(int).ravel()
-            if times.sum() > limits.TABLE_BYTES // 64:
-                raise PointjuryError(f"{table.path} counts {times.sum():,} votes, which is over the limit.")
-            row, across = row.repeat(times), {"rating": _levels(table, headings)[place].repeat(times)}
+            times = np.column_stack([counts(table, i) for i in columns]).round().ravel()
+            check_count(table, times.sum())
+            row, place = np.repeat([row, place], times.astype(int), axis=1)
+            across = {"rating": _levels(table, headings)[place]}
         else:
             notes = [
                 "Read as one row per stimulus and one column per rater; for the reverse, add --layout raters."
             ]
-            across = {"rating": values.ravel()}
+            across = {"rating": values[row, place]}
             if _is_ragged(values):
                 notes.append("The rows differ in length, so every vote counts as another person's.")
             else:
-                across["participant"] = np.array(headings, object)[place]
-    if unused := [i for i, name in enumerate(table.header) if name and i not in {*columns, *roles.used}]:
+                across["participant"] = categories(headings)[place]
+        if repeats := labels.duplicated().sum():
+            notes.append(f"Rows that name a stimulus again count as repeats: {repeats}.")
+    if unused:
         notes.append(f"Not taken as votes: {column_names(table, unused)}.")
-    frame = pd.DataFrame({name: cells[row] for name, cells in labels.items()} | across)
-    stimulus = pd.DataFrame(labels).duplicated()
-    if layout != "raters" and stimulus.any():
-        notes.append(f"Rows that name a stimulus again count as repeats: {stimulus.sum()}.")
-    return frame, notes
+    return labels.take(row).assign(**across), notes
 
 
 def _vote_columns(table: Table, roles: Roles) -> list[int]:
@@ -81,16 +87,16 @@ def _vote_columns(table: Table, roles: Roles) -> list[int]:
     return whole if 3 * len(whole) > 2 * len(numeric) else numeric
 
 
-def _row_numbers(table: Table) -> np.ndarray:
+def _row_numbers(table: Table) -> list[str]:
     """Names for unnamed stimuli. In the ITU's own files, a line with one comma starts the repeats."""
     blocks = len(re.findall(rb"\n,\r?\n(?=\S)", table.path.read_bytes())) + 1
     if len(table.header) > 2 and len(table) % blocks == 0:
-        return np.tile(_numbers(len(table) // blocks), blocks)
+        return _numbers(len(table) // blocks) * blocks
     return _numbers(len(table))
 
 
-def _numbers(count: int) -> np.ndarray:
-    return np.array([str(number + 1) for number in range(count)], object)
+def _numbers(count: int) -> list[str]:
+    return [str(number + 1) for number in range(count)]
 
 
 def _levels(table: Table, headings: list[str]) -> np.ndarray:
