@@ -1,6 +1,7 @@
 import pytest
 
 from pointjury.errors import PointjuryError
+from pointjury.study.config.discover import discover
 from pointjury.study.config.init import init_study
 from pointjury.study.config.stimuli import read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
@@ -75,6 +76,18 @@ def test_subfolders_are_groups_and_a_sample_is_seeded(tmp_path):
     sources = read_stimuli(draws[0].folder.stimuli)
     assert [(source.group, source.up) for source in sources] == [("chairs", "z")] * 2 + [("people", "z")] * 2
     assert all("chairs/7" in draw.sources for draw in draws)
+
+
+@pytest.mark.parametrize(
+    ("separator", "bpp", "decoded"), [(",", "0.5", "e\u0301.ply "), (";", "0,5", "d.ply")]
+)
+def test_an_arenas_results_are_read_as_written_or_as_saved_again(tmp_path, separator, bpp, decoded):
+    cells = {"source": "a", "condition": "x", "codec": "x", "status": "ok", "bpp": bpp, "decoded": decoded}
+    cells |= {"reference": "a.ply"} | dict.fromkeys(["group", "target_bpp", "peak", "colour", "up"], "")
+    text = f"{separator.join(cells)}\n{separator.join(cells.values())}\n"
+    (tmp_path / "results.csv").write_text(text, encoding="utf-8")
+    (found,), _ = discover(tmp_path)
+    assert (found.path.name, found.bpp) == (decoded, 0.5)
 
 
 def test_takes_the_nearest_rate_from_pcc_arena(tmp_path):

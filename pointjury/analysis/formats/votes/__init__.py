@@ -128,7 +128,8 @@ def _layout(table: Table, vote: int | None, participant: str | None) -> str:
             f"{table.path}: {column_names(table, levels)} could be five raters, or count the votes for each "
             "level. Add --layout stimuli or --layout counts."
         )
-    by_rater = table.find(*RATER, "timestamp") is not None or (table.has("id") and raters < 2)
+    ids_of_people = table.has("id") and raters < 2 and table.find(*common.STIMULUS, *_SOURCE) is None
+    by_rater = ids_of_people or table.find(*RATER, "timestamp") is not None
     return "raters" if participant or by_rater else "stimuli"
 
 
