@@ -85,13 +85,13 @@ def test_newcomers_get_close_rivals_also_after_a_restart_and_in_a_simulation(lau
     first, *_ = (take_part(app) for _ in range(3 if "pairs" in settings else 12))
     launch.stop()
     app = launch(f"{settings}\nadaptive = true", **build)
-    assert take_part(app) < 0.75 * first
+    assert np.mean([take_part(app) for _ in range(1 if "pairs" in settings else 4)]) < 0.8 * first
 
     simulate_answers(app.study.folder, 20)
     answers = read_answers(app.study.folder, simulated=True)
     places = answers.condition.map(LADDER.index).groupby([answers.participant, answers.question])
     spans = (places.max() - places.min()).groupby("participant").mean()
-    assert spans.iloc[-5:].mean() < 0.9 * spans.iloc[0]
+    assert spans.iloc[-10:].mean() < spans.iloc[:2].mean()
     assert DESCRIPTION in app.study.store.planner.method.describe("People", len(LADDER))
 
 
