@@ -218,7 +218,11 @@ def test_every_text_is_used_and_every_used_text_is_declared():
     code = scripts + "".join(file.read_text("utf-8") for file in templates)
     named = set(re.findall(r'(?:texts\.|say\(")(\w+)', code))
     assert named <= set(Texts.model_fields)
-    composed = re.compile(r"(quality|similarity|pairs|acr|dsis|ccr)_.*|.*_touch")
+    # These keys are put together from a method's or a check's name, or are filled in by the server.
+    composed = re.compile(
+        r"(quality|similarity|pairs|acr|dsis|ccr|brightness|trap)_.*|.*_touch"
+        r"|(screen_size|acuity|colour_vision)_(title|help)"
+    )
     plain = {key for key in Texts.model_fields if not composed.fullmatch(key)}
     assert plain <= named | set(re.findall(r'"(\w+)"', code))
 

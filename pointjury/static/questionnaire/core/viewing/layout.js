@@ -45,7 +45,7 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio, a
     const byHeight = (cellHeight - bar - 2 * PADDING) / object[1];
     const scale = Math.min(byWidth, scrolls ? Math.max(byHeight, smallest) : byHeight);
     // One row reads most plainly as an order, and a reference set apart as no part of it.
-    const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.95 : 1) - columns * 1e-6;
+    const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.93 : 1) - columns * 1e-6;
     const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among && !(atOnce && among && rows > 1);
     return { columns, placing, scrolls, scale, cellWidth, cellHeight, merit, possible };
   };
