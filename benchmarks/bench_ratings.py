@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Result, Unavailable, best_of
-from benchmarks.rating_panels import jod_coverage, rating_coverage, three_card_screening
+from benchmarks.rating_panels import five_level_coverage, jod_coverage, rating_coverage, three_card_screening
 from pointjury import read_votes, score_votes
 
 
@@ -60,6 +60,10 @@ def calibration():
         for model in ("mos", "bias", "subject")
     }
     shares |= {f"JOD, {n} items over {span}": jod_coverage(300, n, span, 24) for n, span in [(6, 3), (12, 8)]}
+    for model in "mos", "bias", "subject":
+        for people in 15, 24:
+            job = f"{model}, {people} people, whole votes from 1 to 5"
+            shares[job], shares[f"{job}, near an end"] = five_level_coverage(model, 150, people, 24)
     for job, share in shares.items():
         yield Result(
             f"95% intervals that cover: {job}", "", "", f"{share:.1%}", "93 to 97%", 0.93 <= share <= 0.97

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.ratings import score_votes
@@ -30,6 +31,27 @@ def rating_coverage(model, panels, *design):
         truth = quality if model == "mos" else quality + panel_bias
         covered += ((found["low"] <= truth) & (truth <= found["high"])).tolist()
     return np.mean(covered)
+
+
+def five_level_coverage(model, panels, people, stimuli):
+    """With whole votes from 1 to 5: the share of all intervals that cover, and of those near an end.
+
+    The truth is a stimulus's expected vote: of any panel for `mos`, and of this one for the models of bias.
+    """
+    rng, covered, near_end = np.random.default_rng(0), [], []
+    names = pd.DataFrame({"source": "s", "condition": np.arange(stimuli).astype(str)})
+    person, stimulus = np.indices((people, stimuli)).reshape(2, -1)
+    for _ in range(panels):
+        quality = rng.uniform(0.5, 5.5, stimuli)
+        bias, spread = rng.normal(0, 0.35, (1000, 1)), rng.uniform(0.4, 1.0, (1000, 1))
+        expected = 1 + sum(special.ndtr((quality + bias - cut) / spread) for cut in (1.5, 2.5, 3.5, 4.5))
+        truth = expected[: None if model == "mos" else people].mean(axis=0)
+        felt = quality + bias[:people] + spread[:people] * rng.normal(size=(people, stimuli))
+        votes = Votes(names, list(map(str, range(people))), stimulus, person, felt.round().clip(1, 5).ravel())
+        found = score_votes(votes, model=model).stimuli
+        covered += ((found["low"] <= truth) & (truth <= found["high"])).tolist()
+        near_end += (np.abs(truth - 3) > 1.75).tolist()
+    return np.mean(covered), np.mean(covered, where=near_end)
 
 
 def jod_coverage(panels, items, spread, people):

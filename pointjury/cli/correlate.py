@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def correlate(
-    table: Annotated[Path, Argument(help="A table with a row a stimulus, and its score.")],
+    table: Annotated[Path, Argument(help="A table with one row per stimulus, and its score.")],
     metrics_table: Annotated[
         Path | None, Argument(metavar="[METRICS]", help="A table of metrics, if they are not in the first.")
     ] = None,
@@ -52,7 +52,7 @@ def correlate(
 ) -> None:
     """How well metrics predict subjective scores."""
     from pointjury.analysis.correlation import Protocol
-    from pointjury.analysis.correlation.metric_files import GROUP, read_metric_table
+    from pointjury.analysis.correlation.metric_files import GROUP, SOURCE, read_metric_table
     from pointjury.metric_benchmark import known_metrics, write_benchmark
 
     protocol = Protocol(logistic, leave_one_out, shared_mapping, score_range, mapping, outliers)
@@ -79,7 +79,7 @@ def correlate(
     elif compare:
         _print_columns(rows, list(rows.columns))
     else:
-        within = ["pearson_within", "pearson_within_p", "spearman_within"] if source else []
+        within = ["pearson_within", "pearson_within_p", "spearman_within"] if SOURCE in read.frame else []
         pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
         further = (
             ["outlier_ratio", "auc_different", "auc_better"] if rows["outlier_ratio"].notna().any() else []

@@ -114,14 +114,21 @@ class Table:
         if self.exact or marks.decimal or not any("," in cell or "." in cell for cell in cells):
             return marks
         marks = self._marks
+        # Spreadsheets separate with semicolons because the comma is their decimal mark.
+        by_commas = self.separator == ";" and self._has_commas and "." not in marks.decimal
+        whole = [cell for cell in cells if cell.isdecimal()]
+        # Every number with a mark now has three digits after it. Beside 950, 1.850 may well be thousands.
+        if by_commas and any(len(cell) == 3 for cell in whole) and not any("," in cell for cell in cells):
+            return Marks(frozenset(","), frozenset("."))
         if marks.decimal or self.separator == ",":
             return marks
-        # Every number with a mark now has three digits after it. Beside 950, 1.850 may well be thousands.
-        if any(cell.isdecimal() and len(cell) > 1 for cell in cells):
+        if any(len(cell) > 1 for cell in whole):
             return Marks(frozenset(",."), frozenset(",."))
-        # Spreadsheets separate with semicolons because the comma is their decimal mark.
-        commas = any("," in cell and is_number(cell) for cell in self._cells)
-        return marks._replace(decimal=frozenset(",")) if commas and self.separator == ";" else marks
+        return marks._replace(decimal=frozenset(",")) if by_commas else marks
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        return any("," in cell and is_number(cell) for cell in self._cells)
 
     @cached_property
     def _cells(self) -> set[str]:

@@ -62,7 +62,7 @@ def random_study(seed):
             row = own.index.to_numpy()[rng.random((people, len(own))).argsort()[:, : cards or None]]
             felt = truth.to_numpy()[row]
             response = (
-                draw_ranks(felt, rng)
+                draw_ranks(felt, rng, ties=0.2)
                 if cards
                 else (3 + felt + rng.normal(0, 0.7, row.shape)).round().clip(1, 5)
             )
@@ -164,9 +164,9 @@ def check_preference(study, fit, text):
             rf"It led ({NAME}) by ({NUMBER}) (?:log-worth|MOS)": lambda name, lead: (
                 name == rivals["difference"].idxmin() and near(lead, rivals["difference"].min())
             ),
-            r"and won (\d+)% of their (\d+) meetings?": lambda share, count: (
-                int(count) == met(rivals["difference"].idxmin())
-                and near(share, 100 * rivals["share"][rivals["difference"].idxmin()])
+            r"and won (\d+)(?: and tied (\d+))? of their (\d+) meetings?": lambda won, tied, count: (
+                int(count) == met(closest := rivals["difference"].idxmin())
+                and [int(won), int(tied or 0)] == rivals.loc[closest, ["wins", "ties"]].tolist()
             ),
             rf"there is no winner\. ({NAME}) has the highest score, "
             r"but is not shown to be above ([^.]+)": lambda name, close: (
@@ -197,13 +197,15 @@ def check_savings(study, criterion, text):
     matched = where(study.outcome.rates.group_matched, criterion=criterion)
     wins = partial(where, matched[matched["p_corrected"] < 0.05])
 
-    def number(codec, printed, low, high, sources):
+    def number(codec, printed, low, high, sources, of):
         own, row = where(each, codec=codec)["bd_rate"], means.loc[codec]
         return (
             near(printed, own.mean())
             and near(low, row["low"])
             and near(high, row["high"])
             and int(sources) == len(own)
+            and int(of or sources)
+            == len(where(study.outcome.rates.bd_rates, criterion=criterion, codec=codec))
         )
 
     def beat(one, other, won, met, lost):
@@ -215,7 +217,7 @@ def check_savings(study, criterion, text):
         )
         return counts == (int(won), int(met), int(lost or 0))
 
-    ends = rf"95% interval ({NUMBER})% to ({NUMBER})%, (\d+) sources?\)(?:, | and )?"
+    ends = rf"95% interval ({NUMBER})% to ({NUMBER})%, (\d+)(?: of (\d+))? sources?\)(?:, | and )?"
     hold(
         text,
         {
@@ -227,7 +229,7 @@ def check_savings(study, criterion, text):
             rf"(c\d) shows no clear difference \(({NUMBER})%, {ends}": lambda codec, *rest: (
                 number(codec, *rest) and means["low"][codec] <= 0 <= means["high"][codec]
             ),
-            r"(c\d) seems to need \d+% \w+ \(\d+ sources?; too few [^)]+\)(?:, | and )?": lambda codec: (
+            r"(c\d) seems to need \d+% \w+ \([\d of]+ sources?; too few [^)]+\)(?:, | and )?": lambda codec: (
                 np.isnan(means["low"][codec])
             ),
             r"No BD-rate is defined for (.+?): its table says why": lambda names: (
@@ -240,7 +242,7 @@ def check_savings(study, criterion, text):
             r"Of the (\d+) comparisons at matched rates, (\d+) show a difference": lambda count, won: (
                 (int(count), int(won)) == (len(matched), (matched["p_corrected"] < 0.05).sum())
             ),
-            r"No two codecs were tested at matching rates": lambda: matched.empty,
+            r"No two codecs had matching rates over all sources": lambda: matched.empty,
         },
     )
 

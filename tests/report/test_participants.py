@@ -8,6 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import pointjury as pj
+from pointjury import limits
 from pointjury.report import drawing
 from pointjury.report.style import Drawn
 from pointjury.study.answers.exclusions import set_exclusion
@@ -35,6 +36,11 @@ def lab(root, settings=SETTINGS, people=12):
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     return lab(tmp_path_factory.mktemp("labs") / "first")
+
+
+@pytest.fixture(scope="module")
+def archived(first):
+    return pj.export_answers(first, first.root.with_suffix(".zip"), format="archive")
 
 
 @pytest.fixture
@@ -87,6 +93,25 @@ def test_the_archive_makes_the_same_report(method, tmp_path):
         assert path.read_bytes() == (again.page.parent / path.relative_to(study.report)).read_bytes(), path
     with pytest.raises(pj.PointjuryError, match="not an archive"):
         pj.analyze_study(study.config)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("answers.csv", b",rank,", b",place,", "answers.csv has no column 'rank'"),
+        ("stimuli.csv", b",label,", b",name,", "stimuli.csv has no column 'label'"),
+        ("participants.csv", b"p0001", b"\xff", "participants.csv is not as pointjury wrote it"),
+        ("report.json", b'"seed"', b'"germ"', "not an archive"),
+        ("metrics.csv", b"loot", b"toot", "over the limit of 8 stimuli"),
+    ],
+)
+def test_a_damaged_or_vast_archive_is_refused(archived, tmp_path, monkeypatch, name, old, new, message):
+    monkeypatch.setattr(limits, "ARCHIVE_STIMULI", 8)
+    with zipfile.ZipFile(archived) as whole, zipfile.ZipFile(tmp_path / "a.zip", "w") as damaged:
+        for part in whole.namelist():
+            damaged.writestr(part, whole.read(part).replace(old, new) if part == name else whole.read(part))
+    with pytest.raises(pj.PointjuryError, match=message):
+        pj.analyze_study(tmp_path / "a.zip")
 
 
 def test_groups_of_participants_are_compared(tmp_path):

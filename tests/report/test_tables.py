@@ -70,7 +70,8 @@ def test_every_form_gives_the_same_cells(tmp_path, form, expect):
         ("a,b\n10²,2\n", "is not a number"),
         ('a,b\n"1,234",2\n', "could mean 1.2340 or 1234"),
         ("a;b\n0,5;1\n1.234;2\n", "line 3: '1.234' under 'a' could mean"),
-        ("a;b\n950;39,077\n1.850;51,585\n", "line 3: '1.850' under 'a' could mean"),
+        ("a;b\n950;1\n1.850;2\n", "line 3: '1.850' under 'a' could mean"),
+        ("a;b\n12;39,077\n1.850;51,585\n", "line 3: '1.850' under 'a' could mean"),
         ("a;b\n950;1\n1,850;2\n", "line 3: '1,850' under 'a' could mean"),
         ("a\tb\n950\t1\n1.850\t2\n", "line 3: '1.850' under 'a' could mean"),
         ("a;b\n2.347;39,077\n1.850;51,585\n", "line 2: '2.347' under 'a' could mean"),
@@ -82,6 +83,11 @@ def test_every_form_gives_the_same_cells(tmp_path, form, expect):
 def test_a_doubtful_table_names_the_cause(tmp_path, content, message):
     with pytest.raises(PointjuryError, match=f"table.csv.*{message}"):
         table_of(tmp_path, content, expect=("a", "b")).numbers("a")
+
+
+@pytest.mark.parametrize(("other", "value"), [("39,077", 1850), ("0,5", 1850), ("0.5", 1.85)])
+def test_a_point_beside_hundreds_is_read_by_the_tables_decimal_mark(tmp_path, other, value):
+    assert table_of(tmp_path, f"a;b\n950;{other}\n1.850;{other}\n").numbers("a") == [950, value]
 
 
 def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):

@@ -263,6 +263,21 @@ def test_a_range_of_scores_can_be_kept(files):
         correlate_files(*files, score="mos", min_score=5, max_score=6)
 
 
+def test_plackett_luce_scores_are_correlated_within_sources_unasked(tmp_path):
+    rows = [
+        f"{name},{worth},{worth + level}\n" for name, level in [("a", 0), ("b", 50)] for worth in (-1, 0, 1)
+    ]
+    (tmp_path / "table.csv").write_text("source,log_worth,psnr\n" + "".join(rows))
+    (row,) = correlate_files(tmp_path / "table.csv", score="log_worth")[0].table.to_dict("records")
+    assert row["pearson_within"] == pytest.approx(1) and row["pearson"] < 0.1
+
+
+def test_too_many_metrics_are_refused():
+    table = pd.DataFrame(np.eye(3, 302)).rename(columns=str)
+    with pytest.raises(PointjuryError, match="301 metrics are over the limit"):
+        correlate(table, "0", list(table)[1:])
+
+
 def test_a_metric_may_be_called_score_unless_the_table_is_a_fit(tmp_path):
     path = tmp_path / "table.csv"
     for column, metrics in ("mos", ["score", "cd"]), ("log_worth", ["cd"]):

@@ -37,6 +37,15 @@ def test_a_combination_wins_only_where_it_should(shared):
     assert (plain.verdict, plain.best_single) == ("undecided", "cd")
 
 
+def test_the_rival_is_the_metric_with_the_least_error_and_not_the_best_order():
+    table = stimuli(sources=3)
+    noise, order = table["noise"], table["mos"].rank()
+    # Each has the scores' exact order, in clumps that no logistic curve can undo.
+    clumped = {f"m{size}": 100 ** (order // size) + order / 100 for size in (4, 5, 6)}
+    table = table.assign(**clumped, close=table["mos"] + 0.1 * noise)
+    assert fit_metric(table, "mos", dict.fromkeys([*clumped, "close"], True), "source").best_single == "close"
+
+
 def test_a_source_never_helps_to_predict_itself():
     table = stimuli()
     own = table["source"] == 3
@@ -87,7 +96,8 @@ def test_the_report_has_a_papers_tables_and_a_metric_that_can_be_used(tmp_path):
         assert "PLCC & SROCC & KROCC & RMSE & Outlier ratio" in latex and "P.1401" in latex
         assert r"PCQM $\downarrow$" in latex and r"a\&b\_" in latex
     matrix = pd.read_csv(tmp_path / "out/tables/significance.csv", index_col=0)
-    assert (matrix.to_numpy() == -matrix.to_numpy().T).all()
+    np.testing.assert_array_equal(matrix, 1 - matrix.T)  # As printed: 1 is better, 0 worse, blank neither.
+    assert matrix.iloc[0, -1] == 1
     assert {path.name for path in (tmp_path / "out/figures").iterdir()} == {"scatter.pdf", "significance.pdf"}
     assert "<i>" not in (tmp_path / "out/index.html").read_text("utf-8")
 

@@ -60,6 +60,7 @@ def test_every_layout_gives_the_same_scores(read, text, title):
         ("codec,rate,mos\na,1,3.2\na,2,4.1\n", "no single votes"),
         ("figure,codec,s1,s2\nloot,x,1,2\nlady,x,4,5\n", "differ in 'figure'"),
         ("stimulus,Bad,Poor,Fair,Good,Excellent\nx,0,0,0,0,99999999\n", "votes, over the limit"),
+        ("stimulus,s1,s2\nx,1,1e308\n", "beyond any scale"),
         ("participant,condition,rank\na,x,1\n", "pointjury fit"),
         ("subject,stimulus,score\na,x,1\nb,x,2\nc,x,good\n", "line 4: 'good' under 'score'"),
         ("name,1,2,3,4,5\nx,0,0,1,4,5\ny,2,3,5,0,0\n", "--layout stimuli or --layout counts"),

@@ -220,19 +220,15 @@ def _refit_vqoe(data: _Data) -> tuple[float, Combination]:
 
 
 def _likeliest(data: _Data) -> list[str]:
-    """The few metrics that could be the best one."""
+    """The few metrics that could be the best one on left-out sources: those that do best on all."""
     names = list(data.values)
-    columns = _features(data, names)[1].T
     if data.shared_scale:
-        merits = np.array([spearman(column, data.scores) for column in columns])
-    else:
-        rows = [data.sources == source for source in np.unique(data.sources)]
-        each = [standardise(data.scores[own]) @ standardise(columns.T[own]) for own in rows]
-        merits = np.nansum(each, axis=0)
-    return [
-        names[i]
-        for i in np.argsort(-np.nan_to_num(merits), kind="stable")[: _RIVALS if data.shared_scale else 1]
-    ]
+        merits = [_merits(data, _predict(_combine(data, [name]), data.values)).mean() for name in names]
+        return [names[i] for i in np.argsort(merits, kind="stable")[::-1][:_RIVALS]]
+    # Within sources, a fit changes no metric's correlation.
+    features, rows = _features(data, names)[1], [data.sources == one for one in np.unique(data.sources)]
+    each = [standardise(data.scores[own]) @ standardise(features[own]) for own in rows]
+    return [names[int(np.nansum(each, axis=0).argmax())]]
 
 
 def _within(data: _Data, predicted: NDArray, measure: Callable[[NDArray, NDArray], float]) -> NDArray:

@@ -124,6 +124,9 @@ def read_metric_table(
             )
     notes = [f"{table.path}: {note}" for table in tables for note in table.notes]
     first, last = tables[0], tables[-1]
+    shared_scale = not (first.has("log_worth") and name_key(score) in _OF_A_FIT)
+    if not shared_scale and not source and first.has("source"):
+        source = "source"  # Pooling alone would mix the sources' scales.
     labels = [name for name in (source, *by) if name]
     keys = [] if last is first else list(on) or _shared_labels(first, last, labels)
     match = np.arange(len(first)) if last is first else _match(first, last, keys, notes)
@@ -181,7 +184,6 @@ def read_metric_table(
         notes.append(
             f"Only the {kept.sum()} of {len(kept)} scores from {limits[0]:g} to {limits[1]:g} are used."
         )
-    shared_scale = not (first.has("log_worth") and name_key(score) in {*_OF_A_FIT, "jod"})
     return MetricTable(
         first.path, score, frame, names, " and ".join(kinds), shared_scale, is_simulated(first), notes
     )

@@ -79,7 +79,7 @@ def look_like_ratings(values: NDArray[np.float64]) -> bool:
     Ranks number their ties in one way throughout: 1 2 2 3, or 1 2 2 4, or 1 3 3 4, or 1 2.5 2.5 4. Ratings
     do so only by chance, or because a few levels serve many items.
     """
-    rows = np.sort(values[(~np.isnan(values)).sum(1) > 1][:_ROWS_JUDGED], axis=1)
+    rows = np.sort(values[(~np.isnan(values)).sum(1) > 1][:_ROWS_JUDGED].clip(-1e9, 1e9), axis=1)
     if not len(rows):
         return False
     blank, place = np.isnan(rows), np.arange(1, rows.shape[1] + 1)

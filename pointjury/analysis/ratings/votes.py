@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.errors import PointjuryError
 
+LARGEST_VOTE = 1e9
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
@@ -36,8 +38,8 @@ class Votes:
             if column not in table:
                 raise PointjuryError(f"The votes have no column '{column}'. Add it.")
         values = table[rating].to_numpy(float, na_value=np.nan)
-        if np.isinf(values).any():
-            raise PointjuryError("A vote is infinite. Leave it blank, or give a number.")
+        if (np.abs(values) > LARGEST_VOTE).any():
+            raise PointjuryError("A vote is infinite, or beyond any scale. Leave it blank, or mend it.")
         table, values = table[~np.isnan(values)], values[~np.isnan(values)]
         if table.empty:
             raise PointjuryError("There are no votes. Check that the table is the right one.")

@@ -84,6 +84,7 @@ def analyse_answers(
     def outcome(kept: pd.Series, options: ScoringOptions) -> Outcome:
         scores = scores_of(screening.loc[kept, "participant"], options)
         correlations, comparisons, points = correlate_scores(scores, metrics, directions, seed)
+        settled = dict(directions) | correlations.groupby("metric")["higher_is_better"].first().to_dict()
         return Outcome(
             **vars(scores),
             label=_label(screening, kept),
@@ -91,7 +92,7 @@ def analyse_answers(
             correlations=correlations,
             comparisons=comparisons,
             points=points,
-            rates=compare_rates(scores, metrics, directions, anchor=anchor, seed=seed),
+            rates=compare_rates(scores, metrics, settled, anchor=anchor, seed=seed),
         )
 
     def included(without_flagged: bool, without_unfinished: bool) -> pd.Series:

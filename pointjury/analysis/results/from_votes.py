@@ -233,5 +233,5 @@ def _describe(name: str, ends: tuple[float, float], model: str, differential: bo
     return (
         f"{text} A condition's score over a group is the least-squares mean of its stimuli, with errors "
         "clustered by participant. Pairs of conditions were compared by t tests, paired where the same "
-        "people rated both."
+        "people rated both. No p-value was put below that of a sign test in which everyone agrees."
     )

@@ -72,7 +72,7 @@ def add_significance(section: Section, benchmark: Benchmark) -> None:
     symbols = np.where(np.eye(len(names)), "·", matrix.map(lambda value: _SYMBOLS[int(value)]))
     shown = pd.DataFrame(symbols, columns=[str(i + 1) for i in range(len(names))])
     shown.insert(0, "Metric", [f"{i + 1}. {name}" for i, name in enumerate(matrix.index)])
-    frame = matrix.astype(int).rename_axis(" metric").reset_index()
+    frame = matrix.map({1: "1", -1: "0", 0: ""}.get).rename_axis(" metric").reset_index()
     section.table(f"significance{benchmark.suffix}", caption, frame, shown, folded=True)
 
 

@@ -122,7 +122,7 @@ def _add_bd_rates(section: Section, study: AnalysedStudy) -> None:
     shown |= {"In general": _ends(means["general_low"], means["general_high"]), "Sources": means["sources"]}
     caption = (
         "Mean subjective BD-rate. The 95% interval holds on these sources; the one in general allows for "
-        "variation between them, and needs three."
+        "variation between them, and needs three. Sources without a BD-rate are left out."
     )
     section.table("bd-rate", caption, means, pd.DataFrame(shown), notes=means["note"])
     shown = _named(each, ["criterion", "source", "codec"]) | _with_interval(each)
@@ -145,19 +145,22 @@ def _add_bd_rates(section: Section, study: AnalysedStudy) -> None:
 
 def _add_matched(section: Section, study: AnalysedStudy) -> None:
     pooled, each = study.outcome.rates.group_matched, study.outcome.rates.matched
-    if each.empty:
+    if each.empty and pooled.empty:
         section.paragraph(f"No two codecs were tested at rates within {MATCHED - 1:.0%} of each other.")
         return
     keys = ["criterion", "group"] if len(study.groups) > 1 else ["criterion"]
     shown = _verdicts(pooled, keys) | {"In general": pooled["general_p_corrected"].map(p_value)}
     caption = (
-        f"Codecs at matched rates, over all sources. The lead is in {study.unit.name}. Holm's correction "
-        "covers these comparisons only. The last p-value allows for variation between sources."
+        f"Codecs whose geometric mean rates match, over all sources. The lead is in {study.unit.name}. "
+        "Holm's correction covers these comparisons only. The last p-value allows for variation between "
+        "sources."
     )
-    section.table("matched-rates", caption, pooled, pd.DataFrame(shown), folded=len(pooled) > 30)
+    if len(pooled):
+        section.table("matched-rates", caption, pooled, pd.DataFrame(shown), folded=len(pooled) > 30)
     caption = "Codecs at matched rates on each source, corrected within the source."
     shown = _verdicts(each[:PRINTED_ROWS], ["criterion", "source"])
-    section.table("matched-rates-sources", caption, each, pd.DataFrame(shown), folded=True)
+    if len(each):
+        section.table("matched-rates-sources", caption, each, pd.DataFrame(shown), folded=True)
 
 
 def _named(rows: pd.DataFrame, keys: list[str]) -> dict:

@@ -39,7 +39,7 @@ def add_winners(section: Section, study: AnalysedStudy) -> None:
             section.figure(
                 f"winners-{group}" if len(some) == len(criteria) else f"winners-{group}-{some[0]}",
                 f"Winner matrix of {study.named(group)}: the share of {study.unit.answer}s in which the "
-                "row's condition beat the column's, with the number of wins in brackets. Darker is more. A "
+                "row's condition beat the column's, with a tie as half a win, and its wins in brackets. A "
                 "star marks a significant win on these sources (Holm-corrected p < 0.05).",
                 partial(_matrices, pairs, conditions, some),
             )

@@ -1,8 +1,8 @@
 """The part of a published archive from which `analyze` makes the study's report again."""
 
 import zipfile
+import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -14,12 +14,21 @@ from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.config.study_toml import Analysis, StudyConfig
 from pointjury.study.loading import LoadedStudy
 from pointjury.study.methods import study_method
-from pointjury.tables import csv_text, read_own_table
+from pointjury.tables import Table, csv_text, read_own_table
 
 RECORD = "report.json"
 
 _FRAMES = "frame-metrics.csv"  # Only where there are sequences.
-_TABLES = ("answers.csv", "participants.csv", "stimuli.csv", "metrics.csv")
+_STIMULUS = ["source", "condition"]
+_COLUMNS = {  # Those that the analysis cannot do without.
+    "answers.csv": ["participant", "criterion", *_STIMULUS, "question", "repeat", "seconds"],
+    "participants.csv": ["participant", "finished", "device", "minutes"],
+    "stimuli.csv": [*_STIMULUS, "label", "group", "codec", "points", "point_size", "outside", "bpp"],
+    "metrics.csv": _STIMULUS,
+    _FRAMES: [*_STIMULUS, "seconds"],
+}
+# What zipfile raises for a file that is damaged, encrypted or packed in an unknown way.
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
 _TEXTS = {"participant", "criterion", "source", "condition", "label", "group", "codec", "device"}
 _TEXTS |= {"reference_side", "failed_checks", "camera_track"}
 _FLAGS = {"repeat", "finished", "simulated"}
@@ -45,7 +54,8 @@ def report_files(study: LoadedStudy) -> dict[str, bytes]:
     record = _Record(
         **{name: value for name, value in vars(data).items() if name in _Record.model_fields},
         method=study.method.config.model_dump(include={"method", "criteria", "design", "scale"}),
-        analysis=study.settings.model_copy(update={"extra_metrics": "", "exclude": []}),
+        # The archive has these three applied, and a reader may lack a metric's plugin.
+        analysis=Analysis(**study.settings.model_dump(exclude={"metrics", "extra_metrics", "exclude"})),
         seed=study.seed,
     )
     frames = {} if data.frame_metrics.empty else {_FRAMES: csv_text(data.frame_metrics).encode()}
@@ -60,25 +70,26 @@ def report_files(study: LoadedStudy) -> dict[str, bytes]:
 def load_published(path: Path) -> LoadedStudy:
     """Read the zip of `export --format archive`."""
     try:
-        with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
-            optional = [name for name in archive.namelist() if name == _FRAMES]
-            if (
-                max(archive.getinfo(name).file_size for name in (RECORD, *_TABLES, *optional))
-                > limits.TABLE_BYTES
-            ):
-                raise PointjuryError(
-                    f"{path} holds a file over the limit of {limits.TABLE_BYTES // limits.MIB} MiB."
-                )
-            record = _Record.model_validate_json(archive.read(RECORD))
-            method = study_method(StudyConfig.model_validate(record.method))
+        with zipfile.ZipFile(path) as archive:
+            record = _Record.model_validate_json(_unpack(path, archive, RECORD))
+            config = StudyConfig.model_validate(record.method)
+            names = [name for name in _COLUMNS if name != _FRAMES or name in archive.namelist()]
             answers, people, stimuli, metrics, *frames = (
-                _read(Path(archive.extract(name, folder))) for name in (*_TABLES, *optional)
+                _typed(read_own_table(path / name, _unpack(path, archive, name))) for name in names
             )
-    except (zipfile.BadZipFile, KeyError, ValidationError) as problem:
+    except (*_UNREADABLE, KeyError, ValidationError) as problem:
         raise PointjuryError(
             f"{path} is not an archive that can be analysed. Name a study's folder, or the file of "
             "pointjury export --format archive."
         ) from problem
+    method = study_method(config)
+    if method.column not in answers:
+        raise PointjuryError(
+            f"{path / 'answers.csv'} has no column '{method.column}'. Fetch the archive again."
+        )
+    _check_size(
+        path, pd.concat([table[_STIMULUS] for table in (answers, stimuli, metrics)]).drop_duplicates()
+    )
     texts = {name: value for name, value in record if name not in ("method", "analysis", "seed")}
     data = StudyData(
         **texts,
@@ -92,14 +103,33 @@ def load_published(path: Path) -> LoadedStudy:
     return LoadedStudy(data, method, record.analysis, record.seed)
 
 
-def _read(path: Path) -> pd.DataFrame:
-    table = read_own_table(path)
+def _unpack(path: Path, archive: zipfile.ZipFile, name: str) -> bytes:
+    with archive.open(name) as stream:
+        if archive.getinfo(name).file_size > limits.TABLE_BYTES:
+            raise PointjuryError(
+                f"{path / name} is over the limit of {limits.TABLE_BYTES // limits.MIB} MiB."
+            )
+        return stream.read(archive.getinfo(name).file_size)
+
+
+def _check_size(path: Path, stimuli: pd.DataFrame) -> None:
+    """Every two conditions are compared on every source, so a small file could ask for vast tables."""
+    if len(stimuli) > limits.ARCHIVE_STIMULI or stimuli.nunique().max() > limits.FIT_ITEMS:
+        raise PointjuryError(
+            f"{path} is over the limit of {limits.ARCHIVE_STIMULI:,} stimuli, or of {limits.FIT_ITEMS:,} "
+            "sources or conditions. Analyse the study's own folder."
+        )
+
+
+def _typed(table: Table) -> pd.DataFrame:
+    if lacking := [name for name in _COLUMNS[table.path.name] if name not in table.header]:
+        raise PointjuryError(f"{table.path} has no column '{lacking[0]}'. Fetch the archive again.")
     columns: dict[str, Any] = {}
-    for name in table.header:
+    for index, name in enumerate(table.header):
         if name in _FLAGS:
-            columns[name] = pd.Series(table.text(name)).str.lower().isin(["true", "1"])
+            columns[name] = pd.Series(table.text(index), dtype=str).str.lower().isin(["true", "1"])
         elif name in _TEXTS or name.startswith("about_"):
-            columns[name] = pd.Series(table.text(name), dtype=str)
+            columns[name] = pd.Series(table.text(index), dtype=str)
         else:
-            columns[name] = pd.Series(table.numbers(name), dtype=float)
+            columns[name] = pd.Series(table.numbers(index), dtype=float)
     return pd.DataFrame(columns)

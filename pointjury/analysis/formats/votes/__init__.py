@@ -19,7 +19,7 @@ from pointjury.analysis.formats.votes.roles import (
     column_names,
 )
 from pointjury.analysis.formats.votes.wide import read_wide
-from pointjury.analysis.ratings.votes import Votes
+from pointjury.analysis.ratings.votes import LARGEST_VOTE, Votes
 from pointjury.errors import PointjuryError, one_of
 from pointjury.numerals import MISSING, is_number
 from pointjury.tables import Table, label_key, name_key, read_table
@@ -82,8 +82,10 @@ def read_votes(
         roles = replace(roles, condition=sorted(i for i in described if i is not None))
     frame, notes = read_long(table, roles, vote) if vote is not None else read_wide(table, roles, layout)
     frame = frame[frame["rating"].notna()]
-    if frame.empty or np.isinf(frame["rating"]).any():
-        raise PointjuryError(f"{path} has no votes, or an infinite one. Check that it is the right file.")
+    if not frame["rating"].abs().max() <= LARGEST_VOTE:
+        raise PointjuryError(
+            f"{path} has no votes, or one beyond any scale. Check that it is the right file."
+        )
     criteria = (
         frame.groupby("criterion", sort=False, observed=True) if "criterion" in frame else [("", frame)]
     )
@@ -99,7 +101,7 @@ def _has_header(table: Table) -> bool:
     numbers = [cell for cell in table.header if is_number(cell)]
     if len(numbers) < 2 or 2 * len(numbers) < sum(cell.casefold() not in MISSING for cell in table.header):
         return True
-    steps = np.diff([int(cell) for cell in numbers if cell.isdecimal()])
+    steps = np.diff([int(cell) for cell in numbers if cell.isdecimal() and len(cell) < 19])
     return len(steps) == len(numbers) - 1 and bool((steps > 0).all() or (steps == -1).all())
 
 

@@ -138,7 +138,8 @@ def _scope(fit: Any, rivals: pd.DataFrame) -> str:
 def _lead(study: AnalysedStudy, pair: pd.Series) -> str:
     text = f"It led {pair['loser']} by {number(pair['difference'])} {study.unit.name}"
     if "share" in pair and pair["n"] > 0:
-        text += f", and won {pair['share']:.0%} of their {counted(int(pair['n']), 'meeting')}"
+        tied = f" and tied {pair['ties']:,.0f}" if pair["ties"] else ""
+        text += f", and won {pair['wins']:,.0f}{tied} of their {counted(int(pair['n']), 'meeting')}"
     return f"{text}."
 
 

@@ -54,7 +54,10 @@ def _bd_rates(rates: Rates, criterion: str) -> list[str]:
     clauses = []
     for row in known[:_MOST_CODECS].to_dict("records"):
         size = f"{abs(row['bd_rate']):.0f}% {'less' if row['bd_rate'] < 0 else 'more'}"
-        sources = counted(row["sources"], "source")
+        tested = len(where(rates.bd_rates, criterion=criterion, codec=row["codec"]))
+        sources = counted(tested, "source")
+        if row["sources"] < tested:
+            sources = f"{row['sources']} of {sources}"
         ends = f"95% interval {percent(row['low'], 0)} to {percent(row['high'], 0)}, {sources}"
         if pd.isna(row["low"]):
             claim = f"seems to need {size} ({sources}; too few people for an interval)"
@@ -76,7 +79,7 @@ def _bd_rates(rates: Rates, criterion: str) -> list[str]:
 def _matched(matched: pd.DataFrame) -> str:
     """For each two codecs, how many of their matched rates each won."""
     if matched.empty:
-        return "No two codecs were tested at matching rates."
+        return "No two codecs had matching rates over all sources."
     decided = matched[matched["significant"]]
     if decided.empty:
         return f"None of the {counted(len(matched), 'comparison')} at matched rates shows a difference."
