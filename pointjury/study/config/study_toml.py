@@ -73,9 +73,9 @@ Label = Annotated[str, BeforeValidator(_label)]
 CONSENT = """\
 You will look at pictures of 3D objects and judge how they look.
 
-We store your answers, how long they took, the size of your screen and what you choose to tell us about \
-yourself. If a panel sent you here, we also store your panel id. We do not store your name or IP address. \
-A cookie keeps your place.
+We store your answers, how long they took, the size of your screen, what you choose to tell us about \
+yourself, and the results of any tests of your screen, eyesight and attention. If a panel sent you here, \
+we also store your panel id. We do not store your name or IP address. A cookie keeps your place.
 
 Taking part is voluntary, and you can stop at any time. The answers are used for research and may be \
 published in a form that does not identify you."""
