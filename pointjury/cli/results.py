@@ -80,4 +80,4 @@ def export(
     from pointjury.study.export.write import export_answers
 
     path = export_answers(folder, output, format=format, simulated=simulated)
-    note(f"Wrote {'SIMULATED answers to ' * simulated}{path}")
+    note(f"Wrote SIMULATED answers to {path}" if simulated else f"Wrote {path}")

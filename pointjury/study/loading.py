@@ -15,7 +15,7 @@ from pointjury.report.cells import listed
 from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.answered_build import AnsweredBuild, answered_build
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
-from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions
+from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions, without_excluded
 from pointjury.study.build.metric_table import metric_directions
 from pointjury.study.config.study_toml import Analysis, StudyConfig, read_config
 from pointjury.study.folder import StudyFolder, find_study
@@ -57,9 +57,7 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
     excluded = all_exclusions(people, config)
     checks = describe_checks(people)
     people = people[~people["participant"].isin(excluded)]
-    if not (people["answered"] > 0).any():
-        raise PointjuryError(f"{study.root}: everyone who answered is left out by name. Take someone back.")
-    answers = answers[~answers["participant"].isin(excluded)]
+    answers = without_excluded(answers, excluded)
     answered = people["participant"].isin(answers["participant"].unique())
     built = answered_build(study, config, protocols, simulated=simulated)
     asked = [(key, question) for protocol in protocols for key, question in protocol.demographics.items()]

@@ -48,9 +48,10 @@ class RateLimit:
             now = time.monotonic()
             self._tokens = min(self._capacity, self._tokens + (now - self._counted_at) * self._capacity / 60)
             self._counted_at = now
-            allowed = self._tokens >= 1
-            self._tokens -= allowed
-            return allowed
+            if self._tokens < 1:
+                return False
+            self._tokens -= 1
+            return True
 
 
 def install_guards(app: Flask) -> None:

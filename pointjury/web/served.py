@@ -99,7 +99,8 @@ class ServedStudy:
         reply |= {"number": number, "total": total, "participant": tag}
         if instruction := question.details.get("instruction"):
             reply["lesson"] = instruction
-        for following in upcoming[1:2]:
+        if len(upcoming) > 1:
+            following = upcoming[1]
             files = self._cards(following)
             if following.criterion == "similarity":
                 files.append(self._sources[following.source].reference.media)

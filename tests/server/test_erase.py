@@ -5,6 +5,7 @@ from pointjury.report.folder import replace_report
 from pointjury.study.answers import read_answers, read_participants
 from pointjury.study.answers.backup import archive_answers, backup_answers
 from pointjury.study.answers.erase import erase_participant, find_withdrawal
+from pointjury.study.export.write import export_answers
 from pointjury.study.loading import load_study
 from tests.server.people import finish, joined, refusal
 
@@ -91,6 +92,13 @@ def test_someone_who_was_left_out_and_is_erased_or_archived_since_stops_no_repor
     erase_participant(app.study.folder, "p0003")
     data = load_study(app.study.folder).data
     assert (data.excluded, set(data.answers["participant"])) == ({}, {"p0002"})
+
+
+def test_an_export_says_so_when_everyone_is_left_out(launch, tmp_path):
+    app = launch('[analysis]\nexclude = ["p0001"]')
+    finish(joined(app))
+    with pytest.raises(PointjuryError, match="Everyone who answered is left out"):
+        export_answers(app.study.folder, tmp_path / "answers.csv")
 
 
 def test_erase_never_guesses(app):

@@ -1,5 +1,6 @@
 """Leaving a named participant out of the analysis. Their answers stay, so it can be undone."""
 
+from collections.abc import Collection
 from os import PathLike
 
 import pandas as pd
@@ -44,6 +45,14 @@ def all_exclusions(people: pd.DataFrame, config: StudyConfig) -> dict[str, str]:
         if name in names
     }
     return dict(sorted((stored | typed).items()))
+
+
+def without_excluded(answers: pd.DataFrame, excluded: Collection[str]) -> pd.DataFrame:
+    """The answers of everyone else. Leaving out all who answered is refused."""
+    kept = answers[~answers["participant"].isin(excluded)]
+    if kept.empty and not answers.empty:
+        raise PointjuryError("Everyone who answered is left out, by name or by a check. Take someone back.")
+    return kept
 
 
 def refuse_mistyped_exclusions(study: StudyFolder, people: pd.DataFrame, config: StudyConfig) -> None:

@@ -34,10 +34,11 @@ def seen_engine(folder: str | PathLike[str]) -> str | None:
 
 def design_in_force(folder: str | PathLike[str], config: StudyConfig) -> StudyConfig:
     """`config`, where a key that it leaves out has the value that a study began with, not a later default."""
+    protocols = _binding(folder)
+    if not protocols:
+        return config
     keys = {key.removeprefix("design.") for key in EARLIER_BEHAVIOUR} - config.design.model_fields_set
-    for protocol in _binding(folder)[:1]:
-        return config.with_design(**{key: protocol.settings[f"design.{key}"] for key in keys})
-    return config
+    return config.with_design(**{key: protocols[0].settings[f"design.{key}"] for key in keys})
 
 
 def refuse_changes(folder: str | PathLike[str], config: StudyConfig, manifest: Manifest) -> None:

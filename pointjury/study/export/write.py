@@ -22,7 +22,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
-from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions
+from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions, without_excluded
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import StudyConfig, read_config
@@ -107,7 +107,7 @@ def _read(study: StudyFolder, simulated: bool, *, everyone: bool) -> _Answers:
     if everyone:
         reasons = {name: reason or "No reason given" for name, reason in excluded.items()}
         return _Answers(study, cards, people.assign(excluded=people["participant"].map(reasons)), simulated)
-    cards, people = (table[~table["participant"].isin(excluded)] for table in (cards, people))
+    cards, people = without_excluded(cards, excluded), people[~people["participant"].isin(excluded)]
     return _Answers(study, cards, people, simulated)
 
 

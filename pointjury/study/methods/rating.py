@@ -114,7 +114,7 @@ class Rating(Method):
     def _scale_text(self) -> str:
         kind = "continuous scale" if self.config.scale.continuous else f"scale of {len(self.levels)} levels"
         labels = [
-            f"{value:g} {label}".replace("-", "−", value < 0) for value, label in self.levels.items() if label
+            f"{value:g}".replace("-", "−") + f" {label}" for value, label in self.levels.items() if label
         ]
         return f"a {kind} ({listed(labels, len(labels))})"
 
