@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
+from pointjury.study.answers.backup import last_archived_number
 from pointjury.study.answers.lock import refuse_changes
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import refuse_damaged_media
@@ -35,4 +36,6 @@ def bundle_study(folder: str | PathLike[str], output: str | PathLike[str] | None
     with replacing(path) as partial, ZipFile(partial, "w", strict_timestamps=False) as bundle:
         for file, place in places.items():
             bundle.write(file, place.relative_to(study.root))
+        if last := last_archived_number(study):  # So that the server gives nobody a name of the pilot.
+            bundle.writestr(study.last_number.name, str(last))
     return path

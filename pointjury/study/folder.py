@@ -25,6 +25,7 @@ class StudyFolder:
         self.archived_metrics = self.build / "extra-metrics"  # Only in an archive or a bundle.
         self.media = self.build / "media"  # The only public files, under opaque names.
         self.pictures = self.build / "pictures"  # GIFs and views under their real names, for the researcher.
+        self.last_number = self.root / "last-participant.txt"  # From a bundle, whose archives stayed behind.
         self.serve_lock = self.root / ".serve.lock"
 
     @property

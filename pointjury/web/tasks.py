@@ -2,13 +2,14 @@
 
 import json
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 
 import pointjury
 from pointjury.errors import PointjuryError
 from pointjury.study import live_scores
 
-TASKS = {
+TASKS: dict[str, Callable[..., object]] = {
     "analyze": lambda **options: str(pointjury.analyze_study(**options).page),
     "export": lambda **options: str(pointjury.export_answers(**options)),
     "scores": live_scores.live_scores,

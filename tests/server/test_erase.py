@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from pointjury.errors import PointjuryError
@@ -5,6 +7,7 @@ from pointjury.report.folder import replace_report
 from pointjury.study.answers import read_answers, read_participants
 from pointjury.study.answers.backup import archive_answers, backup_answers
 from pointjury.study.answers.erase import erase_participant, find_withdrawal
+from pointjury.study.bundle import bundle_study
 from pointjury.study.export.write import export_answers
 from pointjury.study.loading import load_study
 from tests.server.people import finish, joined, refusal
@@ -57,6 +60,12 @@ def test_names_go_on_after_a_pilot_and_lead_to_the_right_run(launch):
     erase_participant(folder, "p0005")
     assert (people(archive), people(folder)) == (["p0003"], ["p0004"])
     assert b"both-runs" not in backup.read_bytes()
+
+
+def test_names_also_go_on_at_a_server_that_has_only_the_bundle(launch, tmp_path):
+    piloted(launch, None, None)
+    shutil.unpack_archive(bundle_study(tmp_path / "study"), tmp_path / "server")
+    assert joined(launch(name="server")).name == "p0003"
 
 
 def test_naming_an_archive_erases_from_that_run_only(launch):

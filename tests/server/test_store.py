@@ -156,7 +156,7 @@ def test_a_bundle_serves_without_clouds_and_leaves_the_answers_of_a_server_alone
     laptop = launch('[analysis]\nextra_metrics = "../own.csv"')
     finish(joined(laptop)), backup_answers(laptop.study.folder)
     inputs = Inputs(laptop.study.folder)
-    inputs.known("cloud.ply"), inputs.save()  # As a real build does.
+    inputs.digest("cloud.ply"), inputs.save()  # As a real build does.
     server = tmp_path / "far" / "server"
     for name in ("p0001", "p0002"):
         shutil.unpack_archive(bundle_study(laptop.study.folder), server)

@@ -81,12 +81,24 @@ def answer_files(study: StudyFolder) -> list[Path]:
 
 def last_number_elsewhere(study: StudyFolder) -> int:
     """The highest number in a participant's name that an archive or a backup has given out."""
+    last = _last_number_in([path for path in answer_files(study) if path != study.answers])
+    with suppress(FileNotFoundError, ValueError):
+        last = max(last, int(study.last_number.read_text("utf-8")))
+    return last
+
+
+def last_archived_number(study: StudyFolder) -> int:
+    """The highest number that a run which was set aside has given out."""
+    runs = [path for path in answer_files(study) if path.parent.name != BACKUPS and path != study.answers]
+    return _last_number_in(runs)
+
+
+def _last_number_in(paths: list[Path]) -> int:
     last = 0
-    for path in answer_files(study):
-        if path != study.answers:
-            # A damaged backup must not keep the study from being served.
-            with suppress(PointjuryError), connect(path, migrate=False) as db, explained(path):
-                last = max(last, last_number(db))
+    for path in paths:
+        # A damaged file must not keep the study from being served.
+        with suppress(PointjuryError), connect(path, migrate=False) as db, explained(path):
+            last = max(last, last_number(db))
     return last
 
 

@@ -46,9 +46,8 @@ def recover_build(study: StudyFolder, config: StudyConfig, protocol: Protocol) -
                 rates = bitrates(source, built.reference.points, inputs)
                 for stimulus in built.stimuli:
                     stimulus.bpp = rates.get(stimulus.condition)
-                    stimulus.points = round(
-                        (values.get((built.name, stimulus.condition)) or {}).get("points", 0)
-                    )
+                    if own := values.get((built.name, stimulus.condition)):
+                        stimulus.points = round(own["points"])
     return manifest, values
 
 
