@@ -1,12 +1,13 @@
 """Tables whose cells are ranks: a column an item, or a row a card as in our export."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pointjury import limits
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.rankings import NOT_SHOWN, Rankings, first_answers
@@ -32,6 +33,7 @@ _ABOUT = (
     "time",
     "duration",
 )
+_ROWS_SAMPLED = 1000
 _IDS = frozenset(map(name_key, (*common.PARTICIPANT, "")))  # R and pandas leave row names unheaded.
 _ASIDE = _IDS.union(map(name_key, (*COUNT, *_ABOUT, *common.SOURCE, "criterion")))
 
@@ -160,20 +162,21 @@ def _item_columns(table: Table, numbers: dict[int, NDArray]) -> list[int]:
 
 def _without_flags(columns: list[int], numbers: dict[int, NDArray]) -> list[int]:
     """Without columns of 0 and 1, or 1 and 2, that never take a place of their own: they say yes or no."""
-    if len(columns) < 3:
+    if not 3 <= len(columns) <= limits.FIT_ITEMS:
         return columns
-    kept, rows = list(columns), len(numbers[columns[0]])
-    for column in columns:
+    rows = len(numbers[columns[0]])
+    stacked, kept = _stacked(numbers, columns, rows), np.ones(len(columns), bool)
+    for index, column in enumerate(columns):
         values = numbers[column]
-        levels, shown = set(np.unique(values[~np.isnan(values)])), values > NOT_SHOWN
-        if len(kept) > 2 and (levels <= {0, 1} or levels <= {1, 2}):
-            rest = _stacked(numbers, [other for other in kept if other != column], rows)[shown]
-            tied = (rest == values[shown, None]).any(1)
+        levels, shown = set(np.unique(values[~np.isnan(values)])), np.flatnonzero(values > NOT_SHOWN)
+        if rows > 2 and kept.sum() > 2 and (levels <= {0, 1} or levels <= {1, 2}):
+            sample = shown[:: len(shown) // _ROWS_SAMPLED + 1]
+            ties = (stacked[sample] == values[sample, None]) & kept
+            ties[:, index] = False
             # An item that shares first place with its twin, as a lossless codec may, is still an item.
-            twin = (rest == values[shown, None]).all(0).any() and shown.all()
-            if rows > 2 and tied.all() and not twin:
-                kept.remove(column)
-    return kept
+            twin = len(shown) == rows and ties.all(axis=0).any()
+            kept[index] = twin or not ties.any(axis=1).all()
+    return list(compress(columns, kept))
 
 
 def _stacked(numbers: dict[int, NDArray], columns: list[int], rows: int) -> NDArray[np.float64]:
