@@ -10,6 +10,7 @@ Kernel = Callable[..., Any]  # Numba types its arguments by their values, and no
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CHUNK = 1 << 15
+OPTIONS = {"error_model": "numpy", "forceinline": True}
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -27,10 +28,17 @@ def summing_kernel(function: Kernel) -> Kernel:
     return _compiled(function, fastmath={"reassoc", "contract", "nsz"})
 
 
+def inner_kernel(function: Kernel) -> Kernel:
+    """A function that only kernels call. It compiles sooner than a kernel, having no entry from Python."""
+    from numba.extending import register_jitable
+
+    return register_jitable(**OPTIONS)(function)
+
+
 def _compiled(function: Kernel, **options: Any) -> Kernel:
     from numba import njit
 
-    options |= {"nogil": True, "error_model": "numpy", "forceinline": True}
+    options |= OPTIONS | {"nogil": True}
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # No folder can be written, which only costs time.

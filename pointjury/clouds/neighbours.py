@@ -23,7 +23,7 @@ from pointjury.clouds.spatial.tree import (
     as_coordinates,
     build_tree,
 )
-from pointjury.kernels import in_chunks, kernel
+from pointjury.kernels import in_chunks, inner_kernel, kernel
 
 # pc_error looks at 10 neighbours, and 5 more at a time while all are equally near, up to 30.
 FIRST_TIES, MORE_TIES, MOST_TIES = 10, 5, 30
@@ -150,7 +150,7 @@ def _ties(tree: Tree, queries: np.ndarray, step: float, state: Search, found: Ti
     return total
 
 
-@kernel
+@inner_kernel
 def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -> int:
     """Find the `k` nearest points, and return how many were kept.
 
@@ -189,7 +189,7 @@ def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -
         reached = nodes[reached, PARENT]
 
 
-@kernel
+@inner_kernel
 def _locate(tree: Tree, point: tuple, node: int) -> int:
     while node and not _owns(tree.cells[node], point):
         node = tree.nodes[node, PARENT]
@@ -199,7 +199,7 @@ def _locate(tree: Tree, point: tuple, node: int) -> int:
     return node
 
 
-@kernel
+@inner_kernel
 def _scan(
     points: np.ndarray,
     leaf: np.ndarray,
@@ -241,13 +241,13 @@ def _scan(
     return count, bound
 
 
-@kernel
+@inner_kernel
 def _squared(x: float, y: float, z: float) -> float:
     a, b, c = np.float64(x), np.float64(y), np.float64(z)
     return a * a + b * b + c * c
 
 
-@kernel
+@inner_kernel
 def _gap(box: np.ndarray, point: tuple) -> float:
     """The squared distance to a box."""
     x, y, z = point
@@ -258,7 +258,7 @@ def _gap(box: np.ndarray, point: tuple) -> float:
     )
 
 
-@kernel
+@inner_kernel
 def _clearance(cell: np.ndarray, point: tuple) -> float:
     """The squared distance from a point in a cell to its nearest face."""
     x, y, z = point
@@ -268,18 +268,18 @@ def _clearance(cell: np.ndarray, point: tuple) -> float:
     return nearest * nearest
 
 
-@kernel
+@inner_kernel
 def _owns(cell: np.ndarray, point: tuple) -> bool:
     x, y, z = point
     return (cell[0] <= x) & (x < cell[3]) & (cell[1] <= y) & (y < cell[4]) & (cell[2] <= z) & (z < cell[5])
 
 
 # One instruction each, where min() and max() spend several on NaN.
-@kernel
+@inner_kernel
 def _smaller(a: float, b: float) -> float:
     return a if a < b else b
 
 
-@kernel
+@inner_kernel
 def _larger(a: float, b: float) -> float:
     return a if a > b else b

@@ -83,9 +83,9 @@ def render_files(
     paths = list({Path(os.path.abspath(path)): Path(path) for path in given}.values())  # noqa: PTH100
     video, crops = video or side_by_side, crops or region is not None
     pictures, movie = _turns(size, frames, seconds, orbits=2 if over_top else 1, video=video)
-    if not 0 < frame_rate <= limits.TURN_FRAMES:
+    if not 0 < frame_rate <= limits.FRAME_RATE:
         raise PointjuryError(
-            f"A sequence cannot play {frame_rate:g} frames a second. Choose up to {limits.TURN_FRAMES}."
+            f"A sequence cannot play {frame_rate:g} frames a second. Choose up to {limits.FRAME_RATE}."
         )
     style = Camera((0, 0, 0), 1.0, SIZE if size is None else size, background=parse_colour(background))
     style = replace(style, start_angle=start_angle, over_top=over_top, perspective=perspective)
@@ -172,9 +172,8 @@ def folder_names(paths: list[Path]) -> list[str]:
     """Each file's stem. Equal stems take the names of the folders above them, or else their suffixes."""
     parts = [Path(os.path.abspath(path)).parts[1:-1] for path in paths]  # noqa: PTH100
     names = [sequence_name(path) for path in paths]
-    names = [
-        name if name.strip(".") else path.name for name, path in zip(names, paths, strict=True)
-    ]  # Never "..".
+    # Never "..".
+    names = [name if name.strip(".") else path.name for name, path in zip(names, paths, strict=True)]
     for stem in _repeated(names):
         twins = [i for i, name in enumerate(names) if name.casefold() == stem]
         shared = len(
@@ -198,18 +197,12 @@ class _Clips:
     """Opens clouds before the right camera. `style` has all of a camera but its place, width and up axis."""
 
     def __init__(self, style: Camera, up: str, engine: Engine, point_size: float | None, orbit: bool) -> None:
-        self._style, self._up, self._engine, self._point_size, self._orbit = (
-            style,
-            up,
-            engine,
-            point_size,
-            orbit,
-        )
+        self._style, self._up, self._engine = style, up, engine
+        self._point_size, self._orbit = point_size, orbit
         self._fixed = False
         self._fitted: list[tuple[NDArray[np.float64], CloudSequence, Camera]] = []
-        self._held: tuple[CloudSequence, Clip] | None = (
-            None  # The last original, which is often wanted again.
-        )
+        # The last original, which is often wanted again.
+        self._held: tuple[CloudSequence, Clip] | None = None
 
     @property
     def original(self) -> CloudSequence:

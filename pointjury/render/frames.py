@@ -15,17 +15,20 @@ from PIL import Image
 from pointjury.render.camera import BACKGROUND
 from pointjury.render.spool import Frames
 
-LIGHT_FRAME = 0.1  # Bytes a pixel: 2.6 MB for 100 frames of 512 pixels.
+LIGHT_PACK = 2_600_000  # Bytes: a second at 20 Mbit/s.
 WORTH_THE_TIME = 0.8
 
 
 def pack_frames(frames: Frames) -> bytes:
     """`frames` is (n, size, size, 3)."""
     # WebP's method 1 takes five times as long. It pays on a heavy shaded turn, and hardly on a textured one.
-    sample = frames[len(frames) // 8]
-    quick = len(_packed(sample, 0))
-    thorough = quick > LIGHT_FRAME * len(sample) ** 2 and len(_packed(sample, 1)) < WORTH_THE_TIME * quick
-    return b"".join(_packed(frame, int(thorough)) for frame in frames)
+    sampled = len(frames) // 8
+    sample, method = _packed(frames[sampled], 0), 0
+    if len(sample) * len(frames) > LIGHT_PACK:
+        thorough = _packed(frames[sampled], 1)
+        if len(thorough) < WORTH_THE_TIME * len(sample):
+            sample, method = thorough, 1
+    return b"".join(sample if i == sampled else _packed(frames[i], method) for i in range(len(frames)))
 
 
 def covered_box(frames: Frames) -> tuple[int, int, int, int] | None:

@@ -35,7 +35,8 @@ def closing_width(positions: NDArray[np.float32]) -> float | None:
     offsets = np.subtract(points[found[:, 1:]], sampled[:, None], dtype=np.float64)
     centred = offsets - offsets.mean(axis=1, keepdims=True)
     tangents = np.linalg.eigh(centred.transpose(0, 2, 1) @ centred)[1][:, :, 1:]
-    centres = _gap_centres(offsets @ tangents)
+    centres = np.zeros((len(sampled), 2))
+    _find_gap_centres(offsets @ tangents, centres)
     gaps = 2 * np.linalg.norm(centres, axis=1)
     on_surface = radii <= STRAY * np.median(radii)
     surrounded = on_surface & (gaps <= radii)
@@ -65,14 +66,13 @@ def _in_a_crack(flat: NDArray[np.float64], usual: float) -> NDArray[np.bool_]:
 
 
 @kernel
-def _gap_centres(flat: np.ndarray) -> np.ndarray:
+def _find_gap_centres(flat: np.ndarray, centres: np.ndarray) -> None:
     """For each point's neighbours (m, k, 2), the centre (m, 2) of the widest empty circle through the point.
 
     That is the farthest corner of its Voronoi cell. The walk goes round the cell from the nearest
     neighbour a: the next corner lies on a's bisector, at a / 2 + t * (a turned left), where the bisector of
     another neighbour first cuts it. At a rim none does, and the centre is infinitely far.
     """
-    centres = np.zeros((len(flat), 2))
     for i in range(len(flat)):
         xs, ys = flat[i, :, 0], flat[i, :, 1]
         tiny = 1e-8 * (xs[-1] ** 2 + ys[-1] ** 2)
@@ -97,4 +97,3 @@ def _gap_centres(flat: np.ndarray) -> np.ndarray:
                 centres[i, 0], centres[i, 1], widest = x, y, x * x + y * y
             if current == first:
                 break
-    return centres

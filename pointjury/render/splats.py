@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.kernels import kernel
+from pointjury.kernels import inner_kernel, kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def make_splats(placed: NDArray[np.float32], colours: NDArray[np.uint8] | None) 
     )
 
 
-@kernel
+@inner_kernel
 def _mix(bits: np.uint64) -> np.uint64:
     """SplitMix64's finaliser."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

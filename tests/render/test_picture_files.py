@@ -5,7 +5,7 @@ from PIL import Image, ImageSequence
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.render.camera import fit_camera
-from pointjury.render.frames import pack_frames
+from pointjury.render.frames import LIGHT_PACK, pack_frames
 from pointjury.render.gif import write_gif
 from pointjury.render.pictures import write_pictures
 from pointjury.render.scene import VIEW_NAMES, Scene
@@ -76,11 +76,12 @@ def test_packed_frames_are_lossless(levels):
     assert np.array_equal(unpack_frames(pack_frames(frames)), frames)
 
 
-def test_a_real_avatars_gif_is_close_and_a_real_shaded_turn_is_light(real_study, tmp_path):
+def test_a_real_avatars_gif_is_close_and_a_real_shaded_turn_is_light(real_study, tmp_path, monkeypatch):
     loot, bunny = (read_cloud(real_study / "reference" / f"{name}.ply") for name in ("loot", "bunny"))
     turn = Scene(loot, fit_camera(loot)).turn(6)
     write_gif(tmp_path / "a.gif", turn)
     error = (reopened(tmp_path / "a.gif")[0].astype(float) - turn)[drawn(turn)]
     assert 10 * np.log10(255**2 / np.mean(error**2)) > 38
     shaded = Scene(Cloud(bunny.points), fit_camera(bunny)).turn(4)
+    monkeypatch.setattr("pointjury.render.frames.LIGHT_PACK", LIGHT_PACK / 25)  # They stand for 100 frames.
     assert 25 * len(pack_frames(shaded)) < 3e6

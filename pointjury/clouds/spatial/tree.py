@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.kernels import kernel
+from pointjury.kernels import inner_kernel, kernel
 
 LEAF_SIZE = 24
 # Every level halves one side of a box, and a float64 can be halved about 2,100 times.
@@ -93,7 +93,7 @@ def _grow(tree: Tree, leaf_size: int, stack: np.ndarray) -> int:
     return used
 
 
-@kernel
+@inner_kernel
 def _fit_box(points: np.ndarray, start: int, end: int, box: np.ndarray) -> int:
     """Fill `box`, and return its longest axis."""
     x0 = x1 = points[start, 0]
@@ -109,7 +109,7 @@ def _fit_box(points: np.ndarray, start: int, end: int, box: np.ndarray) -> int:
     return 1 if y1 - y0 >= z1 - z0 else 2
 
 
-@kernel
+@inner_kernel
 def _partition(points: np.ndarray, order: np.ndarray, start: int, end: int, axis: int, split: float) -> int:
     """Move the points below `split` to the front. Always swapping is quicker than a branch."""
     middle = np.uint32(start)
@@ -122,7 +122,7 @@ def _partition(points: np.ndarray, order: np.ndarray, start: int, end: int, axis
     return int(middle)
 
 
-@kernel
+@inner_kernel
 def _sort_leaf(points: np.ndarray, order: np.ndarray, start: int, end: int) -> None:
     for i in range(start + 1, end):
         x, y, z, index = points[i, 0], points[i, 1], points[i, 2], order[i]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.kernels import CORES, kernel
+from pointjury.kernels import CORES, inner_kernel, kernel
 from pointjury.render.engines.raster import Raster
 from pointjury.render.engines.shading import shade
 from pointjury.render.splats import Splats
@@ -35,6 +35,8 @@ class _Canvas(NamedTuple):
     keys: NDArray[np.signedinteger]
     lefts: NDArray[np.int64]  # For each row of pixels, the pixels that points may cover.
     rights: NDArray[np.int64]
+    lines: NDArray[np.signedinteger]  # Two rows, in which keys are widened.
+    sums: NDArray[np.int64]  # Of each column of samples, over a row of pixels.
 
 
 class CpuEngine:
@@ -59,7 +61,8 @@ def _empty_canvas(raster: Raster, key_type: type[np.signedinteger]) -> _Canvas:
     side = raster.side + int(whole) + 2 * raster.samples  # Room for squares that end beyond the picture.
     keys = np.zeros((side, side + int(whole)), key_type)
     lefts, rights = np.empty((2, side // raster.samples + 1), np.int64)
-    return _Canvas(raster.camera.size, raster.samples, int(whole), spare, keys, lefts, rights)
+    lines, sums = np.empty_like(keys[:2]), np.zeros(keys.shape[1], np.int64)
+    return _Canvas(raster.camera.size, raster.samples, int(whole), spare, keys, lefts, rights, lines, sums)
 
 
 def _draw_one(
@@ -68,26 +71,28 @@ def _draw_one(
     size, samples = canvas.size, canvas.samples
     colours = np.empty(0, np.uint32) if splats.colours is None else splats.colours
     _scatter(splats.positions, colours, rotation, raster.camera.convergence, canvas)
-    red, green, blue = raster.camera.background
-    background, pixels = red | green << 8 | blue << 16, picture.reshape(size, -1)
+    if splats.colours is not None:
+        red, green, blue = raster.camera.background
+        _resolve(canvas, picture.reshape(size, -1), red | green << 8 | blue << 16, None, 0, 0)
+        return
     rows = np.flatnonzero(canvas.rights[:size] > canvas.lefts[:size])
-    if splats.colours is not None or not len(rows):
-        _resolve(canvas, background, pixels, np.empty((0, 0), np.int32), 0, 0)
+    if not len(rows):
+        canvas.keys.fill(0)
         return
     top, bottom = int(rows[0]), int(rows[-1]) + 1
     left, right = int(canvas.lefts[rows].min()), min(int(canvas.rights[rows].max()), size)
     depths = np.full(((bottom - top) * samples, max(right - left, 0) * samples), -np.inf, np.float32)
-    _resolve(canvas, background, pixels, depths.view(np.int32), top, left)
+    _resolve(canvas, None, 0, depths.view(np.int32), top, left)
     shade(depths, raster, picture, top, left)
 
 
-@kernel
+@inner_kernel
 def _ordered(bits: np.int32) -> np.int32:
     """Turn a float's bits into an integer of the same order, or back."""
     return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
 
-@kernel
+@inner_kernel
 def _cell(place: np.float32, last: np.float32) -> np.int32:
     place = place if place > np.float32(0) else np.float32(0)
     return np.int32(place if place < last else last)
@@ -142,14 +147,19 @@ def _scatter(
 
 @kernel
 def _resolve(
-    canvas: _Canvas, background: int, pixels: np.ndarray, depths: np.ndarray, top: int, left: int
+    canvas: _Canvas,
+    pixels: np.ndarray | None,
+    background: int,
+    depths: np.ndarray | None,
+    top: int,
+    left: int,
 ) -> None:
     """Write mean colours into `pixels` (size, 3 * size), and leave the canvas empty.
 
-    If `depths` has rows, it gets the bits of each sample's depth instead, from pixel (`left`, `top`) on.
+    Or give `depths` the bits of each sample's depth, from pixel (`left`, `top`) on. Numba compiles only
+    the branch whose array is not None.
     """
-    size, samples, keys = canvas.size, canvas.samples, canvas.keys
-    lines, sums = np.empty((2, keys.shape[1]), keys.dtype), np.zeros(keys.shape[1], np.int64)
+    size, samples, keys, sums = canvas.size, canvas.samples, canvas.keys, canvas.sums
     for newest in range(len(keys) + canvas.whole - 1):
         row = _widen_upwards(canvas, newest)
         if row < 0:
@@ -157,10 +167,10 @@ def _resolve(
         first, end = canvas.lefts[row // samples], canvas.rights[row // samples]
         count = (min(end, size) - first) * samples
         if row < size * samples and count > 0:
-            line = _widen_leftwards(keys[row, first * samples :], count, canvas.whole, lines)
-            if len(depths):
+            line = _widen_leftwards(keys[row, first * samples :], count, canvas.whole, canvas.lines)
+            if depths is not None:
                 _take_depths(line, depths[row - top * samples, (first - left) * samples :])
-            else:
+            if pixels is not None:
                 _add_colours(line, background, sums)
                 if row % samples == samples - 1:
                     _take_means(sums[:count], samples, pixels[row // samples, 3 * first :])
@@ -169,7 +179,7 @@ def _resolve(
             used[x] = 0
 
 
-@kernel
+@inner_kernel
 def _widen_upwards(canvas: _Canvas, newest: int) -> int:
     """Spread row `newest` over `whole` rows, and return the row that is then finished.
 
@@ -187,7 +197,7 @@ def _widen_upwards(canvas: _Canvas, newest: int) -> int:
     return row
 
 
-@kernel
+@inner_kernel
 def _widen_leftwards(line: np.ndarray, count: int, whole: int, lines: np.ndarray) -> np.ndarray:
     """The first `count` cells of `line`, each as the maximum of `whole` cells."""
     spread, spare = 1, 0
@@ -201,7 +211,7 @@ def _widen_leftwards(line: np.ndarray, count: int, whole: int, lines: np.ndarray
     return line[:count]
 
 
-@kernel
+@inner_kernel
 def _add_colours(line: np.ndarray, background: int, sums: np.ndarray) -> None:
     """One number holds three sums of 16 bits: from the lowest, red, blue and green."""
     for x in range(len(line)):
@@ -209,7 +219,7 @@ def _add_colours(line: np.ndarray, background: int, sums: np.ndarray) -> None:
         sums[x] += colour & 0xFF00FF | (colour & 0xFF00) << 24
 
 
-@kernel
+@inner_kernel
 def _take_means(sums: np.ndarray, samples: int, pixels: np.ndarray) -> None:
     share = 0x10000 // samples**2  # In 16-bit fixed point, which rounds these sums as a division does.
     for x in range(len(sums) // samples):
@@ -221,7 +231,7 @@ def _take_means(sums: np.ndarray, samples: int, pixels: np.ndarray) -> None:
         sums[x] = 0
 
 
-@kernel
+@inner_kernel
 def _take_depths(line: np.ndarray, bits: np.ndarray) -> None:
     for x in range(len(line)):
         bits[x] = _ordered(np.int32((line[x] - DEPTH_OFFSET) << 1)) if line[x] else NO_DEPTH

@@ -8,7 +8,7 @@ the frame, so a cloud looks the same at any size.
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.kernels import kernel
+from pointjury.kernels import inner_kernel, kernel
 from pointjury.render.engines.raster import Raster
 
 LIGHT = (-0.30, -0.42, 0.856)  # Right, down, towards the viewer: over the viewer's left shoulder.
@@ -32,15 +32,15 @@ def shade(
     slopes, spare = np.empty((2, height, 4 * width), np.float32)
     shares = np.empty((height, 2 * width), np.float32)
     shadow_width = max(1, round((point / 4 + FINEST) * raster.side))
-    _sum_samples(depths, samples, np.float32(CLIFF * (point + FINEST)), shadow_width, slopes, shares)
+    sums = np.zeros((6, samples * width), np.float32)
+    padded = np.full(samples * width + 2 * shadow_width, -np.inf, np.float32)
+    _sum_samples(depths, samples, np.float32(CLIFF * (point + FINEST)), padded, sums, slopes, shares)
     radius = (SMOOTHING * point + FINEST / 4) * raster.camera.size
     for _ in range(2):
         _blur_down(slopes, spare, radius, np.zeros((2, 4 * width), np.float32))
         _blur_across(spare, slopes, radius, np.zeros(4 * (width + 2 * int(radius) + 4), np.float32))
-    pixels, background = (
-        picture.reshape(len(picture), -1)[top:],
-        np.array(raster.camera.background, np.float32),
-    )
+    pixels = picture.reshape(len(picture), -1)[top:]
+    background = np.array(raster.camera.background, np.float32)
     _light(slopes, shares, np.float32(raster.side), background, pixels, left)
 
 
@@ -49,7 +49,8 @@ def _sum_samples(
     depths: np.ndarray,
     samples: int,
     cliff: np.float32,
-    shadow_width: int,
+    padded: np.ndarray,
+    sums: np.ndarray,
     slopes: np.ndarray,
     shares: np.ndarray,
 ) -> None:
@@ -57,10 +58,10 @@ def _sum_samples(
 
     `slopes` gets four values a pixel: the sum of its steps across, their number, and the same downwards.
     `shares` gets two: how much of it is covered, and how much of that is in shadow.
+    `padded` is an empty row with a shadow's width to spare at each end, and `sums` is six rows of zeros.
     """
     height, width = depths.shape
-    sums = np.zeros((6, width), np.float32)
-    padded = np.full(width + 2 * shadow_width, -np.inf, np.float32)
+    shadow_width = (len(padded) - width) // 2
     inner = padded[shadow_width:]
     for y in range(len(slopes)):
         for row in range(y * samples, (y + 1) * samples):
@@ -79,7 +80,7 @@ def _sum_samples(
             _take_means(sums[4 + value], samples, shares[y, value:], 2)
 
 
-@kernel
+@inner_kernel
 def _add_steps(
     line: np.ndarray, beside: np.ndarray, cliff: np.float32, steps: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -90,12 +91,12 @@ def _add_steps(
         counts[x] += np.float32(1) if same_surface else np.float32(0)
 
 
-@kernel
+@inner_kernel
 def _larger(a: np.float32, b: np.float32) -> np.float32:
     return a if a > b else b
 
 
-@kernel
+@inner_kernel
 def _add_cover(
     line: np.ndarray, around: tuple, cliff: np.float32, covered: np.ndarray, shadowed: np.ndarray
 ) -> None:
@@ -110,7 +111,7 @@ def _add_cover(
         shadowed[x] += shadow if drawn else zero
 
 
-@kernel
+@inner_kernel
 def _take_means(sums: np.ndarray, samples: int, means: np.ndarray, stride: int) -> None:
     share = np.float32(1 / samples**2)
     if samples == 3:  # Fixed strides let the compiler vectorise.
