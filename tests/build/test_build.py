@@ -15,13 +15,16 @@ from pointjury.clouds.read import read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.metrics.measure import Reference
+from pointjury.render.engines.cpu import CpuEngine
 from pointjury.render.scene import Scene
 from pointjury.study.build.description import describe_stimuli
-from pointjury.study.build.inputs import current_manifest
+from pointjury.study.build.inputs import Inputs, current_manifest
 from pointjury.study.build.manifest import read_manifest
+from pointjury.study.build.media import SourceRenderer
 from pointjury.study.build.metric_table import metric_directions, read_metrics
 from pointjury.study.build.pipeline import build_study
 from pointjury.study.config.init import init_study
+from pointjury.study.config.stimuli import read_stimuli
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
 from tests.shapes import answer_all, blob, set_keys, unpack_frames, write_clouds
@@ -219,6 +222,21 @@ def test_findings_name_each_thing_that_would_spoil_a_study(built_study):
     ]:
         assert any(text in finding for finding in findings), text
     assert not any("codec-" in finding or "outlier is in" in finding for finding in findings)
+
+
+def test_fewer_stills_are_built_when_asked(built_study):
+    set_keys(built_study, stills=1)
+    manifest = build_study(built_study).manifest
+    assert manifest.still_frames == [0]
+    assert {len(each.media.stills) for source in manifest.sources for each in source.stimuli} == {1}
+
+
+def test_a_fixed_point_size_is_in_the_pixels_of_a_video(built_study):
+    set_keys(built_study, display='"video"', size=512, point_size=3)
+    study = StudyFolder(built_study)
+    source = read_stimuli(study.stimuli)[0]
+    renderer = SourceRenderer(source, Inputs(study), read_config(study), CpuEngine())
+    assert renderer.clip(source.reference).scene.resized(1080).point_size == 3
 
 
 def test_one_stimulus_can_have_its_own_point_size(built_study):

@@ -14,7 +14,7 @@ from pointjury.render.motion import Motion
 from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
-from pointjury.study.config.study_toml import StudyConfig
+from pointjury.study.config.study_toml import STILLS, StudyConfig
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 
@@ -117,6 +117,8 @@ class Inputs:
         settings += find_display(config.display).settings(config)
         if drawing > 1:
             settings.append({"drawing": drawing})
+        if render.stills != STILLS:
+            settings.append({"stills": render.stills})
         if stimulus.point_size:
             settings.append({"point_size": stimulus.point_size})
         if (motion := self.motion(source, config)).clouds > 1:

@@ -74,7 +74,7 @@ def plan_jobs(
                 record
                 and current
                 and (names in seen or record.siblings == siblings)
-                and _has_pictures(study, record)
+                and (source.name == PRACTICE or _has_pictures(study, record))
             ):
                 yield Job(source, stimulus, recipe, siblings, seen.get(names))
 

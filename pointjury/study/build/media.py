@@ -21,7 +21,7 @@ from pointjury.render.engines import Engine, open_engine
 from pointjury.render.pictures import write_pictures
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.jobs import Job
-from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltStimulus, Media
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltStimulus, Media, Playback
 from pointjury.study.build.records import Record, record_path, write_record
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
@@ -72,9 +72,13 @@ class SourceRenderer:
 
     def clip(self, stimulus: Stimulus) -> Clip:
         clouds = self.inputs.clouds(self.source, stimulus)
-        return Clip(
-            clouds, self.camera, self.engine, point_size=self._fixed_size(stimulus), orbit=self.motion.orbit
-        )
+        # A fixed size is in the pixels that people see, of which a video has more than the camera.
+        point_size = self._fixed_size(stimulus) * (self.camera.size / self.playback.size)
+        return Clip(clouds, self.camera, self.engine, point_size=point_size, orbit=self.motion.orbit)
+
+    @once
+    def playback(self) -> Playback:
+        return self.display.playback(self.config, self.motion)
 
     @once
     def first_cloud(self) -> Cloud:
@@ -98,8 +102,7 @@ class SourceRenderer:
 
     @once
     def shared(self) -> Shared:
-        playback = self.display.playback(self.config, self.motion)
-        shared = Shared(self.config, playback, _still_size(self.first_cloud, self.camera))
+        shared = Shared(self.config, self.playback, _still_size(self.first_cloud, self.camera))
         decoded = map(self.clip, self.source.stimuli)
         return replace(
             shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared)
@@ -124,8 +127,9 @@ class SourceRenderer:
         # The pictures that the old record vouches for are about to change.
         record_path(study, *names).unlink(missing_ok=True)
         pictures = study.pictures_of(*names)
-        frames, seconds = self.motion.timing(settings.frames, settings.seconds)
-        write_pictures(pictures, clip.frames(frames), clip.views(), seconds=seconds)
+        if self.source.name != PRACTICE:  # No report shows those.
+            frames, seconds = self.motion.timing(settings.frames, settings.seconds)
+            write_pictures(pictures, clip.frames(frames), clip.views(), seconds=seconds)
         cloud = clip.cloud
         points, dropped, outside = zip(*clip.counts.values(), strict=True)
         every = len(cloud) // 100_000 + 1
@@ -142,7 +146,7 @@ class SourceRenderer:
                 media=self._publish(assets, names),
                 pictures=pictures.relative_to(study.root).as_posix(),
                 points=round(sum(points) / len(points)),
-                point_size=clip.scene.resized(self.shared.playback.size).point_size,
+                point_size=clip.scene.resized(self.playback.size).point_size,
                 fitted=not self._fixed_size(job.stimulus),
                 outside=max(outside),
                 coloured=cloud.colours is not None,

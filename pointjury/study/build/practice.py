@@ -43,15 +43,14 @@ def _generated(folder: StudyFolder) -> Source:
 
 
 def _knot(voxel_size: int) -> Cloud:
-    grid = np.meshgrid(np.linspace(0, 2 * np.pi, 2000), np.linspace(0, 2 * np.pi, 150))
-    along, around = grid[0].ravel(), grid[1].ravel()
+    along, around = np.linspace(0, 2 * np.pi, 2000), np.linspace(0, 2 * np.pi, 150)[:, None, None]
     tangent = _unit(_trefoil(along + 1e-4) - _trefoil(along))
     side = _unit(np.cross(tangent, [0, 0, 1]))
-    normal = np.cos(around)[:, None] * side + np.sin(around)[:, None] * np.cross(tangent, side)
-    voxels = np.round(34 * (_trefoil(along) + 0.42 * normal) / voxel_size)
+    normal = np.cos(around) * side + np.sin(around) * np.cross(tangent, side)  # (around, along, 3)
+    voxels = np.round(34 * (_trefoil(along) + 0.42 * normal) / voxel_size).reshape(-1, 3)
     # A few flat tones keep the download small.
-    light = 0.76 + 0.08 * np.round(3 * normal[:, 1:2])
-    colours = (STRIPES[(along * 12 / np.pi).astype(int) % 4] * light).astype(np.uint8)
+    light = 0.76 + 0.08 * np.round(3 * normal[..., 1:2])
+    colours = (STRIPES[(along * 12 / np.pi).astype(int) % 4] * light).astype(np.uint8).reshape(-1, 3)
     _, kept = np.unique(voxels @ [1, 1e3, 1e6], return_index=True)
     return Cloud((voxels[kept] * voxel_size).astype(np.float32), colours[kept])
 

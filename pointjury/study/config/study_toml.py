@@ -70,6 +70,7 @@ Criterion = Literal["quality", "similarity"]
 AnyCase = BeforeValidator(_lower)
 Label = Annotated[str, BeforeValidator(_label)]
 
+STILLS = 8
 CONSENT = """\
 You will look at pictures of 3D objects and judge how they look.
 
@@ -99,6 +100,9 @@ class Render(Settings):
     seconds: float = Field(default=8.0, gt=0, le=limits.TURN_SECONDS, description="Seconds for one turn.")
     point_size: float = Field(
         default=0.0, ge=0, le=64, description="In pixels. 0 fits it to each cloud's spacing."
+    )
+    stills: int = Field(
+        default=STILLS, ge=0, le=16, description="Angles of a turn that have a large still, for Full detail."
     )
 
 

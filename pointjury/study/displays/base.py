@@ -21,10 +21,9 @@ if TYPE_CHECKING:
     from pointjury.study.config.study_toml import StudyConfig
 
 PAGE_MODULES = Path(__file__).parents[2] / "static" / "questionnaire" / "displays"
-STILLS = 8
 
 
-def spread_frames(frames: int, count: int = STILLS) -> list[int]:
+def spread_frames(frames: int, count: int) -> list[int]:
     """Up to `count` of a clip's frames, evenly spaced from the first."""
     return sorted({frames * part // count for part in range(count)})
 
@@ -74,7 +73,7 @@ class Display(ABC):
     def playback(self, config: StudyConfig, motion: Motion) -> Playback:
         """The size, length and stills of a source's clips. It may refuse what the display cannot show."""
         frames, seconds = motion.timing(config.render.frames, config.render.seconds)
-        stills = spread_frames(frames)
+        stills = spread_frames(frames, config.render.stills)
         return Playback(size=config.render.size, frames=frames, seconds=seconds, still_frames=stills)
 
     def settings(self, config: StudyConfig) -> list[object]:

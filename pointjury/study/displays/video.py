@@ -45,7 +45,7 @@ class Video(Display):
                 "Lower 'seconds' under [render] in study.toml."
             )
         frames, seconds = motion.timing(frames, frames / VIDEO_RATE)
-        stills = [] if size >= FULL_DETAIL else spread_frames(frames)
+        stills = [] if size >= FULL_DETAIL else spread_frames(frames, render.stills)
         return Playback(size=size, frames=frames, seconds=seconds, still_frames=stills)
 
     def prepare(self, reference: Clip, decoded: Iterable[Clip], shared: Shared) -> float:
