@@ -68,14 +68,10 @@ def _lattice(mesh: trimesh.Trimesh, cell: float) -> tuple[NDArray[np.float64], N
 
 SOURCES = (
     DemoSource("waver", "coloured avatars", partial(figure, "waver"), True),
-    DemoSource("dancer", "coloured avatars", partial(figure, "dancer"), True),
     DemoSource("armchair", "coloured objects", partial(_chair, 13, "padded", "tapered", True), True),
-    DemoSource("kitchen-chair", "coloured objects", partial(_chair, 16, "cross", "turned", False), True),
     DemoSource("walker", "colourless avatars", partial(figure, "walker"), False),
-    DemoSource("teacher", "colourless avatars", partial(figure, "teacher"), False),
     DemoSource("windsor-chair", "colourless objects", partial(_chair, 3, "hoop", "turned", False), False),
-    DemoSource("desk-chair", "colourless objects", partial(_chair, 0, "ladder", "swivel", True), False),
-    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=16),
+    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=12),
 )
 
 

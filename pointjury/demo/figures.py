@@ -35,7 +35,7 @@ LEGS: dict[str, tuple[Point, Point, Point]] = {
 class Person:
     arms: tuple[str, str]
     legs: tuple[str, str]
-    outfit: str  # A `shirt` or `jumper` with trousers, a `coat` over them, or a `dress`.
+    outfit: str  # A `shirt` with trousers, a `coat` over them, or a `dress`.
     hair_style: str
     slight: bool = False
     top: Paint = plain((214, 168, 58))  # noqa: RUF009 (a function)
@@ -64,7 +64,6 @@ PEOPLE = {
         shoes=(196, 48, 52),
     ),
     "walker": Person(("backward", "forward"), ("leading", "trailing"), "coat", "short"),
-    "teacher": Person(("offering", "akimbo"), ("easy", "standing"), "jumper", "bob", slight=True),
 }
 
 
@@ -194,9 +193,6 @@ def _trimmings(person: Person) -> list[Layer]:
         neck.limb((-0.1, 1.41, -0.016), (0.1, 1.41, -0.016), (0.034, 0.06, 0.034), 0.04)
         return [belt, neck]
     collar, buttons = Layer(person.top), Layer(plain((244, 236, 218)))
-    if person.outfit == "jumper":
-        collar.limb((0, 1.45, -0.016), (0, 1.525, -0.008), (0.066, 0.06), hem=True)
-        return [collar]
     collar.trim = lambda x, y, z: np.minimum(0.55 * (y - 1.455) - np.abs(x), z)
     collar.limb((0, 1.46, -0.014), (0, 1.525, -0.022), (0.078, 0.064), hem=True)
     for side in SIDES:

@@ -10,7 +10,7 @@ SIDES = (np.array([1, 1, 1]), np.array([-1, 1, 1]))
 
 
 def head(at: NDArray, skin: ArrayLike, hair: ArrayLike, style: str, *, slight: bool) -> list[Layer]:
-    """The head and neck, and hair that is `short`, a `bun` or a `bob`."""
+    """The head and neck, and hair that is `short` or a `bun`."""
     face = Layer(
         lambda points, normals: _face(points - at, np.asarray(skin), np.asarray(hair), slight), origin=at
     )
@@ -55,21 +55,16 @@ def _face(points: NDArray, skin: NDArray, hair: NDArray, slight: bool) -> NDArra
 
 def _hair(at: NDArray, colour: ArrayLike, style: str) -> Layer:
     def hairline(x: NDArray, y: NDArray, z: NDArray) -> NDArray:
-        x, y, z = x - at[0], y - at[1], z - at[2]
-        if style == "bob":  # An opening for the face, under a fringe that sweeps to one side.
-            opening = np.minimum(np.minimum(0.052 + 0.22 * x - 3 * x**2 - y, z - 0.018), 0.068 - np.abs(x))
-            return np.maximum(opening, -0.108 - y)
+        y, z = y - at[1], z - at[2]
         line = np.interp(z, (-0.1, -0.05, -0.018, 0.012, 0.02, 0.032, 0.06), (-70, -62, 16, 16, -8, 30, 62))
         return line / 1000 - y
 
-    strands = (0.008, 0.07, 0.02) if style == "bob" else (0.008, 0.03, 0.07)
+    strands = (0.008, 0.03, 0.07)
     hair = Layer(streaked(colour, strands, 0.09), hairline, waves(3, np.multiply(strands, 1.6), 0.0011), at)
     hair.ball((0, 0.031, -0.008), (0.085, 0.095, 0.104))
     hair.ball((0, -0.025, -0.04), (0.064, 0.06, 0.056))
     if style == "short":
         hair.ball((0.012, 0.092, 0.04), (0.056, 0.034, 0.062), 0.015)
-    elif style == "bob":
-        hair.ball((0, -0.055, -0.014), (0.097, 0.085, 0.092), 0.03)
     else:
         hair.ball((0, 0.108, -0.078), 0.047, 0.008)
     return hair

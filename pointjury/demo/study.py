@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pointjury.clouds.write import write_ply
 from pointjury.demo.content import CONDITIONS, DRACO, FRAME_RATE, SOURCES, DemoSource, references, stimuli
+from pointjury.demo.warm_up import compiling_meanwhile
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.kernels import CORES
 from pointjury.progress import progress_bar
-from pointjury.study.analyze import analyze_study
 from pointjury.study.answers.lock import seen_stimuli
 from pointjury.study.build.manifest import REFERENCE
 from pointjury.study.build.pipeline import Build, build_study
@@ -22,13 +22,12 @@ from pointjury.study.config.stimuli import read_stimuli, write_stimuli
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.displays import display_names
 from pointjury.study.folder import StudyFolder
-from pointjury.study.simulate import simulate_answers
 
 MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write in.
 TITLE = "Sample study: chairs and figures"
 PARTICIPANTS = 47
-# Smaller frames and a shorter turn than a study's build and load sooner.
-SIZE, FRAMES, SECONDS = 400, 60, 5.0
+# Smaller frames and fewer of them than a study has, so that the first link comes soon.
+SIZE, FRAMES, SECONDS, STILLS = 360, 48, 4.0, 2
 FULL_DETAIL = 512  # The size of frame that the densest clouds are made for.
 
 
@@ -70,6 +69,10 @@ def make_demo(
     _write_clouds(study, min(config.render.size / FULL_DETAIL, 1))
     build, page = build_study(study, metrics=report), study.report / "index.html"
     if report and (not page.exists() or (build.redone and not seen_stimuli(study))):
+        # Plots and statistics take seconds to load, and the first link needs neither.
+        from pointjury.study.analyze import analyze_study
+        from pointjury.study.simulate import simulate_answers
+
         simulate_answers(study, PARTICIPANTS, replace=True)
         page = analyze_study(study, simulated=True).page
     return Demo(study, build, page)
@@ -89,8 +92,6 @@ def _claim(root: Path) -> None:
 
 def _start(study: StudyFolder, size: int, frames: int, method: str, display: str | None) -> None:
     init_study(study, method=method)
-    # The other methods ask about each stimulus apart, so one source of each group is session enough.
-    sources = SOURCES if method == "rank" else SOURCES[::2]
     rows: list[dict[str, object]] = [
         {
             "source": source.name,
@@ -101,7 +102,7 @@ def _start(study: StudyFolder, size: int, frames: int, method: str, display: str
             "bitstream": _path(source, condition, ".drc") if condition in DRACO else None,
             "frame_rate": FRAME_RATE if source.frames > 1 else None,
         }
-        for source in sources
+        for source in SOURCES
         if source.frames == 1 or display != "3d"
         for condition in (REFERENCE, *CONDITIONS)
     ]
@@ -111,6 +112,7 @@ def _start(study: StudyFolder, size: int, frames: int, method: str, display: str
         "size": size,
         "frames": frames,
         "seconds": SECONDS,
+        "stills": STILLS,
         "metrics": '["standard"]',
     }
     if display:
@@ -141,9 +143,11 @@ def _write_clouds(study: StudyFolder, detail: float) -> None:
         for source in SOURCES
         if source.name in listed and not all((study.root / path).exists() for path in _files(source))
     ]
+    if not missing:
+        return
     pool, stop = ThreadPoolExecutor(min(CORES, 4)), threading.Event()
     try:
-        with progress_bar("Making clouds", len(missing)) as advance:
+        with compiling_meanwhile(), progress_bar("Making clouds", len(missing)) as advance:
             for _ in pool.map(lambda source: _write_source(study.root, source, detail, stop), missing):
                 advance()
     finally:

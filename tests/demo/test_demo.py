@@ -39,7 +39,7 @@ def test_the_demo_has_the_four_groups_and_nothing_that_would_spoil_a_study(demo)
 
 def test_the_draco_conditions_are_what_their_bitstreams_decode_to(demo):
     stimuli = pd.read_csv(demo / "stimuli.csv").dropna(subset="bitstream").query("source != 'moving-dancer'")
-    assert len(stimuli) == 16
+    assert len(stimuli) == 8
     for row in stimuli.itertuples():
         decoded = DracoPy.decode((demo / row.bitstream).read_bytes())
         assert np.array_equal(decoded.points, read_cloud(demo / row.path).points)
@@ -69,7 +69,7 @@ def test_a_folder_of_the_users_own_is_never_touched(tmp_path, name):
 
 def test_one_figure_moves_and_keeps_its_feet_in_place(demo):
     first, later = (
-        read_cloud(demo / f"clouds/reference/moving-dancer/moving-dancer_000{n}.ply") for n in (0, 4)
+        read_cloud(demo / f"clouds/reference/moving-dancer/moving-dancer_000{n}.ply") for n in (0, 3)
     )
     moved, height = np.linalg.norm(first.points - later.points, axis=1), first.points[:, 1]
     assert moved[height < 50].max() < 5 < 100 < moved[height > 2000].mean()
