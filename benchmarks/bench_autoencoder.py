@@ -1,6 +1,14 @@
 """The autoencoder against G-PCC and Draco in the arena. docs/autoencoder.md gives the method.
 
 POINTJURY_MODELS names a folder of trained models, which may hold in `no-rate/` those of --rate-weight 0.
+With `tmc3` on the PATH and the outside data in POINTJURY_DATA, these commands give the published results:
+
+    pointjury autoencoder shapes shapes --count 20000
+    train="pointjury autoencoder train shapes --batch 64 --compile"
+    $train -o models --epochs 60 --points 128
+    $train -o models --epochs 150 --points 256 --points 512 --points 1024 --points 2048
+    $train -o models/no-rate --epochs 60 --rate-weight 0
+    POINTJURY_MODELS=models python -m benchmarks autoencoder
 """
 
 import json

@@ -1,4 +1,11 @@
-"""A cloud as bytes, and back. docs/autoencoder.md gives the layout."""
+"""A cloud as bytes, and back.
+
+3 bytes       the low 24 bits of the CRC-32 of all that follows
+3 bytes       the start of the SHA-256 of the model's arrays
+2 bytes       the longest side, in 256ths of an octave
+3 or more     the centre, in 1024ths of that side, as three integers of variable length (6 bytes on a grid)
+the rest      the latents, range-coded by the library constriction
+"""
 
 import zlib
 from collections.abc import Iterable
