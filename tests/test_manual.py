@@ -40,8 +40,9 @@ def commands(group=CLI, prefix=()):
             yield (*prefix, name), command
 
 
-def follow(page, leave_out=()):
-    for words in documented(page):
+def follow(*pages, leave_out=()):
+    """Run the pages' commands in order, and each of them once."""
+    for words in dict.fromkeys(tuple(words) for page in pages for words in documented(page)):
         if words[0] == "serve":  # tests/server runs the real server. Here someone takes part in its app.
             answer_all(words[1])
         elif not any(word in words for word in leave_out):
@@ -65,11 +66,13 @@ def clouds(tmp_path, monkeypatch):
     return tmp_path / "clouds"
 
 
-def test_from_a_folder_of_clouds_to_a_latex_table(clouds):
-    follow("docs/running-a-study.md")
+def test_the_ranking_tutorial_and_the_pages_that_go_on_from_it(clouds):
+    pages = "tutorial-ranking", "configuration", "running-a-study", "report", "data-formats"
+    follow(*(f"docs/{page}.md" for page in pages), "README.md")
     assert "\\toprule" in Path("study/report/tables/scores.tex").read_text(encoding="utf-8")
-    follow("docs/report.md")
-    follow("docs/data-formats.md")
+    assert Path("study/report/figures/findings.pdf").is_file()
+    page = Path("study/report/index.html").read_text(encoding="utf-8")
+    assert "simulated" not in page.lower().split("</style>")[-1]
     shutil.copy("study/report/scores.csv", ".")
     shutil.copy("study/build/metrics.csv", ".")
     pointjury.export_answers("study", "answers.csv", simulated=True)
@@ -77,20 +80,24 @@ def test_from_a_folder_of_clouds_to_a_latex_table(clouds):
     follow("docs/correlation.md", leave_out=["icip2020.csv"])  # tests/statistics reproduces that table.
 
 
-def test_the_readme(clouds):
-    follow("README.md")
-    assert (
-        "simulated"
-        not in Path("study/report/index.html").read_text(encoding="utf-8").lower().split("</style>")[-1]
-    )
+def test_the_metric_tutorial(clouds, monkeypatch):
+    monkeypatch.chdir(clouds)
+    pairs, votes = (block.splitlines()[0] for block in blocks("docs/tutorial-metrics.md", "csv"))
+    for source in ("loot", "chair"):
+        for codec, rating in {"vpcc": 4, "gpcc": 3, "draco": 1}.items():
+            pairs += f"\n{source},{codec}-r1,{codec},reference/{source}.ply,{codec}/{source}.ply"
+            votes += "".join(f"\ns{person},{source},{codec}-r1,{rating + person % 2}" for person in range(6))
+    Path("pairs.csv").write_text(pairs)
+    Path("votes.csv").write_text(votes)
+    follow("docs/tutorial-metrics.md")
+    page = Path("benchmark/index.html").read_text(encoding="utf-8")
+    assert all(word in page for word in ("PLCC", "SROCC", "KROCC", "RMSE", "PCQM"))
 
 
 def test_single_commands(clouds, monkeypatch):
-    follow("docs/configuration.md")
-    follow("docs/rendering.md")
+    follow("docs/rendering.md", "docs/cloud-formats.md")
     assert Path("pictures/loot/rotation.gif").is_file()
     monkeypatch.chdir(clouds)
-    Path("pairs.csv").write_text(blocks("docs/metrics.md", "csv")[0])
     follow("docs/metrics.md")
 
 

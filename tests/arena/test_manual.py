@@ -1,4 +1,4 @@
-"""docs/arena.md, run as it is written."""
+"""docs/tutorial-codecs.md and docs/arena.md, run as they are written."""
 
 import http.cookiejar
 import json
@@ -61,20 +61,34 @@ def first_question(command):
             server.terminate()
 
 
-def test_the_example_goes_from_meshes_to_a_served_study_and_both_reports(tmp_path, monkeypatch):
+def test_the_codec_tutorial_goes_from_meshes_to_a_subjective_bd_rate(tmp_path, monkeypatch):
+    """Without tmc3, this does what the tutorial tells its readers to do, and G-PCC is not run."""
     monkeypatch.chdir(shutil.copytree(ROOT / "examples/meshes-to-study", tmp_path / "example"))
-    (_, script), *commands, serve = map(shlex.split, first_block("sh").splitlines())
+    tutorial = (ROOT / "docs/tutorial-codecs.md").read_text(encoding="utf-8")
+    anchor, *others = "gpcc-octree", "gpcc-trisoup", "draco"
+    if not shutil.which("tmc3"):
+        tutorial = tutorial.replace("gpcc.toml", "arena.toml")
+        anchor, *others = "draco", "draco-fast", "draco-merged"
+    lines = "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)).splitlines()
+    (_, script), *commands, serve = map(shlex.split, lines)
     runpy.run_path(script)
+    for spare in ("chairs/chair-1.glb", "tables/table-0.obj"):  # Two shapes halve the time.
+        Path("meshes", spare).unlink()
     for command in commands:
-        assert CliRunner().invoke(app, command[1:], catch_exceptions=False).exit_code == 0
+        done = CliRunner().invoke(app, command[1:], catch_exceptions=False)
+        assert done.exit_code == 0, (command, done.output)
         if command[1] == "init":
-            set_keys(Path("study"), frames=4)
-    assert len(first_question(serve)["cards"]) >= 3
+            small = {"display": '"rotation"', "size": 64, "frames": 2, "metrics": '["standard"]'}
+            set_keys(Path("study"), anchor=f'"{anchor}"', engine='"cpu"', bootstrap=50, **small)
+    question = first_question(serve)
+    assert (question["kind"], len(question["scale"])) == ("rating", 5) and question["reference"]
     studied = pd.read_csv("study/build/metrics.csv")
-    assert sorted(studied.group) == ["chairs"] * 3 + ["tables"] * 3
-    assert list(studied.bpp) == pytest.approx([2] * 6, rel=0.03)
+    assert set(studied.group) == {"chairs", "tables"}
+    assert list(studied.bpp[studied.condition == "draco@2bpp"]) == pytest.approx([2] * 2, rel=0.03)
     assert "BD-rate" in Path("results/report/index.html").read_text(encoding="utf-8")
-    assert "draco-merged" in Path("study/report/index.html").read_text(encoding="utf-8")
+    means = pd.read_csv("study/report/bd_rate.csv").query("source == 'all'").set_index("codec")
+    assert set(means.index) == set(others) and set(means.anchor) == {anchor}
+    assert means.bd_rate["draco" if "draco" in others else "draco-fast"] > 0
 
 
 def test_the_python_codec_works(tmp_path, monkeypatch):
