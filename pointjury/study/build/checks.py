@@ -88,7 +88,7 @@ def _alone(record: Record, reference: Record) -> Iterator[str]:
     if stimulus.box is None:
         yield "is blank: nothing of it can be seen."
     if placement := _placement(record, reference):
-        yield f"{placement}. Undo the codec's scaling, shift or turn, or the results will mislead."
+        yield f"{placement}. Unless the codec only lost parts of it, undo the scaling, shift or turn."
     if darkness := _darkness(record.brightness, reference.brightness):
         yield f"{darkness}. Check that its colours were written from 0 to 255."
     if stimulus.outside and record is not reference:
