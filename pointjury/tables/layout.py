@@ -51,8 +51,9 @@ class Records(NamedTuple):
 
     def pop(self, index: int) -> int:
         """Remove a row, and give its line."""
-        for cells in (*self.columns, self.widths):
-            del cells[index]
+        for column in self.columns:
+            del column[index]
+        del self.widths[index]
         return self.lines.pop(index)
 
 

@@ -84,7 +84,8 @@ def analyse_answers(
     def outcome(kept: pd.Series, options: ScoringOptions) -> Outcome:
         scores = scores_of(screening.loc[kept, "participant"], options)
         correlations, comparisons, points = correlate_scores(scores, metrics, directions, seed)
-        settled = dict(directions) | correlations.groupby("metric")["higher_is_better"].first().to_dict()
+        found = correlations.groupby("metric")["higher_is_better"].first()  # Also where the data decided.
+        settled = {name: bool(found.get(name, True)) for name in directions}
         return Outcome(
             **vars(scores),
             label=_label(screening, kept),

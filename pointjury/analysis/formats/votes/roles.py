@@ -53,7 +53,7 @@ def row_labels(table: Table, roles: Roles) -> pd.DataFrame:
 def categories(names: Sequence[str]) -> pd.Categorical:
     """Each name is compared once, here. From then on it is a number."""
     codes, distinct = pd.factorize(np.array(names, object))
-    return pd.Categorical.from_codes(codes, pd.Index(distinct, object))
+    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object))
 
 
 def check_count(table: Table, votes: float) -> None:

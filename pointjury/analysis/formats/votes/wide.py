@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,8 +38,9 @@ def read_wide(table: Table, roles: Roles, layout: str) -> tuple[pd.DataFrame, li
         roles = replace(roles, condition=[i for i in names if all(table.text(i))])
     labels, headings = row_labels(table, roles), [table.header[i] for i in columns]
     values = np.column_stack([table.numbers(i) for i in columns])
-    check_count(table, np.count_nonzero(~np.isnan(values)))
     row, place = np.nonzero(~np.isnan(values))
+    check_count(table, len(row))
+    across: dict[str, Any]
     used = {*columns, *roles.used}
     unused = [i for i, name in enumerate(table.header) if name and i not in used]
     if layout == "raters":
