@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint
 from pointjury.metrics.measurement import NotApplicable
+from pointjury.render.description import DRAWING
 
 if TYPE_CHECKING:
     from pointjury.metrics.pair import Pair
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "pointjury.metrics"
 NORMALS, COLOUR, VIEWS = ("normals",), ("colour",), ("views",)
 NEEDS = NORMALS + COLOUR + VIEWS
-DRAWING = 2  # The version of the view metrics. Raise it when a cloud's six views come out differently.
 # The other columns of a table of metrics.
 RESERVED = ("decoded", "points", "bpp", "peak", "source", "condition", "group", "codec")
 

@@ -21,14 +21,21 @@ def view_errors(reference: NDArray[np.uint8], decoded: NDArray[np.uint8]) -> tup
     """
     totals = np.zeros(3)
     for first, second in zip(reference, decoded, strict=True):
+        box = _within_reach((first != BACKGROUND) | (second != BACKGROUND))
+        first, second = np.ascontiguousarray(first[box]), np.ascontiguousarray(second[box])
         height, width, _ = first.shape
         lumas, sums = np.empty((2, height, width)), np.empty((5, width))
-        first, second = np.ascontiguousarray(first), np.ascontiguousarray(second)
         _add_errors(first, second, YUV[0], WINDOW / WINDOW.sum(), lumas, sums, totals)
     pixels, squared, similarity = totals.tolist()
     if not pixels:
         raise NotApplicable("the views show nothing but background")
     return squared / (3 * pixels), similarity / pixels
+
+
+def _within_reach(covered: NDArray[np.bool_]) -> tuple[slice, ...]:
+    """The rows and columns that hold the window of every `covered` pixel (height, width, 3)."""
+    lines = np.flatnonzero(covered.any(axis=(1, 2))), np.flatnonzero(covered.any(axis=0).any(axis=1))
+    return tuple(slice(max(at[0] - RADIUS, 0), at[-1] + RADIUS + 1) if len(at) else slice(0) for at in lines)
 
 
 @kernel

@@ -17,6 +17,7 @@ from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE, Manifest
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import Render, StudyConfig
+from pointjury.study.displays import find_display
 
 if TYPE_CHECKING:
     import numpy as np
@@ -124,7 +125,10 @@ class StudyMetrics:
         timing = {"engine", "frames", "seconds"}
         usual = self.config.render.model_dump(exclude=timing) == Render().model_dump(exclude=timing)
         fitted = not (pair.stimulus.point_size or pair.source.reference.point_size)
-        return usual and fitted and (self.manifest.engine, self.manifest.drawing) == ("cpu", DRAWING)
+        framed = not find_display(self.config.display).every_angle
+        return (
+            usual and fitted and framed and (self.manifest.engine, self.manifest.drawing) == ("cpu", DRAWING)
+        )
 
     def _views(self, pair: Pair) -> tuple[np.ndarray, np.ndarray]:
         from pointjury.render.pictures import read_views
