@@ -94,7 +94,7 @@ def decode_file(
     except ValueError as error:
         log.unlink()
         raise PointjuryError(
-            f"{bitstream} has no header that {codec} can use ({error}). Check the file, and its codec."
+            f"{bitstream} cannot be decoded by {codec} ({error}). Check the file, and its codec."
         ) from None
     write_ply(out, decoded)
     return decoded

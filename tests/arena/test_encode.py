@@ -127,6 +127,12 @@ def test_a_damaged_header_is_refused_or_read_whole(content):
     assert content.endswith(payload) and len(payload) < len(content)
 
 
+@pytest.mark.parametrize("damaged", [(0, 0, 0, 0), (np.nan, 0, 0, 1), (0, 0, 0, np.inf), (0, 1e300, 0, 1)])
+def test_a_header_that_would_give_no_usable_points_is_refused(damaged):
+    with pytest.raises(ValueError, match="impossible scale"):
+        unwrap(b"\2" + np.array(damaged, "<f8").tobytes(), Rate(steps=[1]))
+
+
 @pytest.mark.parametrize("transform", [None, Transform(0.5, -2, 3, 0.25), Transform(4123456.789, 0, 0, 1)])
 @pytest.mark.parametrize(("parameter", "read"), [("b", "b"), (0.1234, "0.1234")])
 def test_headers_round_trip(transform, parameter, read):

@@ -212,7 +212,8 @@ def test_a_python_codec_plugs_in_and_its_decoder_sees_only_the_bitstream(tmp_pat
 
 def test_the_words_of_a_command_reach_it_without_a_shell(tmp_path):
     folder = tmp_path / "a b; $(c) 'd' {e}"
-    config = arena(folder, FIXED + "folder = '.'", sizes=())
+    named = FIXED.replace("codecs.thin", "codecs.reference")  # As in "the reference software".
+    config = arena(folder, named + "folder = '.'", sizes=())
     save(folder / "clouds/=x & y.ply", Cloud(ball(200).points))
     assert set(run_arena(config).status) == {"ok"}
     assert all("arena.toml" in call for call in calls(folder))

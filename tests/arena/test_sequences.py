@@ -38,7 +38,7 @@ def walk(folder, sizes, first=8):
     return folder
 
 
-def test_a_sequence_meets_its_rate_and_goes_into_a_report_and_a_study(tmp_path):
+def test_a_sequence_meets_its_rate_and_goes_into_a_report_and_a_study(tmp_path, unsaved_figures):
     config = arena(tmp_path, "bpp = [3, 6]\nframe_rate = 25\n[codecs.draco]", sizes=[400])
     sizes = [3000, 9000, 3000, 9000, 9000, 3000, 9000, 3000]  # The sampled frames are not typical.
     frames = open_sequence(walk(tmp_path / "clouds/people/walk", sizes))
@@ -68,7 +68,7 @@ def test_all_frames_share_one_grid_and_a_cut_file_is_refused(tmp_path):
     config = arena(tmp_path, THINNING + "grid = true\ngrid_bits = 10", sizes=())
     pattern = walk(tmp_path / "frames", [200] * 3) / "walk_%04d.ply"
     result = encode_cloud(pattern, "thin", tmp_path / "out", parameter=50, config=config)
-    assert result["bytes"] == 1 + (4 + 17) + 3 * (4 + 600) and len(calls(tmp_path)) == 6
+    assert result["bytes"] == 5 + (4 + 17) + 3 * (4 + 600) and len(calls(tmp_path)) == 6
     points = np.concatenate([frame.points for frame in open_sequence(pattern)])
     cells = (
         np.concatenate([frame.points for frame in open_sequence(result["decoded"])]) - points.min(axis=0)
@@ -76,9 +76,18 @@ def test_all_frames_share_one_grid_and_a_cut_file_is_refused(tmp_path):
     np.testing.assert_allclose(cells, np.rint(cells), atol=0.01)
     with pytest.raises(PointjuryError, match="new folder"):
         decode_file(result["bitstream"], "thin", tmp_path / "frames", config=config)
-    result["bitstream"].write_bytes(result["bitstream"].read_bytes()[:-9])
-    with pytest.raises(PointjuryError, match="cut short"):
-        decode_file(result["bitstream"], "thin", tmp_path / "again", config=config)
+    whole = result["bitstream"].read_bytes()
+    for content, cause in [
+        (whole[:-9], "cut short"),
+        (whole[: -(4 + 600)], "cut short"),  # Exactly between two frames.
+        (whole + b"\0", "past its last frame"),
+        (b"F\xff\xff\xff\xff" + whole[5:], "over the limit"),
+        (b"F", "no sequence"),
+    ]:
+        result["bitstream"].write_bytes(content)
+        with pytest.raises(PointjuryError, match=cause):
+            decode_file(result["bitstream"], "thin", tmp_path / "again", config=config)
+        assert not (tmp_path / "again").exists()
 
 
 def test_numbered_clouds_that_were_run_apart_stay_apart(tmp_path):

@@ -16,15 +16,17 @@ from pointjury.arena.codec import Parameter, Rate
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.precision import needs_float64
+from pointjury.clouds.read import LARGEST_COORDINATE
 from pointjury.clouds.sequence import CloudSequence
 
 WRAPPED = ".pjb"
 LENGTH = struct.Struct("<I")  # Goes before each part of a stream that has several.
 FLOATS, DOUBLES, STEP, NUMBER = 1, 2, 4, 8
 TRANSFORM_FORMATS = {FLOATS: struct.Struct("<4f"), DOUBLES: struct.Struct("<4d")}
+FLAGS = {scale | told for scale in (0, FLOATS, DOUBLES) for told in (0, STEP, NUMBER)} - {0}
 GRID_BITS = range(10, 17, 2)
 DISTINCT_SHARE = 0.9
-LARGEST_COORDINATE = 2**21
+LARGEST_CELL = 2**21
 
 
 class Transform(NamedTuple):
@@ -51,8 +53,8 @@ def choose_transform(
         whole = whole and np.array_equal(points, np.rint(points))
     low, high = np.min(ends, axis=(0, 2)).astype(np.float64), np.max(ends, axis=(0, 2))
     side = float((high - low).max())
-    whole = whole and side < LARGEST_COORDINATE
-    if (whole and low.min() >= 0 and low.max() + side < LARGEST_COORDINATE) or (not grid and not wide):
+    whole = whole and side < LARGEST_CELL
+    if (whole and low.min() >= 0 and low.max() + side < LARGEST_CELL) or (not grid and not wide):
         return None
     if whole or not grid:
         return Transform(low[0], low[1], low[2], 1.0)
@@ -104,10 +106,12 @@ def unwrap(bitstream: bytes, rate: Rate) -> tuple[Transform | None, Parameter | 
     parameter: Parameter | None = None
     try:
         flags, rest = bitstream[0], bitstream[1:]
-        if not 0 < flags < 2 * NUMBER:
+        if flags not in FLAGS:
             raise ValueError("unknown flags")
         if layout := TRANSFORM_FORMATS.get(flags & (FLOATS | DOUBLES)):
             transform, rest = Transform(*layout.unpack_from(rest)), rest[layout.size :]
+            if not (transform.cell > 0 and all(abs(value) <= LARGEST_COORDINATE for value in transform)):
+                raise ValueError("an impossible scale")
         if flags & STEP:
             parameter, rest = rate.steps[rest[0]], rest[1:]
         elif flags & NUMBER:

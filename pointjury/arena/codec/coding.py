@@ -50,7 +50,8 @@ def code_cloud(
     shape = (driver.grid, driver.entry.grid_bits)
     transform = memo.get(shape, lambda: choose_transform([cloud], grid=shape[0], grid_bits=shape[1]))
     fitted = memo.get(("fitted", shape), lambda: apply_transform(cloud, transform, grid=driver.grid))
-    driver, coloured = memo.get(driver.name, lambda: driver.fitted_to([fitted])), cloud.colours is not None
+    driver = memo.get(("driver", driver.name), lambda: driver.fitted_to([fitted]))
+    coloured = cloud.colours is not None
     wrapped = transform is not None or driver.decoder_needs_parameter
     paths = {
         "bitstream": beside(stem, WRAPPED if wrapped else driver.suffix),

@@ -2,13 +2,14 @@
 
 All frames share one grid and one setting, so that quality is steady. The bitstream is one file:
 
-    FRAMES or WHOLE (1 byte) | the header of bitstream.py | the codec's stream of each frame, or of the whole
+    FRAMES or WHOLE (1 byte) | frames (4 bytes) | bitstream.py's header | each frame's stream, or the whole's
 
-Every part after the first byte follows its length (4 bytes, little-endian), and all of it counts as rate.
+The header and each stream follow their length (4 bytes). Numbers are little-endian, and all counts as rate.
 """
 
 import itertools
 import shutil
+import struct
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pointjury import limits
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim, ColourSettings, meet_aim
 from pointjury.arena.codec.bitstream import LENGTH, apply_transform, choose_transform, header
@@ -37,6 +39,7 @@ from pointjury.clouds.write import write_ply
 
 SEQUENCE, DECODED_FOLDER = ".pjs", ".frames"
 FRAMES, WHOLE = b"F", b"W"
+OPENING = struct.Struct("<cI")
 SAMPLED_FRAMES = 4
 GROUP_OF_FRAMES = 32  # The sample for a codec that predicts between frames: one of V-PCC's groups.
 PASSES = 3
@@ -72,7 +75,7 @@ def code_sequence(
             yield apply_transform(frame if coloured else Cloud(frame.points), transform, grid=driver.grid)
 
     everything = tuple(range(len(frames)))
-    driver = memo.get(driver.name, lambda: driver.fitted_to(fitted(everything, [])))
+    driver = memo.get(("driver", driver.name), lambda: driver.fitted_to(fitted(everything, [])))
     paths = {"bitstream": beside(stem, SEQUENCE), "decoded": beside(stem, DECODED_FOLDER)}
     paths["bitstream"].unlink(missing_ok=True)  # A failure must not leave an earlier result in view.
     shutil.rmtree(paths["decoded"], ignore_errors=True)
@@ -90,17 +93,15 @@ def code_sequence(
                 streams = _streams(
                     fitted(indices, counts), driver.with_options(dict(setting[1])), parameter, sandbox
                 )
+                opening = OPENING.pack(WHOLE if driver.whole else FRAMES, len(indices))
                 with blaming("encoder", driver, sandbox):
-                    usage, colour_bytes = _write(file, WHOLE if driver.whole else FRAMES, start, streams)
+                    usage, colour_bytes = _write(file, opening, start, streams)
                 passes[indices, setting] = Pass(file, sum(counts), usage, colour_bytes)
             return passes[indices, setting]
 
         setting = _search(driver, aim, everything, encode, coloured)
         best = encode(everything, setting)
-        count, decoding = decode_sequence(best.file, paths["decoded"], driver, sandbox, colour=coloured)
-        if count != len(frames):
-            with blaming("decoder", driver, sandbox):
-                raise CodecError(f"gave {count} of the {len(frames)} frames")
+        decoding = decode_sequence(best.file, paths["decoded"], driver, sandbox, colour=coloured)
         shutil.copyfile(best.file, paths["bitstream"])
     size = paths["bitstream"].stat().st_size
     figures = job_figures(aim, setting, size, best.colour_bytes, best.points, best.usage, decoding, coloured)
@@ -109,12 +110,12 @@ def code_sequence(
 
 def decode_sequence(
     bitstream: Path, folder: Path, driver: Driver, sandbox: Sandbox, *, colour: bool = True
-) -> tuple[int, Usage]:
-    """Write frame_0000.ply and so on in `folder`, and count them. A damaged file raises ValueError."""
-    parts = _read(bitstream)
-    kind, start = next(parts), next(parts, b"")
-    if kind not in (FRAMES, WHOLE) or (kind == WHOLE and not driver.whole):
+) -> Usage:
+    """Write frame_0000.ply and so on in `folder`. A damaged file raises ValueError before any is written."""
+    kind, count, parts = _open(bitstream)
+    if kind == WHOLE and not driver.whole:
         raise ValueError("another codec's sequence")
+    start = next(parts)
     transform, parameter, _ = read_header(start, bool(start), driver)
     numbers, usages = itertools.count(), []
 
@@ -130,9 +131,9 @@ def decode_sequence(
                 decoded, usage = driver.decode(payload, parameter, sandbox)
                 keep(decoded)
                 usages.append(usage)
-    if not usages:
-        raise ValueError("no frames")
-    return next(numbers), _total(usages)
+        if (written := next(numbers)) != count:
+            raise CodecError(f"gave {written} of the {count} frames")
+    return _total(usages)
 
 
 def _search(
@@ -167,11 +168,11 @@ def _streams(
         yield from (driver.encode(frame, parameter, sandbox) for frame in frames)
 
 
-def _write(file: Path, kind: bytes, start: bytes, streams: Iterable[Encoded]) -> tuple[Usage, int | None]:
+def _write(file: Path, opening: bytes, start: bytes, streams: Iterable[Encoded]) -> tuple[Usage, int | None]:
     """Write the bitstream, and give the encoder's usage and the bytes of colour, if it tells them."""
     usages, colour_bytes = [], []
     with file.open("wb") as stream:
-        stream.write(kind + LENGTH.pack(len(start)) + start)
+        stream.write(opening + LENGTH.pack(len(start)) + start)
         for payload, usage, colour in streams:
             stream.write(LENGTH.pack(len(payload)) + payload)
             usages.append(usage)
@@ -179,13 +180,31 @@ def _write(file: Path, kind: bytes, start: bytes, streams: Iterable[Encoded]) ->
     return _total(usages), None if None in colour_bytes else sum(filter(None, colour_bytes))
 
 
-def _read(file: Path) -> Iterator[bytes]:
+def _open(file: Path) -> tuple[bytes, int, Iterator[bytes]]:
+    """The kind, the number of frames, and the header and streams, which are read as they are needed."""
     with file.open("rb") as stream:
-        yield stream.read(1)
-        while length := stream.read(LENGTH.size):
-            size = int.from_bytes(length, "little")
-            if len(length) < LENGTH.size or stream.tell() + size > file.stat().st_size:
+        kind, count = OPENING.unpack(stream.read(OPENING.size).ljust(OPENING.size, b"\0"))
+        if kind not in (FRAMES, WHOLE) or not count:
+            raise ValueError("it holds no sequence")
+        if count > limits.SEQUENCE_FRAMES:
+            raise ValueError(f"{count:,} frames are over the limit of {limits.SEQUENCE_FRAMES:,}")
+        sizes, end, total = [], OPENING.size, file.stat().st_size
+        for _ in range(1 + (count if kind == FRAMES else 1)):
+            stream.seek(end)
+            sizes.append(int.from_bytes(stream.read(LENGTH.size), "little"))
+            end += LENGTH.size + sizes[-1]
+            if end > total:
                 raise ValueError("it is cut short")
+    if end < total:
+        raise ValueError("it goes on past its last frame")
+    return kind, count, _parts(file, sizes)
+
+
+def _parts(file: Path, sizes: list[int]) -> Iterator[bytes]:
+    with file.open("rb") as stream:
+        stream.seek(OPENING.size)
+        for size in sizes:
+            stream.read(LENGTH.size)
             yield stream.read(size)
 
 

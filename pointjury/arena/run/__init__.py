@@ -110,8 +110,8 @@ def _frames_rule(settings: ArenaConfig, output: Path) -> Callable[[Path], bool]:
             return settings.sequences
         if was_run(path):
             return True
-        files = frame_files(path)
-        with suppress(PointjuryError):  # A damaged cloud fails its own jobs later.
+        with suppress(PointjuryError):  # More clouds than a sequence may have are a data set.
+            files = frame_files(path)
             return not any(map(was_run, files)) and moves_smoothly(files)
         return False
 

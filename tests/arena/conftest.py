@@ -1,0 +1,15 @@
+import pytest
+
+from pointjury.report import drawing
+from pointjury.report.style import Drawn, styled_figure
+
+
+@pytest.fixture
+def unsaved_figures(monkeypatch):
+    """A report's figures are made, but their files stay empty. Saving them is most of a report's time."""
+
+    def make(draw, *, simulated):
+        styled_figure(draw, simulated=simulated)
+        return Drawn(b"", b"", (1, 1), False)
+
+    monkeypatch.setattr(drawing, "draw_figure", make)
