@@ -28,8 +28,12 @@ def find_sequences(folder: Path, *, assume: bool = False) -> dict[str, Path]:
     """
     found = {}
     for parent, subfolders, _ in os.walk(folder, followlinks=True):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         place = Path(parent)
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if not (name.startswith(".") or place.resolve().is_relative_to((place / name).resolve()))
+        )  # A link back to a folder above would be walked without end.
         for path in _numbered(place, may_be_whole=place != folder and not subfolders):
             if assume or moves_smoothly(frame_files(path)):
                 named = path if path == place else place / sequence_name(path)

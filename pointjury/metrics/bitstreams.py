@@ -1,6 +1,7 @@
 """Which file beside a decoded cloud is its bitstream."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -34,8 +35,13 @@ def bitstream_bytes(decoded: CloudSequence, named: Path | None, note: Callable[[
     """
     if named:
         return sum(path.stat().st_size for path in frame_files(named))
-    beside = list(decoded.files[0].parent.iterdir())
-    found = [find_bitstreams(frame, beside) for frame in decoded.files]
+    by_stem = defaultdict(list)  # So that each frame does not search all of a long sequence's folder.
+    for path in decoded.files[0].parent.iterdir():
+        by_stem[path.stem.casefold()].append(path)
+    found = [
+        find_bitstreams(frame, by_stem[frame.stem.casefold()] + by_stem[frame.name.casefold()])
+        for frame in decoded.files
+    ]
     if is_sequence(decoded.path) and not any(found):
         whole = f"{sequence_name(decoded.path)}.ply"
         folders = dict.fromkeys([decoded.files[0].parent, decoded.files[0].resolve().parents[1]])

@@ -71,3 +71,17 @@ def test_fast_motion_is_known_by_its_steadiness(tmp_path):
 
 def test_a_real_capture_is_a_sequence(data):
     assert list(find_sequences(data / "sequence")) == ["cat-16-frames"]
+
+
+def test_links_back_to_a_folder_above_are_not_followed(tmp_path):
+    folder = write_frames(tmp_path / "loot", ["0001.ply", "0002.ply"])
+    for name in ("up", "top"):
+        (folder / name).symlink_to(tmp_path, target_is_directory=True)
+    assert find_sequences(tmp_path, assume=True) == {"loot": folder}
+
+
+def test_a_sequence_over_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("pointjury.limits.SEQUENCE_FRAMES", 2)
+    for path in (write_frames(tmp_path, ["1.ply", "2.ply", "3.ply"]), tmp_path / "%d.ply"):
+        with pytest.raises(PointjuryError, match="limit of 2 frames"):
+            frame_files(path)
