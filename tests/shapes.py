@@ -14,6 +14,11 @@ from pointjury.clouds.write import write_ply
 STEPS = {"codec-fine": 2, "codec-mid": 4, "codec-rough": 6}
 
 
+def distinct(cells):
+    """np.unique(cells, axis=0) for whole numbers from 0 to 1023, in a tenth of the time."""
+    return cells[np.unique(cells @ [1 << 20, 1 << 10, 1], return_index=True)[1]]
+
+
 def blob(seed=0, coloured=True, step=1):
     """A lumpy, lopsided surface on a 7-bit grid, quantised to `step`."""
     rng = np.random.default_rng(seed)
@@ -21,7 +26,7 @@ def blob(seed=0, coloured=True, step=1):
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     radius = 48 + 8 * np.sin(4 * directions @ rng.normal(size=3))
     points = 64 + directions * radius[:, None] * [0.6, 1, 0.4]
-    points = np.unique(np.round(points / step) * step, axis=0).astype(np.float32)
+    points = distinct(np.round(points / step) * step).astype(np.float32)
     return Cloud(points, (points * [1.5, 1, 0.5] + 20).astype(np.uint8) if coloured else None)
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
+from tests.shapes import distinct
 
 needs_tmc3 = pytest.mark.skipif(not shutil.which("tmc3"), reason="tmc3 is not on the PATH")
 
@@ -27,7 +28,7 @@ def ball(count, seed=0, *, colour=False, grid=True):
     directions = rng.normal(size=(3 * count, 3))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     points = 63 + directions * (50 + 8 * np.sin(4 * directions[:, :1] + seed))
-    points = rng.permutation(np.unique(np.rint(points), axis=0) if grid else points)[:count]
+    points = rng.permutation(distinct(np.rint(points)) if grid else points)[:count]
     return Cloud(points.astype(np.float32), (2 * points).astype(np.uint8) if colour else None)
 
 

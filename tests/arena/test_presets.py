@@ -14,6 +14,7 @@ from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 from tests.arena.arenas import arena, ball, needs_tmc3, save
+from tests.shapes import distinct
 
 GEOCNN = """import os, shutil, sys
 given = dict(zip(sys.argv[1::2], sys.argv[2::2]))
@@ -90,7 +91,7 @@ def test_every_codec_that_runs_here_gains_from_a_higher_rate(tmp_path, spacing):
     parameters = [4, 3, 2.8, 2.1]
     """
     config = arena(tmp_path, codecs, sizes=())
-    points = np.unique(np.rint(ball(120_000, grid=False).points * 0.6), axis=0)
+    points = distinct(np.rint(ball(120_000, grid=False).points * 0.6))
     save(tmp_path / "clouds/a.ply", Cloud(points * spacing))
     for _, curve in run_arena(config).sort_values("bpp").groupby("codec"):
         assert len(curve) == 4 and (curve.d1_psnr.diff().dropna() > -0.5).all(), curve[["bpp", "d1_psnr"]]
