@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -153,8 +154,8 @@ def test_every_link_leads_somewhere():
 
 def test_doctor_names_what_is_missing(cli):
     checks = {check["name"]: check for check in json.loads(cli("doctor", "--json").stdout)}
-    assert all(
-        checks[name]["ready"] for name in ("engine cpu", "engine open3d", "codec draco", "extra cluster")
-    )
+    assert all(checks[name]["ready"] for name in ("engine cpu", "codec draco", "extra cluster"))
+    assert checks["engine open3d"]["ready"] == bool(find_spec("open3d"))
     assert not checks["codec autoencoder"]["ready"]
-    assert "pointjury autoencoder train" in checks["codec autoencoder"]["detail"]
+    remedy = "pointjury autoencoder train" if find_spec("constriction") else "pip install constriction"
+    assert remedy in checks["codec autoencoder"]["detail"]

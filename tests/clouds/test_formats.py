@@ -53,6 +53,8 @@ def pcd(encoding):
 
 
 def las(path):
+    if path.suffix == ".laz":
+        pytest.importorskip("lazrs", reason="lazrs has no wheel for this Python")
     scan = laspy.create(point_format=2)
     scan.header.scales = [0.25] * 3
     scan.x, scan.y, scan.z = POINTS.T

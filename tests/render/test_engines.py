@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +44,18 @@ ALIKE = 0.9 if Path("/dev/nvidia0").exists() else 0.95
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="drivers and devices are found Linux's way")
 
 
+def need_open3d():
+    if not find_spec("open3d"):
+        pytest.skip("Open3D has no wheel for this system")
+
+
 def workers():
     return [child for child in psutil.Process().children() if "open3d_worker" in " ".join(child.cmdline())]
 
 
 @pytest.fixture(scope="module")
 def open3d():
+    need_open3d()
     with open_engine("open3d") as engine:
         yield engine
 
@@ -208,6 +215,7 @@ def test_auto_starts_no_process_without_a_gpu(tmp_path, monkeypatch):
 
 @linux_only
 def test_auto_takes_no_software_driver_for_a_gpu(gpu_device, monkeypatch):
+    need_open3d()
     lavapipe = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
     if lavapipe is None:
         pytest.skip("Mesa's software Vulkan driver is not installed")
@@ -221,6 +229,7 @@ def test_auto_takes_no_software_driver_for_a_gpu(gpu_device, monkeypatch):
 
 
 def test_an_unguarded_script_draws_with_open3d_and_never_imports_it(tmp_path):
+    need_open3d()
     (tmp_path / "open3d.py").write_text("raise SystemExit('a file of the user was imported')")
     (tmp_path / "script.py").write_text(
         "import sys\n"
