@@ -14,11 +14,6 @@ def noise(cloud: Cloud, rng: np.random.Generator, strength: float = 1) -> Cloud:
     return Cloud(moved.astype(np.float32), cloud.colours)
 
 
-def thinning(cloud: Cloud, rng: np.random.Generator, strength: float = 1) -> Cloud:
-    """Most points are dropped at random."""
-    return keep(cloud, rng.random(len(cloud)) < 0.1 / strength**2)
-
-
 def cracks(cloud: Cloud, rng: np.random.Generator, strength: float = 1) -> Cloud:
     """Points are missing along wandering seams, as between the patches of a projection codec."""
     seams = waves(int(rng.integers(1 << 30)), (0.16, 0.16, 0.16))
@@ -38,7 +33,7 @@ def outlier_blocks(cloud: Cloud, rng: np.random.Generator, strength: float = 1) 
     return Cloud(points, np.concatenate([cloud.colours, cloud.colours[seeds].repeat(len(cube), axis=0)]))
 
 
-DISTORTIONS = {"noise": noise, "thinning": thinning, "cracks": cracks, "outlier-blocks": outlier_blocks}
+DISTORTIONS = {"noise": noise, "cracks": cracks, "outlier-blocks": outlier_blocks}
 
 
 def keep(cloud: Cloud, rows: np.ndarray) -> Cloud:

@@ -4,7 +4,7 @@ from scipy.spatial import KDTree
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.demo.clay import Layer, sample_layers
-from pointjury.demo.distortions import cracks, noise, outlier_blocks, thinning
+from pointjury.demo.distortions import cracks, noise, outlier_blocks
 from pointjury.demo.paints import plain
 from pointjury.demo.shapes import BACKS, CHAIR_LEGS, TABLE_LEGS, chair, table
 from tests.shapes import blob
@@ -37,12 +37,11 @@ def test_clay_gives_points_on_the_outer_surface_in_each_layers_colour():
 def test_each_distortion_is_what_its_name_says():
     cloud, rng = blob(), np.random.default_rng(0)
     tree = KDTree(cloud.points)
-    moved, thin, cracked, blocky = (f(cloud, rng) for f in (noise, thinning, cracks, outlier_blocks))
+    moved, cracked, blocky = (f(cloud, rng) for f in (noise, cracks, outlier_blocks))
     assert len(moved) == len(cloud)
     assert 0 < np.abs(moved.points - cloud.points).mean() < 1
-    assert len(thin) == pytest.approx(len(cloud) / 10, rel=0.1)
     assert 0.6 * len(cloud) < len(cracked) < 0.97 * len(cloud)
-    assert not tree.query(np.vstack([thin.points, cracked.points]))[0].any()
+    assert not tree.query(cracked.points)[0].any()
     assert np.array_equal(blocky.points[: len(cloud)], cloud.points)
     assert tree.query(blocky.points)[0].max() > 2
     assert outlier_blocks(Cloud(cloud.points), rng).colours is None

@@ -79,7 +79,7 @@ def test_another_method_needs_a_folder_of_its_own(demo, tmp_path):
     with pytest.raises(PointjuryError, match="holds a demo of rank"):
         make_demo(demo, method="dsis")
     made = make_demo(tmp_path, size=48, frames=2, method="DSIS", display="3d", report=False)
-    assert (made.build.manifest.display, made.build.questions) == ("3d", 4 * 6)
+    assert (made.build.manifest.display, made.build.questions) == ("3d", 4 * 5)
 
 
 def test_the_command_gives_the_questionnaire_first_and_then_the_report(demo, tmp_path):
