@@ -51,7 +51,8 @@ def _checked(db: Database, path: Path) -> Database:
         db.execute(f"PRAGMA {pragma}")
     if db.table_names() and not migrations.applied(db):
         raise PointjuryError(f"{path} is another program's database. Move it out of the study's folder.")
-    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+    with Database(memory=True, execute_plugins=False) as empty:
+        known = {migration.name for migration in migrations.pending(empty)}
     if any(migration.name not in known for migration in migrations.applied(db)):
         raise PointjuryError(f"{path} was written by a newer pointjury. Upgrade pointjury to open it.")
     return db

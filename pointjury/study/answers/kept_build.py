@@ -19,13 +19,16 @@ def keep_build(folder: str | PathLike[str], manifest: Manifest) -> None:
     """Store the present build, in place of an earlier one of the same pictures, if there is an answers.db."""
     study = StudyFolder(folder)
     if study.answers.exists() and study.metrics.exists():
-        pictures = fingerprint(sorted(_digests(manifest)))
+        row = fingerprint(sorted(_digests(manifest))), manifest.model_dump_json(), study.metrics.read_bytes()
         with opened(study) as db, writing(db):
+            newest = db.execute("SELECT pictures, manifest, metrics FROM builds ORDER BY rowid DESC LIMIT 1")
+            if newest.fetchone() == row:
+                return
             # Metrics that are still to be computed must not take the place of finished ones.
             db.execute(
                 f"INSERT OR {'REPLACE' if manifest.measured else 'IGNORE'} INTO builds "
                 "(pictures, manifest, metrics) VALUES (?, ?, ?)",
-                [pictures, manifest.model_dump_json(), study.metrics.read_bytes()],
+                row,
             )
 
 
