@@ -25,7 +25,7 @@ class Fields(NamedTuple):
 
 def plain_name(name: str) -> str:
     """`Diffuse_Red` as `diffusered`, and `//X [m]` as `x`."""
-    return re.sub(r"\(.*\)|\[.*\]|[^a-z0-9]", "", name.lower())
+    return re.sub(r"\([^()]*\)|\[[^][]*\]|[^a-z0-9]", "", name.lower())
 
 
 def columns_of(rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -134,18 +134,20 @@ def _read_binary(header: Header, body: bytes) -> Fields:
 def _uniform_rows(element: Element, body: bytes, offset: int) -> np.ndarray | None:
     """An element's rows if each list is as long in all of them as in the first, as in a triangle mesh."""
     layout: list[tuple] = []
+    place = offset
     for name, kind in element.types.items():
         if name not in element.lists:
             layout.append((name, kind))
+            place += kind.itemsize
             continue
-        place = offset + np.dtype(layout).itemsize
         if place + element.lists[name].itemsize > len(body):
             return None
         length = np.frombuffer(body, element.lists[name], 1, place)[0]
         if not 0 <= length <= 255:
             return None
         layout += [(f"{name} length", element.lists[name]), (f"{name} items", kind, (int(length),))]
-    if offset + element.count * np.dtype(layout).itemsize > len(body):
+        place += element.lists[name].itemsize + int(length) * kind.itemsize
+    if offset + element.count * (place - offset) > len(body):
         return None
     rows = np.frombuffer(body, layout, element.count, offset)
     uniform = all((rows[f"{name} length"] == rows[f"{name} length"][:1]).all() for name in element.lists)

@@ -69,7 +69,7 @@ def read_off(path: Path) -> Fields:
     text = _without_comments(_read_bytes(path))
     # ModelNet glues the counts to the keyword, as in `OFF700 664 0`.
     header = re.match(
-        rb"\s*(?:(?:ST)?(C?)(N?)OFF)?\s*(\d{1,99})[ \t]+(\d{1,99})[^\n]*\n?", text, re.IGNORECASE
+        rb"\s*+(?:(?:ST)?(C?)(N?)OFF)?\s*+(\d{1,99})[ \t]+(\d{1,99})[^\n]*\n?", text, re.IGNORECASE
     )
     if header is None:
         raise Malformed("is not an OFF file: it does not start with `OFF` and its counts. Check its name.")
@@ -118,7 +118,7 @@ def _without_comments(text: bytes) -> bytes:
 
 
 def _without_units(line: bytes) -> bytes:
-    return re.sub(rb"\(.*?\)|\[.*?\]", b"", line)
+    return re.sub(rb"\([^()]*\)|\[[^][]*\]", b"", line)
 
 
 def _is_point(line: bytes) -> bool:
