@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pointjury import limits
 from pointjury.clouds.sequence import FRAME_RATE
 from pointjury.cluster import map_on_cluster
 from pointjury.errors import PointjuryError
@@ -52,7 +53,7 @@ def measure_table(
     is the address of a Dask scheduler.
     """
     listed, output = read_table(table, expect=REQUIRED), Path(output)
-    _check_outputs(listed, output, per_frame)
+    _check_request(listed, output, per_frame)
     cache = MetricCache(output.resolve().with_suffix(".cache"))
     settings = Settings(select_metrics(metrics, views=views), every, frame_rate, cache)
     cells, outcomes = _cells(listed), {}
@@ -85,7 +86,7 @@ def measure_table(
     return MeasuredTable(written, errors, list(dict.fromkeys(notes)))
 
 
-def _check_outputs(listed: Table, output: Path, per_frame: str | Path | None) -> None:
+def _check_request(listed: Table, output: Path, per_frame: str | Path | None) -> None:
     """Before the work, which may take hours."""
     paths = [path.resolve() for path in map(Path, filter(None, (listed.path, output, per_frame)))]
     if len(set(paths)) < len(paths):
@@ -95,6 +96,8 @@ def _check_outputs(listed: Table, output: Path, per_frame: str | Path | None) ->
             raise PointjuryError(f"{path} cannot hold the results. Name a .csv file.")
     if not len(listed):
         raise PointjuryError(f"{listed.path} has no rows. Add one for each decoded cloud.")
+    if len(listed) > limits.MEASURED_ROWS:
+        raise PointjuryError(f"{listed.path} is over the limit of {limits.MEASURED_ROWS:,} rows. Split it.")
 
 
 def _cells(listed: Table) -> dict[str, list[Any]]:

@@ -112,7 +112,7 @@ def test_one_cloud_at_one_lossless_rate_still_gives_a_report(tmp_path):
     assert "no output near that rate" in report_arena(config, bpp=0.1).read_text()
 
 
-def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp_path):
+def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp_path, unsaved_figures):
     settings = "bpp = [1, 2, 4]\n[codecs.draco]\n[codecs.unmerged]\nuse = 'draco'\noptions.merge = false"
     config = arena(tmp_path, settings + "\n[codecs.lossless]\nuse = 'draco'\nbpp = 500", sizes=())
     save(tmp_path / "clouds/a.ply", ball(12_000, colour=True))
@@ -126,7 +126,7 @@ def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp
     assert init_study(tmp_path / "one", clouds=tmp_path / "results", bpp=2).conditions == ["draco"]
 
 
-def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tmp_path):
+def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tmp_path, unsaved_figures):
     config = arena(tmp_path, "published = 'paper.csv'\n[codecs.draco]\nparameters = [4, 5, 6]", sizes=())
     config.write_text(config.read_text().replace('"standard"', '"pcqm"'))
     for seed, name in enumerate(("people/ann", "things/jug")):
@@ -135,11 +135,12 @@ def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tm
     rows = [
         pd.DataFrame({"Cloud": own.source.str[7:].str.upper(), "Codec": codec, "bpp": own.bpp * share})
         .assign(geometry_bpp=own.bpp * geometry, colour_bpp=own.bpp * (share - geometry))
-        .assign(**{"D1 (dB)": own.d1_psnr, "Y-PSNR": own.y_psnr, "PCQM": own.pcqm})
+        .assign(**{"D1 (dB)": own.d1_psnr, "Y-Psnr (d B)": own.y_psnr, "PCQM": own.pcqm, "IW-SSIM": 1})
         for codec, share, geometry in (("half", 0.5, 0.1), ("same", 1, 0.4))
     ]
     pd.concat(rows).to_csv(tmp_path / "paper.csv", sep=";", decimal=",", index=False)
     folder = report_arena(config).parent
+    assert "no metric of this arena: IW-SSIM." in (folder / "index.html").read_text(encoding="utf-8")
     by_cloud = pd.read_csv(folder / "tables/bd-rate-by-cloud.csv").query("codec == 'half (published)'")
     assert list(by_cloud.source) == ["people/ann", "things/jug"]
     np.testing.assert_allclose(by_cloud[["d1_psnr", "y_psnr", "pcqm"]], -50)
@@ -147,6 +148,12 @@ def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tm
         assert list(pd.read_csv(folder / f"tables/bd-rate-{part}.csv")["mean"]) == pytest.approx([expected])
     for name in ("clouds-d1-psnr", "clouds-pcqm", "point-and-plane", "groups-times", "curves-colour-bits"):
         assert (folder / f"figures/{name}.pdf").is_file()
-    (tmp_path / "paper.csv").write_text("cloud,codec,bpp,d1\nann,x,0,50")
-    with pytest.raises(PointjuryError, match="line 2: the rate"):
-        report_arena(config)
+    for rest, message in [
+        ("\nann,x,0,50", "line 2: the rate"),
+        (",D1 PSNR\nann,x,1,0.3,50", "both d1_psnr"),
+        ("".join(f"\nann,x{i},1,50" for i in range(51)), "over the limit"),
+        ("".join(f"\nann,x,{i + 1},50" for i in range(101)), "over the limit"),
+    ]:
+        (tmp_path / "paper.csv").write_text("cloud,codec,bpp,d1" + rest)
+        with pytest.raises(PointjuryError, match=message):
+            report_arena(config)

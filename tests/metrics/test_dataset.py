@@ -201,3 +201,10 @@ def test_a_sequence_keeps_no_frame_that_it_has_measured(sequence, monkeypatch):
     measure_rows(sequence[0], sequence[1:], metrics="d2_psnr,plane_to_plane,p2d_geometry")
     assert len(alive) == 8
     assert max(alive) <= 3  # A pool's thread may not yet have let go of the pair before.
+
+
+def test_a_table_over_the_limit_is_refused_before_any_cloud_is_read(table, opened, monkeypatch):
+    monkeypatch.setattr("pointjury.limits.MEASURED_ROWS", 5)
+    with pytest.raises(PointjuryError, match="limit of 5 rows"):
+        measure_table(table, table.with_name("out.csv"))
+    assert not opened
