@@ -27,7 +27,7 @@ def gap_direction(ring):
 
 def cone_spreads(plate):
     """How much each cone's response varies between dots, once their lightness is divided out."""
-    inside = ndimage.binary_erosion(plate.any(axis=2), iterations=2)
+    inside = ndimage.binary_erosion(plate.any(axis=2), iterations=1)
     linear = ((plate[inside] / 255 + 0.055) / 1.055) ** 2.4
     return np.log(linear @ CONES.T / (linear @ BLUE_CONES)[:, None]).std(axis=0)
 

@@ -11,8 +11,8 @@ const STEPS = [
   [0.1827, -0.0756, 0.0058],
 ];
 const DIGITS = [2, 3, 4, 5, 6, 7, 8, 9];
-const DOT_RADII = [0.024, 0.018, 0.013, 0.009]; // As shares of the plate.
-const THROWS = 2500; // For each radius.
+const DOT_RADII = [0.016, 0.012, 0.008]; // As shares of the plate.
+const THROWS = 4000; // For each radius.
 
 const encoded = (linear) => Math.round(255 * (1.055 * linear ** (1 / 2.4) - 0.055));
 
@@ -21,7 +21,7 @@ function scatterDots() {
   for (const radius of DOT_RADII) {
     for (let i = 0; i < THROWS; i++) {
       const [x, y] = [Math.random(), Math.random()];
-      const clear = (dot) => Math.hypot(dot.x - x, dot.y - y) > dot.radius + radius + 0.002;
+      const clear = (dot) => (dot.x - x) ** 2 + (dot.y - y) ** 2 > (dot.radius + radius + 0.001) ** 2;
       if (Math.hypot(x - 0.5, y - 0.5) + radius < 0.5 && dots.every(clear)) dots.push({ x, y, radius });
     }
   }
