@@ -198,8 +198,8 @@ def _numeric_columns(table: Table, taken: set[str]) -> list[str]:
     for marks, own_columns in _OWN_COLUMNS.items():
         if table.has(*marks):
             taken |= own_columns
-    if table.has("reference", "decoded", "bpp") and not any(table.text("bpp")):  # No bitstream was found.
-        taken.add("bpp")
+    if table.has("reference", "decoded"):  # `metrics` leaves blank what cannot apply, such as colour or bpp.
+        taken |= {name_key(name) for name in table.header if name and not any(table.text(name))}
     names = [
         name
         for name in table.header

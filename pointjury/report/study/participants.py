@@ -98,7 +98,7 @@ def _times(minutes: pd.Series, pages: pd.DataFrame) -> Figure:
     counts, _ = np.histogram(minutes.clip(upper=edges[-1]), edges)
     sessions.bar(edges[:-1], counts, np.diff(edges), align="edge", color="#0072B2", edgecolor="white")
     longer = " (the last bar holds all longer ones)" if minutes.max() > edges[-1] else ""
-    sessions.set(xlabel=f"Minutes a session{longer}", ylabel="Participants", xlim=(0, None))
+    sessions.set(xlabel=f"Minutes per session{longer}", ylabel="Participants", xlim=(0, None))
     spread = pages.groupby("question")["seconds"].quantile(np.array([0.25, 0.5, 0.75])).unstack()
     questions.fill_between(spread.index, spread[0.25], spread[0.75], color="#cfe3f0", linewidth=0)
     questions.plot(spread.index, spread[0.5], "o-", color="#0072B2", markersize=2.5)

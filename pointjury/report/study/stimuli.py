@@ -78,7 +78,7 @@ def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
     for y, (_, own) in enumerate(rows.groupby("source", sort=False)):
         for condition, tile in zip(own["condition"], _tiles(own["picture"].tolist(), side), strict=True):
             sheet.paste(tile, (conditions.index(condition) * (side + gap) + gap // 2, y * (side + gap)))
-    across, down = wrap_apart(conditions, 18), wrap_apart(sources, 16, 3)
+    across, down = wrap_apart(conditions, 22), wrap_apart(sources, 16, 3)
     left = text_width(down) + 0.12
     cell = min(1.5, (WIDTH - left - 0.05) / len(conditions), 8 / len(sources))
     angle, below = column_room(across, cell)
