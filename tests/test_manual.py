@@ -22,6 +22,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 MANUAL = "\n".join(PAGES.values())
 CLI = typer.main.get_command(app)
+SMALL = {"engine": '"cpu"', "size": 64, "frames": 4, "stills": 1, "bootstrap": 50, "metrics": '["standard"]'}
 
 
 def blocks(page, language):
@@ -48,10 +49,12 @@ def follow(*pages, leave_out=()):
             answer_all(words[1])
         elif not any(word in words for word in leave_out):
             words = [str(path) for word in words for path in (Path().glob(word) if "*" in word else [word])]
+            if words[0] == "plan":
+                words += ["--studies", "50"]
             done = CliRunner().invoke(app, words, catch_exceptions=False)
             assert done.exit_code == 0, (words, done.output)
         if words[0] == "init":
-            set_keys(Path(words[1]), engine='"cpu"', size=64, frames=4, bootstrap=50)
+            set_keys(Path(words[1]), **SMALL)
 
 
 @pytest.fixture
@@ -107,14 +110,16 @@ def test_the_python_page(clouds, monkeypatch):
     monkeypatch.setattr(
         pointjury,
         "init_study",
-        lambda name, **given: set_keys(init(name, **given).folder.root, size=64, frames=4),
+        lambda name, **given: set_keys(init(name, **given).folder.root, **SMALL),
     )
     names = {}
     exec("\n".join(blocks("docs/python-api.md", "python")), names)
     assert len(names["answers"]) == 47 * 2 * 2 * 3
     assert names["turn"].shape == (24, 256, 256, 3)
     assert names["scale"].leader == "c"
-    monkeypatch.setattr(pointjury, "init_study", init)
+
+
+def test_every_function_is_documented():
     for name in pointjury.__all__:
         assert getattr(pointjury, name).__doc__
         assert re.search(rf"\b{name}\b", PAGES[ROOT / "docs/python-api.md"]), name

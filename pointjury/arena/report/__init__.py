@@ -98,7 +98,8 @@ def report_arena(
     failures = _failures(report.section("Failed jobs"), jobs[jobs.status != "ok"])
     if len(collapsed):
         culprits = cells.listed(collapsed.codec.unique())
-        warnings.append(f"Quality collapsed in {cells.counted(len(collapsed), 'output')} of {culprits}.")
+        outputs = cells.counted(len(collapsed), "output")
+        warnings.append(f"Faults such as missing parts or a collapse were found in {outputs} of {culprits}.")
     if lost := int((done.fault == COLLAPSED).sum()):
         warnings.append(
             f"No curve, mean or BD-rate uses the {cells.counted(lost, 'output')} whose shape is lost."

@@ -63,6 +63,8 @@ class Assets:
 
 
 class Display(ABC):
+    """How a stimulus is shown: what is built for it, and what a participant downloads."""
+
     name: ClassVar[str]  # As study.toml names it, in lower case.
     page_module: ClassVar[Path]  # The ES module that shows it.
     # Whether `prepare` looks at the decoded clouds. If so, a change to one rebuilds all of its source that
