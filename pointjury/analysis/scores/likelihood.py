@@ -93,14 +93,20 @@ def invert(information: Floats, worths: int) -> Floats:
 
 def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Floats, Floats]:
     """The log of each set's Z, and the expected statistics of choosing from each set so many times."""
-    parameters, times = np.ascontiguousarray(parameters), np.ascontiguousarray(times)
-    z, expected = np.zeros(times.shape), np.zeros(parameters.shape)
-    sizes = choices.tie_sizes
-    lanes = min(times.shape[1], int(np.clip(_CELLS // (len(z) * (sizes + 1).sum()), 8, 64)))
+    z, expected = np.empty(times.shape), np.empty(parameters.shape)
+    (sets, columns), sizes = times.shape, choices.tie_sizes
+    lanes = min(columns, int(np.clip(_CELLS // (sets * (sizes + 1).sum()), 8, 64)))
+    # Room for `_sweep` to work in. Much of it stays untouched, and so takes no memory.
+    polynomial = np.zeros(((sizes + 1).sum(), sets, lanes))
+    adjoint = np.zeros((sizes[-1] + 1, sets, lanes))
+    tree = choices.parent, choices.item, np.searchsorted(choices.size, np.arange(choices.size[-1] + 2))
     with np.errstate(all="ignore"):
-        roots = np.exp(parameters[: choices.worths] / sizes[:, None, None])
-        delta = np.vstack([np.ones(times.shape[1]), np.exp(parameters[choices.worths :])])
-        _sweep(choices.parent, choices.item, choices.size, sizes, roots, delta, times, z, expected, lanes)
+        for start in range(0, columns, lanes):
+            some = np.s_[:, start : start + lanes]
+            own, counts = np.ascontiguousarray(parameters[some]), np.ascontiguousarray(times[some])
+            roots = np.exp(own[: choices.worths] / sizes[:, None, None])
+            delta = np.vstack([np.ones(own.shape[1]), np.exp(own[choices.worths :])])
+            z[some], expected[some] = _sweep(*tree, sizes, roots, delta, counts, polynomial, adjoint)
         z[0] = 1
         return np.log(z, out=z), expected
 
@@ -109,65 +115,59 @@ def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Flo
 def _sweep(
     parent: NDArray,
     item: NDArray,
-    size: NDArray,
+    first: NDArray,
     tie_sizes: NDArray,
     roots: Floats,
     delta: Floats,
     times: Floats,
-    z: Floats,
-    expected: Floats,
-    lanes: int,
-) -> None:
-    """Sum each Z from the small sets up, then take the derivatives back down, `lanes` columns at a time.
+    polynomial: Floats,
+    adjoint: Floats,
+) -> tuple[Floats, Floats]:
+    """Each Z, summed from the small sets up, and the expected statistics, from the derivatives back down.
 
-    Fills `z` and `expected`. `adjoint[s, j]` is the derivative of sum(times * log Z) by e_j of set s: the
-    set's own share, plus what its children hand down. An item's expected wins are the derivative by its
-    log-worth, which is root / d times that by its root.
+    `first[n]` is the first set of n items. `polynomial[base + j]` holds e_j of every set for one size of
+    tie, and the next size follows it. `adjoint[j, s]` is the derivative of sum(times * log Z) by e_j of
+    set s: the set's own share, plus what its children hand down. An item's expected wins are the derivative
+    by its log-worth, which is root / d times that by its root.
     """
-    sets, worths, largest = len(parent), roots.shape[1], size[-1]
-    # Row `base + j` holds degree j for one size of tie, and the next size follows it.
-    polynomial = np.zeros((sets, tie_sizes.sum() + len(tie_sizes), lanes))
-    adjoint = np.zeros((sets, tie_sizes[-1] + 1, lanes))
-    for start in range(0, z.shape[1], lanes):
-        stop = min(start + lanes, z.shape[1])
-        width, base = stop - start, 0
-        for t, d in enumerate(tie_sizes):
-            polynomial[:, base] = 1.0
-            for s in range(1, sets):
-                p, root = parent[s], roots[t, item[s], start:stop]
-                # A degree too low to reach d in the largest set is never needed.
-                for j in range(max(1, d - largest + size[s]), min(d, size[s]) + 1):
-                    new, old, lower = (
-                        polynomial[s, base + j],
-                        polynomial[p, base + j],
-                        polynomial[p, base + j - 1],
-                    )
+    (sets, width), worths, largest = times.shape, roots.shape[1], len(first) - 2
+    z, expected = np.zeros((sets, width)), np.zeros((worths + len(tie_sizes) - 1, width))
+    base = 0
+    for t, d in enumerate(tie_sizes):
+        root = roots[t]
+        polynomial[base] = 1.0
+        for size in range(1, largest + 1):
+            # A degree too low to reach d in the largest set is never needed.
+            for j in range(max(1, d - largest + size), min(d, size) + 1):
+                same, lower = polynomial[base + j], polynomial[base + j - 1]
+                for s in range(first[size], first[size + 1]):
+                    p, i = parent[s], item[s]
                     for b in range(width):
-                        new[b] = old[b] + root[b] * lower[b]
-                if size[s] >= d:
-                    total, weight = z[s, start:stop], delta[t, start:stop]
+                        same[s, b] = same[p, b] + root[i, b] * lower[p, b]
+        for s in range(first[d], sets):
+            for b in range(width):
+                z[s, b] += delta[t, b] * polynomial[base + d, s, b]
+        base += d + 1
+
+    base, per_weight = 0, times / z
+    for t, d in enumerate(tie_sizes):
+        root, share = roots[t], 1.0 / d
+        for s in range(first[max(d, 2)], sets):
+            for b in range(width):
+                adjoint[d, s, b] = delta[t, b] * per_weight[s, b]
+            if t:
+                for b in range(width):
+                    expected[worths + t - 1, b] += adjoint[d, s, b] * polynomial[base + d, s, b]
+        for size in range(largest, 0, -1):
+            for j in range(max(1, d - largest + size), min(d, size) + 1):
+                same, below, lower = adjoint[j], adjoint[j - 1], polynomial[base + j - 1]
+                for s in range(first[size], first[size + 1]):
+                    p, i = parent[s], item[s]
                     for b in range(width):
-                        total[b] += weight[b] * polynomial[s, base + d, b]
-            base += d + 1
-        base = 0
-        for t, d in enumerate(tie_sizes):
-            weight, ties = delta[t, start:stop], expected[worths + t - 1, start:stop]
-            for s in range(sets - 1, 0, -1):
-                p, root, share = parent[s], roots[t, item[s], start:stop], 1.0 / d
-                wins, total, count = expected[item[s], start:stop], z[s, start:stop], times[s, start:stop]
-                if size[s] >= max(d, 2):
-                    for b in range(width):
-                        slope = weight[b] * count[b] / total[b]
-                        adjoint[s, d, b] += slope
-                        if t:
-                            ties[b] += slope * polynomial[s, base + d, b]
-                for j in range(max(1, d - largest + size[s]), min(d, size[s]) + 1):
-                    own, same, below = adjoint[s, j], adjoint[p, j], adjoint[p, j - 1]
-                    lower = polynomial[p, base + j - 1]
-                    for b in range(width):
-                        slope = own[b]
-                        own[b] = 0.0
-                        same[b] += slope
-                        below[b] += slope * root[b]
-                        wins[b] += slope * root[b] * lower[b] * share
-            base += d + 1
+                        slope = same[s, b]
+                        same[s, b] = 0.0
+                        same[p, b] += slope
+                        below[p, b] += slope * root[i, b]
+                        expected[i, b] += slope * root[i, b] * lower[p, b] * share
+        base += d + 1
+    return z, expected
