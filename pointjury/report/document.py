@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,12 +14,12 @@ import jinja2
 import pandas as pd
 
 from pointjury.errors import PointjuryError
+from pointjury.parallel import parallel_map
 from pointjury.progress import progress_bar
 from pointjury.report import cells
-from pointjury.report.drawing import drawing
 from pointjury.report.folder import PAGE, replace_report, report_folder
 from pointjury.report.latex import latex_table
-from pointjury.report.style import SIMULATED, Drawn, styled_figure
+from pointjury.report.style import SIMULATED, Drawn, draw_figure, styled_figure
 from pointjury.tables import csv_text
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 PRINTED_ROWS = 1000  # In LaTeX, which is some 25 pages. The CSV holds them all.
 
 _ROWS_ON_PAGE = 400  # More would slow the page down.
+_FEWEST_TO_FORK = 4  # Figures.
 
 
 @dataclass
@@ -109,7 +111,8 @@ class Report:
     def write(self, folder: str | PathLike[str], *, progress: bool = False) -> Path:
         """Write index.html, figures/ and tables/ in place of an earlier report, and give the page's path."""
         draws = [draw for section in self.sections for draw in _draws_in(section)]
-        with drawing(draws, simulated=self.simulated) as figures:
+        job = partial(draw_figure, simulated=self.simulated)
+        with parallel_map(job, draws, fork=len(draws) >= _FEWEST_TO_FORK) as figures:
             files = _Files(self)
             with progress_bar("Drawing" if progress else "", len(draws)) as advance:
                 for index, drawn in enumerate(figures):

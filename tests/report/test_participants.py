@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import pointjury as pj
 from pointjury import limits
-from pointjury.report import drawing
+from pointjury.report import document
 from pointjury.report.style import Drawn
 from pointjury.study.answers.exclusions import set_exclusion
 from pointjury.study.folder import StudyFolder
@@ -22,7 +22,7 @@ SETTINGS = 'criteria = ["quality"]\n[analysis]\nbootstrap = 0\n'
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(drawing, "draw_figure", lambda *_, **__: Drawn(b"", b"", (1, 1), False))
+    monkeypatch.setattr(document, "draw_figure", lambda *_, **__: Drawn(b"", b"", (1, 1), False))
 
 
 def lab(root, settings=SETTINGS, people=12):

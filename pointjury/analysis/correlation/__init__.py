@@ -17,7 +17,9 @@ from pointjury.analysis.correlation.mapping import Curve
 from pointjury.analysis.correlation.within import correlate_within
 from pointjury.analysis.scores.intervals import Z
 from pointjury.errors import PointjuryError
+from pointjury.parallel import parallel_map
 
+_FEWEST_TO_FORK = 3000  # Values of metrics.
 _DESCRIBED = ["", "_p", "_low", "_high"]
 _POOLED = [name + end for name in ("pearson", "spearman", "kendall") for end in _DESCRIBED]
 _WITHIN = [name + end for name in ("pearson_within", "spearman_within") for end in _DESCRIBED]
@@ -87,17 +89,21 @@ def correlate(
             curves[name].append(curve)
     curves = {name: curves["all" if protocol.shared else name] for name in groups}
 
-    results, comparisons = [], []
-    for name, rows in groups.items():
+    def correlate_group(name: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        rows = groups[name]
         blocks = None if sources is None else list(_rows_by(sources[rows]).values())
         widths = None if half_width is None else table[half_width].to_numpy(float)[rows]
         labelled = None if pairs is None else _pairs_among(pairs, rows, len(table))
         if labelled is None and widths is not None:
             labelled = label_by_errors(scores[rows], widths / Z, blocks or [np.arange(len(rows))])
         group = _Group(scores[rows], values[rows], mapped[rows], curves[name], blocks, widths, labelled)
-        found, compared = _correlate_group(group, metrics, directions or {}, protocol, seed)
-        results += [{"group": name} | row for row in found]
-        comparisons += [{"group": name} | row for row in compared]
+        return _correlate_group(group, metrics, directions or {}, protocol, seed)
+
+    results, comparisons = [], []
+    with parallel_map(correlate_group, list(groups), fork=values.size >= _FEWEST_TO_FORK) as done:
+        for name, (found, compared) in zip(groups, done, strict=True):
+            results += [{"group": name} | row for row in found]
+            comparisons += [{"group": name} | row for row in compared]
     parameters = _LOGISTIC if protocol.mapping == "logistic" else _POLYNOMIAL
     return Correlations(
         pd.DataFrame(results, columns=[*_COLUMNS, *parameters, *_KRASULA, "note"]),

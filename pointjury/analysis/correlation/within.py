@@ -9,6 +9,7 @@ from scipy import stats
 from pointjury.analysis.correlation.coefficients import estimate_columns, standardise
 from pointjury.analysis.correlation.metric_tests import FEWEST_SOURCES, paired_p
 from pointjury.analysis.scores.intervals import t_quantile
+from pointjury.parallel import one_blas_thread
 
 PERMUTATIONS = 9999
 
@@ -61,9 +62,8 @@ def correlate_within(
             x, y, width = np.nan_to_num(x), np.nan_to_num(y), max(1, _CELLS // len(kept))
             for first in range(0, PERMUTATIONS, width):
                 copies = np.broadcast_to(y, (min(width, PERMUTATIONS - first), len(y)))
-                orders = np.ascontiguousarray(rng.permuted(copies, axis=1).T)
-                # Not `@`, whose threads would spin through the next shuffle and double the cost.
-                shuffled[columns, first : first + width] += np.einsum("mi,ip->mp", x, orders)
+                with one_blas_thread():
+                    shuffled[columns, first : first + width] += x @ rng.permuted(copies, axis=1).T
     extreme = np.abs(shuffled) >= np.abs(np.nansum(by_source, axis=0))[:, None] - 1e-9
     p = (1 + extreme.sum(axis=1)) / (1 + PERMUTATIONS)
     return Within(by_source, np.where(np.isnan(by_source).all(axis=0), np.nan, p))

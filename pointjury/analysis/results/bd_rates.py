@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,11 @@ from pointjury.analysis.bjontegaard import Floats, rate_difference
 from pointjury.analysis.results.scores import Scores
 from pointjury.analysis.scores.groups import FEWEST_SOURCES
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile
+from pointjury.parallel import parallel_map
 
 LEAST_OVERLAP = 0.2  # Of the range of scores of the flatter curve.
+
+_FEWEST_TO_FORK = 400  # Points of curves.
 
 SOURCE_COLUMNS = ["criterion", "source", "codec", "anchor", "bd_rate", "low", "high", "note"]
 MEAN_COLUMNS = [*SOURCE_COLUMNS[:-1], "sources", "general_low", "general_high", "note"]
@@ -49,21 +53,33 @@ def bd_rate_tables(
     """
     signs = np.array([-1 if higher is False else 1 for higher in directions.values()])
     values = points[["source", "condition"]].merge(metrics, how="left")[list(directions)].to_numpy(float)
-    measured = pd.DataFrame(values * signs, points.index)
+    measured = (values * signs).T
+    estimates = points[scores.unit.column].to_numpy(float)
+    drawn = np.vstack([estimates, scores.resample(points.index.to_numpy(), resamples, seed)])
+    points = points.reset_index(drop=True)
     raters = scores.fits.set_index(["criterion", "source"])["participants"].to_dict()
-    rows = []
-    savings: dict[tuple, list[tuple[_Saving, int]]] = {}
-    for (criterion, source), own in points.groupby(["criterion", "source"]):
-        curves = dict(_curves(scores, own, measured, resamples, seed))
+
+    def compare(own: pd.DataFrame) -> list[tuple[tuple, _Saving | None]]:
+        """For each codec but the anchor, on one criterion and source: its row, and its saving."""
+        criterion, source = own.iloc[0][["criterion", "source"]]
+        curves, compared = dict(_curves(own, drawn, measured)), []
         for codec in curves:
             if codec != anchor:
                 saving, note = _saving(curves.get(anchor), curves[codec])
-                found = savings.setdefault((criterion, codec), [])
-                numbers = (np.nan,) * 3
-                if saving:
-                    numbers = _with_interval(saving.values, raters[criterion, source])
-                    found.append((saving, raters[criterion, source]))
-                rows.append((criterion, source, codec, anchor, *numbers, note))
+                numbers = _with_interval(saving.values, raters[criterion, source]) if saving else [np.nan] * 3
+                compared.append(((criterion, source, codec, anchor, *numbers, note), saving))
+        return compared
+
+    rows = []
+    savings: dict[tuple, list[tuple[_Saving, int]]] = {}
+    places = [own for _, own in points.groupby(["criterion", "source"])]
+    with parallel_map(compare, places, fork=len(points) >= _FEWEST_TO_FORK) as done:
+        for row, saving in chain.from_iterable(done):
+            criterion, source, codec = row[:3]
+            rows.append(row)
+            found = savings.setdefault((criterion, codec), [])
+            if saving:
+                found.append((saving, raters[criterion, source]))
     means, by_metric = [], []
     for (criterion, codec), found in sorted(savings.items()):
         means.append((criterion, "all", codec, anchor, *_mean(found)))
@@ -98,14 +114,11 @@ def never_falling(scores: Floats) -> Floats:
     return rising + 1e-9 * np.arange(count)
 
 
-def _curves(
-    scores: Scores, points: pd.DataFrame, measured: pd.DataFrame, count: int, seed: int
-) -> Iterator[tuple[str, _Curve]]:
+def _curves(points: pd.DataFrame, drawn: Floats, measured: Floats) -> Iterator[tuple[str, _Curve]]:
+    """The index of `points` names their columns in `drawn` (scores) and in `measured` (metrics)."""
     points = points.sort_values("bpp", kind="stable")
-    estimates = points[scores.unit.column].to_numpy(float)
-    resamples = np.vstack([estimates, scores.resample(points.index.to_numpy(), count, seed)])
+    resamples, values = drawn[:, points.index], measured[:, points.index]
     scale, bpp = points["scale"].to_numpy(), points["bpp"].to_numpy(float)
-    values = measured.loc[points.index].to_numpy(float).T
     for codec, rows in points.groupby("codec").indices.items():
         yield str(codec), _Curve(scale[rows], bpp[rows], never_falling(resamples[:, rows]), values[:, rows])
 
@@ -123,16 +136,15 @@ def _saving(anchor: _Curve | None, curve: _Curve) -> tuple[_Saving | None, str]:
     if spans[0] < 1e-6 or (spans < 1e-6).mean() > ALPHA / 2:
         return None, "The score does not clearly rise with the rate, so no rate matches a given score."
 
-    def difference(of_anchor: Floats, of_curve: Floats) -> tuple[Floats, Floats, Floats]:
-        rates = np.broadcast_to(anchor.bpp, of_anchor.shape), np.broadcast_to(curve.bpp, of_curve.shape)
-        return rate_difference(rates[0], of_anchor, rates[1], of_curve)
-
-    values, low, high = difference(anchor.scores, curve.scores)
+    # The metrics' curves go in below the scores', since a call costs more than its rows do.
+    of_anchor, of_curve = (np.vstack([one.scores, one.metrics]) for one in both)
+    rates = np.broadcast_to(anchor.bpp, of_anchor.shape), np.broadcast_to(curve.bpp, of_curve.shape)
+    differences, low, high = rate_difference(rates[0], of_anchor, rates[1], of_curve)
+    values, by_metric = np.split(differences, [len(curve.scores)])
     if np.isnan(values[0]):
         return None, "The two curves share no range of scores."
     if high[0] - low[0] < LEAST_OVERLAP * spans[0] or np.isnan(values).mean() > ALPHA / 2:
         return None, "The two curves share too small a range of scores."
-    by_metric = difference(anchor.metrics, curve.metrics)[0] if len(anchor.metrics) else np.zeros(0)
     return _Saving(np.where(np.isnan(values), values[0], values), by_metric), ""
 
 

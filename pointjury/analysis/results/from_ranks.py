@@ -1,6 +1,5 @@
 """Scores from rankings and pairs: a Plackett-Luce fit of each source, and one pooled over each group."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,9 +17,12 @@ from pointjury.analysis.scores.plackett_luce import NoEstimate
 from pointjury.analysis.scores.reliability import split_half_ceiling
 from pointjury.analysis.scores.thurstone import fit_jod
 from pointjury.analysis.screening.effects import NO_EFFECTS, measure_effects
-from pointjury.progress import map_with_progress
+from pointjury.kernels import CORES
+from pointjury.parallel import parallel_map
+from pointjury.progress import progress_bar
 
 _MOST_THREADS = 4  # Only the likelihood's kernel runs outside Python's lock.
+_FEWEST_TO_FORK = 2000  # Cards.
 _MEANING = (
     "A score is a Plackett-Luce log-worth, centred on zero. A lead of 1.1 means being preferred three times "
     "in four, ties aside. Scores can be compared within a source or within a group, never between them."
@@ -53,11 +55,21 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
             rankings = pooled.select(np.asarray(rows_of.get(source, []), int), conditions.tolist())
             sources.append(_Job(labels | {"source": str(source)}, rankings))
 
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    label = "Scoring" if options.progress else ""
-    done = list(
-        map_with_progress(label, lambda job: _score(job, options, panel, jod), groups + sources, threads)
-    )
+    def score(job: _Job) -> tuple[Part, list[sparse.csc_array]]:
+        return _score(job, options, panel, jod)
+
+    *jobs, last = groups + sources
+    done, last_done = [], score(last)  # This loads the compiled likelihood, once for every worker.
+    fork, people = len(answers) >= _FEWEST_TO_FORK, options.participants
+    with (
+        parallel_map(score, jobs, fork=fork, threads=min(CORES, _MOST_THREADS)) as results,
+        progress_bar("Scoring" if options.progress else "", len(jobs)) as advance,
+    ):
+        effects = NO_EFFECTS if people is None else measure_effects(answers, people, seed=options.seed)
+        for result in results:
+            done.append(result)
+            advance()
+    done.append(last_done)
     parts = [part for part, _ in done]
     fits, scores, pairs = stack(parts[len(groups) :])
     group_fits, group_scores, group_pairs = stack(parts[: len(groups)])
@@ -68,7 +80,6 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
         )
     # One vote per person and no model, so that no metric is judged on a pair that nobody saw.
     labels_of_pairs = np.sign(pairs["wins"] - pairs["losses"]) * (pairs["sign_p"] < ALPHA)
-    people = options.participants
     return Scores(
         unit=Unit(
             "log_worth",
@@ -87,7 +98,7 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
         group_pairs=group_pairs,
         influence=sparse.hstack([block for _, blocks in done for block in blocks], format="csc"),
         pair_labels=labels_of_pairs.where(pairs["sign_p"].notna()).to_numpy(float),
-        effects=NO_EFFECTS if people is None else measure_effects(answers, people, seed=options.seed),
+        effects=effects,
         distribution=None,
     )
 

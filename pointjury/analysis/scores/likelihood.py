@@ -23,6 +23,7 @@ from pointjury.kernels import kernel
 Floats = NDArray[np.float64]
 
 _CELLS = 1 << 21  # Sets times columns in one piece of work.
+_CACHED_CELLS = 1 << 17  # About what a core's cache holds.
 _STEP = 1e-4  # Central differences of the exact gradient are then right to about nine digits.
 
 
@@ -95,7 +96,7 @@ def _normalise(choices: Choices, parameters: Floats, times: Floats) -> tuple[Flo
     """The log of each set's Z, and the expected statistics of choosing from each set so many times."""
     z, expected = np.empty(times.shape), np.empty(parameters.shape)
     (sets, columns), sizes = times.shape, choices.tie_sizes
-    lanes = min(columns, int(np.clip(_CELLS // (sets * (sizes + 1).sum()), 8, 64)))
+    lanes = min(columns, int(np.clip(_CACHED_CELLS // (sets * (sizes + 1).sum()), 8, 256)))
     # Room for `_sweep` to work in. Much of it stays untouched, and so takes no memory.
     polynomial = np.zeros(((sizes + 1).sum(), sets, lanes))
     adjoint = np.zeros((sizes[-1] + 1, sets, lanes))
