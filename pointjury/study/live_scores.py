@@ -24,10 +24,8 @@ def live_scores(
     a list of condition, estimate, low and high. An end of an interval is None where there is none.
     """
     config = read_config(find_study(folder))
-    answers, people = read_answers_and_participants(folder, simulated=simulated)
+    answers, people = read_answers_and_participants(folder, simulated=simulated, sources=sources)
     answers = answers[~answers["participant"].isin(all_exclusions(people, config))]
-    if sources is not None:
-        answers = answers[answers["source"].isin(sources)]
     if answers.empty:
         return []
     stimuli = list_stimuli(answers, pd.DataFrame(columns=["source", "condition"]))

@@ -1,6 +1,7 @@
 """The answers as tables. Everything comes from answers.db, so nothing here needs the build."""
 
 import json
+from collections.abc import Collection
 from itertools import chain
 from os import PathLike
 
@@ -45,11 +46,14 @@ def read_participants(folder: str | PathLike[str], *, simulated: bool = False) -
 
 
 def read_answers_and_participants(
-    folder: str | PathLike[str], *, simulated: bool = False
+    folder: str | PathLike[str], *, simulated: bool = False, sources: Collection[str] | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Both tables as they were at one moment, so that they agree while the study is served."""
+    """Both tables as they were at one moment, so that they agree while the study is served.
+
+    With `sources`, only the answers about those are read.
+    """
     with snapshot(StudyFolder(folder)) as db:
-        return _answers(db, simulated), _participants(db, simulated)
+        return _answers(db, simulated, sources=sources), _participants(db, simulated)
 
 
 def read_answered_protocols(folder: str | PathLike[str], *, simulated: bool = False) -> list[Protocol]:
@@ -58,14 +62,17 @@ def read_answered_protocols(folder: str | PathLike[str], *, simulated: bool = Fa
         return list(read_protocols(db, f"simulated = {simulated:d} AND answered > 0").values())
 
 
-def _answers(db: Database, simulated: bool, role: str = "test") -> pd.DataFrame:
+def _answers(
+    db: Database, simulated: bool, role: str = "test", sources: Collection[str] | None = None
+) -> pd.DataFrame:
+    chosen = "" if sources is None else "AND source IN (SELECT value FROM json_each(:sources))"
     pages = pd.read_sql_query(
         "SELECT participant, criterion, source, number AS question, repeat, kind, conditions, response, "
         f"answered_at, input, {', '.join(NUMBERS)}, details, observations FROM participants "
         "JOIN answers ON id = answers.participant JOIN questions USING (participant, number) "
-        "WHERE simulated = ? AND role = ? ORDER BY abs(id), number",
+        f"WHERE simulated = :simulated AND role = :role {chosen} ORDER BY abs(id), number",
         db.conn,
-        params=[simulated, role],
+        params={"simulated": simulated, "role": role, "sources": json.dumps(list(sources or []))},
         dtype={"question": int, "repeat": bool}
         | dict.fromkeys(("answered_at", *NUMBERS), float)
         | dict.fromkeys(("criterion", "source", "kind", "input"), "str"),
