@@ -163,8 +163,8 @@ def _groups(participants: pd.DataFrame, included: pd.Series, by: str) -> dict[st
     }
     if not 2 <= len(groups) <= limits.COMPARED_PANELS:
         raise PointjuryError(
-            f"By {by.removeprefix('about_')}, the participants form {len(groups)} groups of two people or "
-            f"more. A comparison takes 2 to {limits.COMPARED_PANELS}, so choose another question."
+            f"By {by.removeprefix('about_')}, the number of groups of two people or more is {len(groups)}. "
+            f"A comparison takes 2 to {limits.COMPARED_PANELS}, so choose another question."
         )
     return groups
 
