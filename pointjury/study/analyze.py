@@ -11,6 +11,7 @@ from pointjury import limits
 from pointjury.analysis.results import Results, analyse_answers
 from pointjury.analysis.results.panels import Panels, compare_panels
 from pointjury.errors import PointjuryError
+from pointjury.parallel import one_blas_thread
 from pointjury.report.document import Report
 from pointjury.report.panels import add_panels, panel_findings
 from pointjury.report.study.analysed import AnalysedStudy
@@ -76,9 +77,10 @@ def analyze_study(
         study = study.of_participants(participants)
     if merge and not by and 2 <= (study.data.people[LAB].value_counts() > 1).sum() <= limits.COMPARED_PANELS:
         by = LAB
-    results = _analyse(study, by=_column(study, by), progress=progress)
-    analysed = AnalysedStudy(**vars(study.data), results=results)
-    document = study_report(analysed, all_metrics=all_metrics)
+    with one_blas_thread():
+        results = _analyse(study, by=_column(study, by), progress=progress)
+        analysed = AnalysedStudy(**vars(study.data), results=results)
+        document = study_report(analysed, all_metrics=all_metrics)
     part = "subset" if participants is not None else "merged" if merge else ""
     page = document.write(_destination(folder, part, out), progress=progress)
     return StudyReport(page, results, headline_findings(analysed.labelled), study.data.changes, document)

@@ -64,6 +64,9 @@ def test_people_who_are_left_out_count_nowhere_and_can_come_back(study, tmp_path
     told = pd.read_csv(study.report / "tables/demographics.csv")
     assert set(told.groupby("question")["participants"].sum()) == {10}
     assert {fit["answers"] for fit in live_scores(study)} == {10} and "p0002" in live_flags(study)
+    assert live_scores(study, sources=["loot"]) == [
+        fit for fit in live_scores(study) if fit["source"] == "loot"
+    ]
     assert sorted(set(pd.read_csv(pj.export_answers(study, tmp_path / "a.csv"))["participant"])) == kept
     paid = pd.read_csv(pj.export_answers(study, tmp_path / "p.csv", format="participants"))
     assert paid["excluded"].dropna().tolist() == ["wore <sunglasses>", "Hurried"]

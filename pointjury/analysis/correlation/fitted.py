@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
 from pointjury.analysis.correlation.coefficients import FEWEST_POINTS, pearson, spearman, standardise
 from pointjury.analysis.correlation.mapping import Logistic, fit_mapping
@@ -65,8 +65,9 @@ class _Data:
         """Less their mean or, where sources share no scale, less their source's mean."""
         if self.shared_scale:
             return columns - columns.mean(axis=0)
-        member = self.sources[:, None] == np.unique(self.sources)
-        return columns - member @ ((member / member.sum(axis=0)).T @ columns)
+        _, source, sizes = np.unique(self.sources, return_inverse=True, return_counts=True)
+        averaging = sparse.csr_array((1 / sizes[source], (source, np.arange(len(source)))))
+        return columns - (averaging @ columns)[source]
 
 
 def fit_metric(

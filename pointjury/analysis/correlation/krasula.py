@@ -52,6 +52,6 @@ def _auc(positives: NDArray, negatives: NDArray) -> float:
     """The chance that a positive exceeds a negative, with ties counting a half."""
     if not len(positives) or not len(negatives):
         return np.nan
-    negatives = np.sort(negatives)
+    positives, negatives = np.sort(positives), np.sort(negatives)  # Searching in order is far quicker.
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / (2 * len(negatives)))
