@@ -148,9 +148,8 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
         "p": effects["p"].map(p_value),
         "Finding": effects["finding"],
     }
-    section.table(
-        "effects", "Whether a card's position or the device mattered.", effects, pd.DataFrame(tested)
-    )
+    position = "a card's position or " if (effects["effect"] == "position").any() else ""
+    section.table("effects", f"Whether {position}the device mattered.", effects, pd.DataFrame(tested))
 
 
 def _add_both_ways(section: Section, study: AnalysedStudy) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pointjury.analysis.correlation.mapping import Logistic
 from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report import marks
 from pointjury.report.cells import listed, number
@@ -110,8 +111,10 @@ def _mappings(study: AnalysedStudy, points: pd.DataFrame, best: list[dict]) -> F
     figure, panel_list, columns = _grid(study, points, len(best))
     for index, (axes, row) in enumerate(zip(panel_list, best, strict=True)):
         finite = _metric_axis(axes, study, points, row)
-        along = finite.sort_values("value")
-        axes.plot(along["value"], along["mapped"], color=INK, linewidth=0.9, zorder=4)
+        curve = Logistic(*(row[f"map_{name}"] for name in ("start", "end", "centre", "slope", "linear")))
+        spaced = np.geomspace if axes.get_xscale() == "log" else np.linspace
+        along = spaced(finite["value"].min(), finite["value"].max(), 200)
+        axes.plot(along, curve(along), color=INK, linewidth=0.9, zorder=4)
         marks.by_condition(axes, finite, "value", "score", _styles(study))
         axes.set_title(_title(study, row, "pearson_mapped"), fontsize=FONT)
         marks.score_axis(axes, limits, _pooled_label(study) if index % columns == 0 else None)

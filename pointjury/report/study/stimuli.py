@@ -67,7 +67,8 @@ def add_stimuli(section: Section, study: AnalysedStudy) -> None:
         rows = frame.dropna(subset=chunk, how="all")[:PRINTED_ROWS]
         printed = rows.assign(**{key: rows[key].map(partial(significant, digits=4)) for key in chunk})
         printed.columns = ["Source", "Condition", *(study.metric_names[key].with_unit for key in chunk)]
-        caption = f"Objective metrics, part {start // _METRICS_A_TABLE + 1}. A dash means undefined."
+        which = f", part {start // _METRICS_A_TABLE + 1}" if len(keys) > _METRICS_A_TABLE else ""
+        caption = f"Objective metrics{which}. A dash means undefined."
         section.table("metrics", caption, frame, printed, folded=True)
 
 
