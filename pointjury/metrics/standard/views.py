@@ -34,7 +34,7 @@ def view_errors(reference: NDArray[np.uint8], decoded: NDArray[np.uint8]) -> tup
 
 def _within_reach(covered: NDArray[np.bool_]) -> tuple[slice, ...]:
     """The rows and columns that hold the window of every `covered` pixel (height, width, 3)."""
-    lines = np.flatnonzero(covered.any(axis=(1, 2))), np.flatnonzero(covered.any(axis=0).any(axis=1))
+    lines = np.flatnonzero(covered.any(axis=(1, 2))), np.flatnonzero(covered.any(axis=0)) // 3
     return tuple(slice(max(at[0] - RADIUS, 0), at[-1] + RADIUS + 1) if len(at) else slice(0) for at in lines)
 
 
