@@ -8,8 +8,8 @@ import pytest
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
-from pointjury.render.camera import fit_camera
-from pointjury.render.scene import Scene
+from pointjury.render.camera import fit_sequence_camera
+from pointjury.render.clip import Clip
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.build.pipeline import build_study
 from pointjury.study.config.init import init_study
@@ -45,25 +45,37 @@ document.createElement = (name) => {
   return made;
 };"""
 CARDS = "[...document.querySelectorAll('#board canvas')].map((canvas) => canvas.toDataURL())"
+WIDTHS = "[...document.querySelectorAll('#board canvas')].map((canvas) => canvas.clientWidth)"
 ANGLE = "const angle = document.querySelector('#angle');"
 
 
 def clouds():
-    """The speckles of one source need colour at full resolution, since its mildest codec is lossless."""
+    """The frames of each stimulus.
+
+    The speckles of one source need colour at full resolution, since its mildest codec is lossless. The other
+    is a sequence, on five cards.
+    """
     points = blob(step=2).points
     speckled = Cloud(points, np.random.default_rng(0).integers(0, 256, points.shape, np.uint8))
+    steps = {"reference": 1, "mild": 2, "fair": 4, "rough": 6, "worst": 9}
     return {
-        "speckled": {"reference": speckled, "mild": speckled, "rough": blob(step=6)},
-        "smooth": {"reference": blob(1), "mild": blob(1, step=2), "rough": blob(1, step=6)},
+        "speckled": {"reference": [speckled], "mild": [speckled], "rough": [blob(step=6)]},
+        "smooth": {condition: bobbing(blob(1, step=step)) for condition, step in steps.items()},
     }
+
+
+def bobbing(cloud):
+    return [Cloud(cloud.points + np.float32([0, rise, 0]), cloud.colours) for rise in (0, 2)]
 
 
 @pytest.fixture(scope="module")
 def study(made_once, tmp_path_factory):
     def make(folder):
         for source, conditions in clouds().items():
-            for condition, cloud in conditions.items():
-                write_ply(folder / "clouds" / condition / f"{source}.ply", cloud)
+            for condition, frames in conditions.items():
+                for number, cloud in enumerate(frames):
+                    name = f"{source}/{source}_{number:04d}.ply" if frames[1:] else f"{source}.ply"
+                    write_ply(folder / "clouds" / condition / name, cloud)
         init_study(folder, clouds=folder / "clouds")
         (folder / "study.toml").write_text(SETTINGS)
         build_study(folder)
@@ -74,11 +86,12 @@ def study(made_once, tmp_path_factory):
 @pytest.fixture(scope="module")
 def turns():
     """The uncoded frames of each (source, condition)."""
-    return {
-        (source, condition): Scene(cloud, fit_camera(conditions["reference"], size=SIZE)).turn(FRAMES)
-        for source, conditions in clouds().items()
-        for condition, cloud in conditions.items()
-    }
+    turns = {}
+    for source, conditions in clouds().items():
+        camera = fit_sequence_camera(conditions["reference"], size=SIZE)
+        for condition, frames in conditions.items():
+            turns[source, condition] = np.array(list(Clip(frames, camera).frames(FRAMES)))
+    return turns
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +164,7 @@ def test_the_quality_rises_until_the_error_is_small_and_the_report_says_so(study
 
 
 @pytest.mark.parametrize("start", [drivers.chromium, drivers.firefox])
-def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_and_flip(
+def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_zoom_and_flip(
     start, server, study, turns
 ):
     manifest = read_manifest(study)
@@ -184,6 +197,13 @@ def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_and_fli
                 assert list(shown) == measured
                 psnr = 10 * np.log10(255**2 / np.mean(np.concatenate(errors) ** 2.0))
                 assert psnr > min(facts[keys[0]]["video_psnr"], 45) - 0.3  # Higher up, rounding counts.
+            assert len(cards[0]) == {"speckled": 3, "smooth": 5}[keys[0][0]]
+
+            widths = browser.run(f"return {WIDTHS};")
+            browser.click("#zoom-in")
+            assert browser.run(f"return {WIDTHS};") == pytest.approx(1.5 * np.array(widths), abs=2)
+            assert set(frames_of(browser.run(f"return {CARDS};"), turns)) == {29}
+            browser.click("#zoom-reset")
 
             browser.click("#cards > li .picture")
             browser.click("#tabs button[aria-pressed=false]")

@@ -80,6 +80,7 @@ export default class VideoViewer extends Viewer {
   #whenDrawn = [];
   #wanted = null; // The frame that all videos must reach before they are drawn or play on.
   #sought = null;
+  #hindmost = 0; // The frame of the video that was farthest behind, when they were last looked at.
   #since = 0; // When a frame was last drawn or asked for.
   #running = false;
   #stalls = 0;
@@ -177,7 +178,7 @@ export default class VideoViewer extends Viewer {
 
   #goTo(frame) {
     for (const video of this.#all) video.pause();
-    [this.#wanted, this.#sought, this.#since] = [frame, null, performance.now()];
+    [this.#wanted, this.#hindmost, this.#sought, this.#since] = [frame, frame, null, performance.now()];
     this.#run();
   }
 
@@ -202,7 +203,19 @@ export default class VideoViewer extends Viewer {
       if (this.playing) this.#stalls++;
     }
     if (idle > BROKEN_MS) this.#giveUp();
-    else if (idle > RESTART_MS + 1000 / this.#rate && this.#wanted === null) this.#goTo(this.frame);
+    else if (idle > RESTART_MS + 1000 / this.#rate && this.#wanted === null) this.#restart();
+  }
+
+  /** A very slow device may never steer the videos together, so the turn must get on by seeking alone. */
+  #restart() {
+    this.#moveOn(this.#hindmost);
+    this.#goTo(this.frame);
+  }
+
+  #moveOn(frame) {
+    if (frame === this.frame) return;
+    this.#dropped += (frame - this.frame - 1 + this.frames) % this.frames;
+    this.reached(frame);
   }
 
   /** A quick slider waits for each seek to end, so that it still shows pictures on its way. */
@@ -218,21 +231,19 @@ export default class VideoViewer extends Viewer {
   }
 
   #advance() {
-    const [before, since] = [this.frame, this.#since];
-    let reached = before;
+    const since = this.#since;
     const drawn = this.#draw((frames) => {
       const leads = frames.map((frame) => this.#ahead(frame, frames[0]));
       const least = Math.min(...leads);
       this.#steer(leads.map((lead) => lead - least));
-      reached = frames[leads.indexOf(least)];
-      return reached !== before && Math.max(...leads) - least <= 1;
+      this.#hindmost = frames[leads.indexOf(least)];
+      return this.#hindmost !== this.frame && Math.max(...leads) - least <= 1;
     });
     this.#sought = null;
     if (!drawn) return;
-    this.#dropped += (reached - before - 1 + this.frames) % this.frames;
     this.#steps++;
     this.#stepsMs += this.#since - since;
-    this.reached(reached);
+    this.#moveOn(this.#hindmost);
   }
 
   /** Holds each video back by as much as it is ahead of the last. */
