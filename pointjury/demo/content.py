@@ -21,7 +21,7 @@ from pointjury.study.build.manifest import REFERENCE
 
 CELL = 0.0034  # Metres between a figure's points at full detail: about a pixel of a frame.
 GRID_BITS = 12
-FRAME_RATE = 12
+FRAME_RATE = 10
 MOVING_CELLS = 2  # A moving figure is this much coarser, since it is made once for each frame.
 COARSE_BITS, FINE_BITS = 7, 9
 DRACO = ("draco-coarse", "draco-sparse")
@@ -71,7 +71,7 @@ SOURCES = (
     DemoSource("armchair", "coloured objects", partial(_chair, 13, "padded", "tapered", True), True),
     DemoSource("walker", "colourless avatars", partial(figure, "walker"), False),
     DemoSource("windsor-chair", "colourless objects", partial(_chair, 3, "hoop", "turned", False), False),
-    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=12),
+    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=10),
 )
 
 
