@@ -23,8 +23,9 @@ def cracks(cloud: Cloud, rng: np.random.Generator, strength: float = 1) -> Cloud
 def outlier_blocks(cloud: Cloud, rng: np.random.Generator, strength: float = 1) -> Cloud:
     """Small cubes stand off the surface, as where a learned codec fills blocks that were empty."""
     extent, seeds = _extent(cloud), rng.integers(len(cloud), size=round(BLOCKS * strength))
-    lattice = np.indices((12, 12, 12)).reshape(3, -1).T
-    cube = (lattice[((lattice == 0) | (lattice == 11)).any(axis=1)] / 11 - 0.5) * 0.021 * extent
+    steps = int(np.clip(np.sqrt(len(cloud) / 800), 1, 11))  # About as dense as the surface.
+    lattice = np.indices((steps + 1,) * 3).reshape(3, -1).T
+    cube = (lattice[((lattice == 0) | (lattice == steps)).any(axis=1)] / steps - 0.5) * 0.021 * extent
     centres = cloud.points[seeds] + rng.uniform(-0.035, 0.035, (len(seeds), 3)) * extent
     centres = centres.clip(cloud.points.min(axis=0), cloud.points.max(axis=0))
     points = np.concatenate([cloud.points, (centres[:, None] + cube).reshape(-1, 3)], dtype=np.float32)
