@@ -67,11 +67,11 @@ def _lattice(mesh: trimesh.Trimesh, cell: float) -> tuple[NDArray[np.float64], N
 
 
 SOURCES = (
-    DemoSource("waver", "coloured avatars", partial(figure, "waver"), True),
-    DemoSource("armchair", "coloured objects", partial(_chair, 13, "padded", "tapered", True), True),
-    DemoSource("walker", "colourless avatars", partial(figure, "walker"), False),
-    DemoSource("windsor-chair", "colourless objects", partial(_chair, 3, "hoop", "turned", False), False),
-    DemoSource("moving-dancer", "coloured avatars", partial(figure, "dancer"), True, frames=10),
+    DemoSource("waver", "coloured", partial(figure, "waver"), True),
+    DemoSource("armchair", "coloured", partial(_chair, 13, "padded", "tapered", True), True),
+    DemoSource("walker", "colourless", partial(figure, "walker"), False),
+    DemoSource("windsor-chair", "colourless", partial(_chair, 3, "hoop", "turned", False), False),
+    DemoSource("moving-dancer", "coloured", partial(figure, "dancer"), True, frames=10),
 )
 
 

@@ -23,13 +23,11 @@ def demo(made_once):
     return made_once("demo", lambda folder: make_demo(folder, size=64, frames=4))
 
 
-def test_the_demo_has_the_four_groups_and_nothing_that_would_spoil_a_study(demo):
+def test_the_demo_has_both_groups_and_nothing_that_would_spoil_a_study(demo):
     manifest = read_manifest(StudyFolder(demo))
     assert {(source.group, source.reference.coloured) for source in manifest.sources} == {
-        ("coloured avatars", True),
-        ("coloured objects", True),
-        ("colourless avatars", False),
-        ("colourless objects", False),
+        ("coloured", True),
+        ("colourless", False),
     }
     assert manifest.findings == []
     assert "simulated" in (demo / "report" / "index.html").read_text(encoding="utf-8").lower()
