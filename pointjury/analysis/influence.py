@@ -16,6 +16,8 @@ def resample_linearly(
     k - 1 times their influence. The same seed and number of participants give the same draws.
     """
     rng, people = np.random.default_rng(seed), influence.shape[0]
+    if not people:
+        return np.tile(estimate, (count, 1))
     rows, width = np.empty((count, len(estimate))), max(1, _DRAWS // people)
     for first in range(0, count, width):
         batch = min(width, count - first)

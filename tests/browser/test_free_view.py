@@ -143,7 +143,7 @@ def begin(visit, server, device):
 def test_from_turning_by_hand_to_the_report(server, study, visit):
     me = begin(visit, server, SMALL)
     page, held = me.page, []
-    page.wait_for_function("document.getElementById('angle').value > 0")  # It turns by itself.
+    page.wait_for_function("() => document.getElementById('angle').value > 0")  # It turns by itself.
     x, y = middle(page.locator("#board .picture").first)
     page.mouse.move(x, y)
     page.mouse.down()
@@ -156,7 +156,7 @@ def test_from_turning_by_hand_to_the_report(server, study, visit):
     assert not page.locator("#inspector").is_visible()
 
     page.evaluate("spy.context.getExtension('WEBGL_lose_context').loseContext()")
-    page.wait_for_function(f"spy.draws > {draws} && !spy.context.isContextLost()")
+    page.wait_for_function(f"() => spy.draws > {draws} && !spy.context.isContextLost()")
     assert np.array_equal(me.pixels(), before)
 
     for number in range(1, 4):
