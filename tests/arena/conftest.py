@@ -1,6 +1,6 @@
 import pytest
 
-from pointjury.report import drawing
+from pointjury.report import document
 from pointjury.report.style import Drawn, styled_figure
 
 
@@ -12,4 +12,4 @@ def unsaved_figures(monkeypatch):
         styled_figure(draw, simulated=simulated)
         return Drawn(b"", b"", (1, 1), False)
 
-    monkeypatch.setattr(drawing, "draw_figure", make)
+    monkeypatch.setattr(document, "draw_figure", make)

@@ -15,6 +15,7 @@ distributed = pytest.importorskip("distributed")
 LOOPBACK = "127.0.0.1"
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
     settings = f"bpp = [6, 12]\n{THINNING}[codecs.draco]"
     sizes = (400, 450, 500)

@@ -14,6 +14,8 @@ from pointjury.study.folder import StudyFolder
 from tests.server.serving import Server
 from tests.shapes import unpack_frames
 
+pytestmark = pytest.mark.slow
+
 # POINTJURY_FULL_SIZE=1 leaves study.toml as `init` wrote it.
 QUICK = """[render]
 size = 96

@@ -80,6 +80,7 @@ def test_another_method_needs_a_folder_of_its_own(demo, tmp_path):
     assert (made.build.manifest.display, made.build.questions) == ("3d", 4 * 5)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_questionnaire_first_and_then_the_report(demo, tmp_path):
     shutil.copytree(demo, tmp_path / "demo-study", ignore=shutil.ignore_patterns("report"))
     command = [sys.executable, "-m", "pointjury", "demo", "--port", "0"]
