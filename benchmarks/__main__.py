@@ -1,4 +1,4 @@
-"""Run all benchmarks, or those named, and print the Markdown tables of docs/performance.md."""
+"""Run all benchmarks, or those named, and print their results as Markdown tables."""
 
 import importlib
 import pkgutil
