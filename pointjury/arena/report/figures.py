@@ -71,8 +71,7 @@ def twin_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: Styles
     """A panel for each point-to-point measure, with its point-to-plane twin just below each codec's mean."""
     codecs = [codec for codec in styles if codec in set(means.codec)]
     labels = [style.wrap(codec) for codec in codecs]
-    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
-    figure, panels = _grid(len(measures), 0.12 + 0.32 * len(codecs), margins, None)
+    figure, panels = _grid_of_rows(len(measures), labels, row_height=0.32)
     for axes, measure in zip(panels, measures, strict=True):
         for key, offset in ((measure.key, -0.17), (f"{measure.key}_p2pl", 0.17)):
             for row in means[means.measure == key].to_dict("records"):
@@ -89,8 +88,7 @@ def interval_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: St
     """A panel a measure, with each codec's mean and interval at one rate."""
     codecs = [codec for codec in styles if codec in set(means.codec)]
     labels = [style.wrap(codec) for codec in codecs]
-    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
-    figure, panels = _grid(len(measures), 0.12 + 0.22 * len(codecs), margins, None)
+    figure, panels = _grid_of_rows(len(measures), labels, row_height=0.22)
     for axes, measure in zip(panels, measures, strict=True):
         for row in means[means.measure == measure.key].to_dict("records"):
             _dot(axes, row, codecs.index(row["codec"]), styles[row["codec"]])
@@ -146,6 +144,12 @@ def _grid(
     for spare in panels[count:]:
         spare.remove()
     return figure, panels[:count]
+
+
+def _grid_of_rows(count: int, labels: list[str], row_height: float) -> tuple[Figure, list[Axes]]:
+    """Panels with a row for each label, and room for the labels on their left."""
+    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
+    return _grid(count, 0.12 + row_height * len(labels), margins, None)
 
 
 def _dot(axes: Axes, row: dict[Any, Any], y: float, look: dict[str, Any]) -> None:
