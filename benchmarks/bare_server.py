@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Flask, request
 
-from pointjury.server.listener import listen, run_app
+from pointjury.server import listener
 
 
 def main(folder: Path, threads: int) -> None:
@@ -22,9 +22,10 @@ def main(folder: Path, threads: int) -> None:
             db.execute("INSERT INTO answers VALUES (?)", [body])
         return {"stored": True}
 
-    listener = listen("127.0.0.1", 0)
-    port = listener.getsockname()[1]
-    run_app(app, listener, folder, lambda: print(port, flush=True), threads=threads)
+    listener.THREADS = threads
+    socket = listener.listen("127.0.0.1", 0)
+    port = socket.getsockname()[1]
+    listener.run_app(app, socket, folder, lambda: print(port, flush=True), threading.Event())
 
 
 if __name__ == "__main__":

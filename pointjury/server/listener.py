@@ -8,13 +8,11 @@ import asyncio
 import errno
 import io
 import logging
-import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -32,10 +30,10 @@ BACKLOG = 4096
 HEADER_BYTES = 64 * 1024  # Browsers send the cookies of every port of a host.
 DRAIN_SECONDS = 1  # For requests under way when the server is stopped.
 POLL_SECONDS = 0.1
-STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Each system has some of these.
 
 # aiohttp logs each broken request with the address that sent it, and participants are promised otherwise.
-SILENT = logging.Logger("aiohttp", logging.CRITICAL)
+SILENT = logging.getLogger(__name__)
+SILENT.setLevel(logging.CRITICAL)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,13 +52,12 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_app(
-    app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None], *, threads: int = THREADS
+    app: Flask, listener: socket.socket, media: Path, ready: Callable[[], None], stop: threading.Event
 ) -> None:
-    """Serve `app`, and the files of `media`, until Ctrl-C or another signal. Call it in the main thread."""
+    """Serve `app`, and the files of `media`, until `stop` is set. `ready` is called once it has begun."""
     _allow_many_connections()
-    stop = threading.Event()
     # The event loop gets a thread of its own, since a notebook's main thread already runs one.
-    with _stopped_by_signals(stop), ThreadPoolExecutor(1 + threads) as pool:
+    with ThreadPoolExecutor(1 + THREADS) as pool:
         serving = pool.submit(asyncio.run, _serve(_routes(app, media, pool), listener, stop))
         try:
             ready()
@@ -132,21 +129,6 @@ def _environ(request: web.Request, body: bytes) -> dict[str, Any]:
         "wsgi.input": io.BytesIO(body),
         "wsgi.errors": sys.stderr,
     }
-
-
-@contextmanager
-def _stopped_by_signals(stop: threading.Event) -> Iterator[None]:
-    numbers = [getattr(signal, name) for name in STOP_SIGNALS if hasattr(signal, name)]
-    before = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in before.items():
-        # A closed terminal stops the server, except under nohup.
-        if not (number.name == "SIGHUP" and handler == signal.SIG_IGN):
-            signal.signal(number, lambda *_: stop.set())
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _allow_many_connections() -> None:

@@ -1,12 +1,12 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.drivers import launch_chromium
 from tests.browser.painted import paint_study
 from tests.browser.participant import LAPTOP, Participant
-from tests.server.serving import Server
+from tests.server.serving import served_here
 
 PATIENCE_MS = 60_000  # Only a failing test waits this long.
 expect.set_options(timeout=PATIENCE_MS)
@@ -15,8 +15,7 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        # Without a Chromium on the PATH, Playwright looks for its own and says how to install it.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +28,7 @@ def served(tmp_path_factory):
             key = repr((settings, options))
             if key not in servers:
                 folder = paint_study(tmp_path_factory.mktemp("study"), settings, **options)
-                servers[key] = running.enter_context(Server(folder))
-                servers[key].folder = folder
+                servers[key] = running.enter_context(served_here(folder))
             return servers[key]
 
         yield serve

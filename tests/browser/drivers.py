@@ -7,11 +7,9 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-HOST = (
-    "study.test"  # Each browser is told that this is 127.0.0.1, which by its own name would count as secure.
-)
+# Each browser is told that this is 127.0.0.1, which by its own name would count as secure.
+HOST = "study.test"
 PATIENCE = 60  # Seconds. Only a failing test waits this long.
 UNTIL = """const until = async (done) => {
   const end = performance.now() + PATIENCE_MS;
@@ -48,12 +46,18 @@ class Driver:
         self._click(selector)
 
 
+def launch_chromium(playwright):
+    """The headless shell takes half the time. With neither on the PATH, Playwright looks for its own."""
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
+        args=["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP {HOST} 127.0.0.1"],
+    )
+
+
 @contextmanager
-def chromium(first_script=""):
-    arguments = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP {HOST} 127.0.0.1"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+def chromium(browser, first_script=""):
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
         page.add_init_script(first_script)
         page.set_default_timeout(1000 * PATIENCE)
         yield Driver(page.goto, page.evaluate, page.click)

@@ -13,7 +13,7 @@ from pointjury.render.point_pack import pack_points
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.folder import StudyFolder
 from tests.browser.participant import PHONE, middle, stored
-from tests.server.serving import Server
+from tests.server.serving import served_here
 from tests.shapes import blob, set_keys, write_clouds
 
 SETTINGS = """
@@ -77,7 +77,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(study):
-    with Server(study) as running:
+    with served_here(study) as running:
         yield running
 
 
@@ -200,7 +200,7 @@ def test_a_device_that_cannot_draw_it_is_told_before_consent(study, visit, tmp_p
     folder = shutil.copytree(study, tmp_path / "study", ignore=shutil.ignore_patterns("answers.db*"))
     set_keys(folder, min_frame_rate=5)
     slow = "const now = performance.now.bind(performance); performance.now = () => 1e4 * now()"
-    with Server(folder) as server:
+    with served_here(folder) as server:
         for script, words in (
             (slow, "too slow"),
             ("HTMLCanvasElement.prototype.getContext = () => null", "cannot draw"),

@@ -18,7 +18,7 @@ from pointjury.study.folder import StudyFolder
 from tests.browser import drivers
 from tests.browser.participant import decoded, stored
 from tests.render.clouds import drawn
-from tests.server.serving import Server
+from tests.server.serving import served_here
 from tests.shapes import blob
 
 SIZE, FRAMES = 128, 60
@@ -96,7 +96,7 @@ def turns():
 
 @pytest.fixture(scope="module")
 def server(study):
-    with Server(study.root) as running:
+    with served_here(study.root) as running:
         yield running
 
 
@@ -163,15 +163,16 @@ def test_the_quality_rises_until_the_error_is_small_and_the_report_says_so(study
     assert f"had a PSNR of {lowest:.1f} to" in find_display("video").describe(manifest)
 
 
-@pytest.mark.parametrize("start", [drivers.chromium, drivers.firefox])
+@pytest.mark.parametrize("name", ["chromium", "firefox"])
 def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_zoom_and_flip(
-    start, server, study, turns
+    name, request, server, study, turns
 ):
     manifest = read_manifest(study)
     facts = {
         (s.name, each.condition): each.facts for s in manifest.sources for each in (s.reference, *s.stimuli)
     }
-    with start() as browser:
+    start = drivers.firefox() if name == "firefox" else drivers.chromium(request.getfixturevalue("browser"))
+    with start as browser:
         browser.open(server.port)
         assert browser.run(f"{CATCH_VIDEOS} return isSecureContext;") is False
         for button in ("#agree", "#about .primary", "#instructions .primary", "#part .primary"):
@@ -220,11 +221,11 @@ def test_a_participant_sees_true_pixels_at_one_angle_and_can_pause_scrub_zoom_an
     assert first["stalls"] >= 1 and first["dropped_frames"] >= 0 and 0 < first["frame_rate"] <= 31
 
 
-def test_a_browser_that_cannot_play_the_videos_is_told_before_consent(server):
+def test_a_browser_that_cannot_play_the_videos_is_told_before_consent(server, browser):
     like_safari = (
         "HTMLMediaElement.prototype.canPlayType = (type) => (type.includes('vp09') ? '' : 'probably');"
     )
-    with drivers.chromium(like_safari) as browser:
-        browser.open(server.port)
-        browser.wait_for("#notice")
-        assert "cannot play" in browser.run("return document.querySelector('#notice').textContent;")
+    with drivers.chromium(browser, like_safari) as page:
+        page.open(server.port)
+        page.wait_for("#notice")
+        assert "cannot play" in page.run("return document.querySelector('#notice').textContent;")

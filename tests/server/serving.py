@@ -5,8 +5,15 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+from pointjury.app import create_app
+from pointjury.server.listener import listen, run_app
 
 
 class Server:
@@ -51,6 +58,28 @@ class Server:
         self.kill()
         self.process.stdout.close()
         self.errors.close()
+
+
+@contextmanager
+def served_here(folder):
+    """The same server in a thread of this process, which starts at once but cannot be killed."""
+    app, stop = create_app(folder), threading.Event()
+    study = app.extensions["pointjury"]
+    with (
+        closing(study.store),
+        closing(study.jobs),
+        listen("127.0.0.1", 0) as line,
+        ThreadPoolExecutor() as pool,
+    ):
+        port = line.getsockname()[1]
+        url = f"http://127.0.0.1:{port}/"
+        dashboard = f"{url}dashboard/{study.store.dashboard_secret}/"
+        running = pool.submit(run_app, app, line, study.folder.media, lambda: None, stop)
+        try:
+            yield SimpleNamespace(folder=study.folder, port=port, url=url, dashboard=dashboard)
+        finally:
+            stop.set()
+        running.result()
 
 
 class Visitor:
