@@ -15,18 +15,25 @@ from pointjury.errors import PointjuryError
 from pointjury.limits import MIB
 
 
+def check_size(path: Path, size: int, limit: int) -> None:
+    """Refuse a file that holds, or unpacks to, more than `limit` bytes."""
+    if size > limit:
+        raise PointjuryError(
+            f"{path} is over the limit of {limit // MIB} MiB. Check that it is the right file."
+        )
+
+
 def read_text(path: Path, limit: int) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, of at most `limit` bytes."""
     return read_text_and_encoding(path, limit)[0]
 
 
 def read_text_and_encoding(path: Path, limit: int) -> tuple[str, str]:
+    """Like `read_text`, with the name of the encoding that was used."""
     from bs4.dammit import UnicodeDammit
 
-    if path.stat().st_size > limit:
-        raise PointjuryError(
-            f"{path} is over the limit of {limit // MIB} MiB. Check that it is the right file."
-        )
+    check_size(path, path.stat().st_size, limit)
+    # The library logs a fault for empty input.
     read = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
     if read.unicode_markup is None or "\0" in read.unicode_markup:
         raise PointjuryError(f"{path} is not a text file that can be read. Save it as UTF-8.")

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
+from pointjury.files import check_size
 
 
 class Settings(BaseModel):
@@ -48,11 +49,7 @@ S = TypeVar("S", bound=Settings)
 
 def read_settings(path: Path, model: type[S]) -> S:
     """The settings in a TOML file, which by that format's definition is UTF-8."""
-    if path.stat().st_size > limits.SETTINGS_BYTES:
-        raise PointjuryError(
-            f"{path} is over the limit of {limits.SETTINGS_BYTES // limits.MIB} MiB. "
-            "Check that it is the right file."
-        )
+    check_size(path, path.stat().st_size, limits.SETTINGS_BYTES)
     try:
         return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError as error:

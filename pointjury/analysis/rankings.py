@@ -1,19 +1,15 @@
 """Rankings of one set of items: what every reader produces and every fit takes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NOT_SHOWN = 0
 UNRANKED = -1  # Shown, and below every ranked item in an unknown order: the tail of a top-k answer.
@@ -23,10 +19,12 @@ LAST = np.iinfo(np.int32).max
 
 @dataclass(eq=False, init=False)
 class Rankings:
-    """A row a ranking and a column an item. 1 is best, equal numbers are ties, and gaps mean nothing.
+    """Rankings of some items, with one row per ranking and one column per item.
 
-    `weights` says how many times each row was given. `participants` names who gave it; without
-    it, every ranking counts as another person's. `sources` names what each row was about.
+    ranks: (rankings, items). 1 is best, equal numbers are ties, gaps mean nothing, and 0 was not shown.
+    weights: how many times each row was given.
+    participants: who gave each row. Without it, every ranking counts as another person's.
+    sources: what each row was about.
     """
 
     name: str
@@ -50,7 +48,7 @@ class Rankings:
         if given.size == 0:
             given = np.zeros((0, len(self.items)), np.int32)
         if given.ndim != 2 or given.shape[1] != len(self.items):
-            raise PointjuryError(f"{name}: the ranks need a row a ranking and a column for each item.")
+            raise PointjuryError(f"{name}: the ranks need one row per ranking and one column per item.")
         whole = given.dtype.kind in "iu" or (given.dtype.kind == "f" and (given == given.round()).all())
         if not whole or given.min(initial=0) < UNRANKED or given.max(initial=0) >= LAST:
             raise PointjuryError(f"{name}: a rank must be a whole number from 1, or 0 for not shown.")
@@ -74,29 +72,31 @@ class Rankings:
         participants: ArrayLike | None = None,
         *,
         top_k: bool = False,
-    ) -> Rankings:
+    ) -> "Rankings":
         """From item names, best first, with a list for a tie: `["a", ["b", "c"]]`.
 
         An item that an order leaves out was not shown, or with `top_k` came below the rest.
         """
         column = {item: index for index, item in enumerate(_checked_items(name, items))}
-        absent, rows = UNRANKED if top_k else NOT_SHOWN, []
+        orders = list(orders)
+        ranks = empty_ranks(name, len(orders), len(items))
+        absent = UNRANKED if top_k else NOT_SHOWN
         for number, order in enumerate(orders, 1):
             row = [absent] * len(items)
             for rank, place in enumerate(order, 1):
-                for item in place if isinstance(place, list | tuple | set) else [place]:
+                for item in place if isinstance(place, (list, tuple, set)) else [place]:
                     if item not in column:
                         raise PointjuryError(f"{name}: ranking {number} has {item!r}, which is not an item.")
                     if row[column[item]] != absent:
                         raise PointjuryError(f"{name}: ranking {number} has {item!r} twice. Keep one.")
                     row[column[item]] = rank
-            rows.append(row)
-        return cls(name, items, rows, weights, participants)
+            ranks[number - 1] = row
+        return cls(name, items, ranks, weights, participants)
 
     def __len__(self) -> int:
         return len(self.ranks)
 
-    def select(self, rows: NDArray | slice = slice(None), items: Sequence[str] | None = None) -> Rankings:
+    def select(self, rows: NDArray | slice = slice(None), items: Sequence[str] | None = None) -> "Rankings":
         """Some of the rankings (a mask or indices), as they order some of the items."""
         ranks = self.ranks[rows]
         if items is not None:
@@ -113,14 +113,12 @@ class Rankings:
 def rankings_from_answers(
     answers: pd.DataFrame, name: str = "answers", items: Iterable[str] = ()
 ) -> Rankings:
-    """One Rankings from a table with a row a card: participant, condition and rank.
+    """One Rankings from a table with one row per card: participant, condition and rank.
 
     Rows belong to one ranking when they agree on participant and, where the table has those
     columns, on criterion, source, question and repeat. The items are the conditions and any
     further `items`, in alphabetical order.
     """
-    import pandas as pd
-
     keys = [key for key in ("participant", "criterion", "source", "question", "repeat") if key in answers]
     row = answers.groupby(keys, sort=True, dropna=False, observed=True).ngroup().to_numpy()
     code, conditions = pd.factorize(answers["condition"].astype(str))
@@ -147,19 +145,29 @@ def first_answers(answers: pd.DataFrame) -> pd.DataFrame:
 
 def rankings_by_question(answers: pd.DataFrame) -> list[Rankings]:
     """A Rankings for each criterion and source of an answers table, named `criterion/source`."""
-    answers = first_answers(answers)
-    keys = [key for key in ("criterion", "source") if key in answers]
-    if not keys:
-        return [rankings_from_answers(answers)]
-    return [rankings_from_answers(rows, "/".join(map(str, key))) for key, rows in answers.groupby(keys)]
+    questions = first_answers(answers).groupby(["criterion", "source"])
+    return [rankings_from_answers(cards, f"{criterion}/{source}") for (criterion, source), cards in questions]
+
+
+def empty_ranks(name: str | Path, rows: int, items: int) -> NDArray[np.int32]:
+    """A matrix of NOT_SHOWN to fill in. One that is over the limits is refused before it is made."""
+    _check_count(name, items)
+    if 4 * rows * items > limits.TABLE_BYTES:
+        raise PointjuryError(
+            f"{name}: {rows} rankings of {items} items would take more memory than the limit of "
+            f"{limits.TABLE_BYTES // limits.MIB} MiB. Split them up."
+        )
+    return np.full((rows, items), NOT_SHOWN, np.int32)
+
+
+def _check_count(name: str | Path, items: int) -> None:
+    if items > limits.FIT_ITEMS:
+        raise PointjuryError(f"{name} has {items} items, over the limit of {limits.FIT_ITEMS}. Split it up.")
 
 
 def _checked_items(name: str, items: Iterable[str]) -> tuple[str, ...]:
     names = tuple(map(str, items))
-    if len(names) > limits.FIT_ITEMS:
-        raise PointjuryError(
-            f"{name} has {len(names)} items, over the limit of {limits.FIT_ITEMS}. Split it by source."
-        )
+    _check_count(name, len(names))
     if len(set(names)) < len(names):
         twice = next(item for item in names if names.count(item) > 1)
         raise PointjuryError(f"{name}: two items are called {twice!r}. Give each its own name.")

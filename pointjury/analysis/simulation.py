@@ -68,7 +68,7 @@ def simulate_panel(
     clickers: int = 0,
     repeats: int = 0,
 ) -> pd.DataFrame:
-    """An answers table, a row a card, from `truth` (criterion, source, condition, log_worth).
+    """An answers table with one row per card, from `truth` (criterion, source, condition, log_worth).
 
     `taste`, `acuity` and `clickers` are the `liking`, `acuity` and `clickers` of SimulatedPeople, and `ties`
     is as in `draw_ranks`. Everyone answers `repeats` questions a second time.

@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 from pointjury import limits
+from pointjury.cli.output import Study
 from pointjury.files import shell_word
 
 app = typer.Typer()
-
-Study = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 
 
 @app.command()

@@ -1,15 +1,12 @@
 """correlate: how well metrics predict subjective scores."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from pointjury.cli.output import JsonFlag, Seed, comma_separated, note, print_json, print_table, short
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pointjury.cli.output import JsonFlag, Seed, comma_separated, note, print_frame, print_json
 
 app = typer.Typer()
 
@@ -75,21 +72,19 @@ def correlate(
     found = read.correlate(GROUP, directions, protocol, seed)
     rows = found.comparisons if compare else found.table
     if json:
-        print_json(rows.to_dict("records"))
+        print_json(rows)
     elif compare:
-        _print_columns(rows, list(rows.columns))
+        print_frame(rows, ".3g")
     else:
-        within = ["pearson_within", "pearson_within_p", "spearman_within"] if SOURCE in read.frame else []
-        pooled = ["pearson", "pearson_p", "spearman", "kendall", "pearson_mapped", "spearman_mapped", "rmse"]
-        further = (
-            ["outlier_ratio", "auc_different", "auc_better"] if rows["outlier_ratio"].notna().any() else []
-        )
-        _print_columns(rows, ["group", "metric", "n", *within, *pooled, *further])
-        for group, metric, sentence in rows.loc[rows["note"] != "", ["group", "metric", "note"]].to_numpy():
-            typer.echo(f"{group}, {metric}: {sentence}")
+        columns = ["group", "metric", "n"]
+        if SOURCE in read.frame:
+            columns += ["pearson_within", "pearson_within_p", "spearman_within"]
+        columns += ["pearson", "pearson_p", "spearman", "kendall"]
+        columns += ["pearson_mapped", "spearman_mapped", "rmse"]
+        if rows["outlier_ratio"].notna().any():
+            columns += ["outlier_ratio", "auc_different", "auc_better"]
+        print_frame(rows[columns], ".3g")
+        for row in rows[rows["note"] != ""].itertuples():
+            typer.echo(f"{row.group}, {row.metric}: {row.note}")
     if out is not None:
         note(f"The report is {write_benchmark(read, out, protocol, seed)}")
-
-
-def _print_columns(table: "pd.DataFrame", columns: list[str]) -> None:
-    print_table(columns, (list(map(short, row)) for row in table[columns].itertuples(index=False)))

@@ -1,3 +1,5 @@
+"""metrics: objective quality, for some clouds or for a table of them."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

@@ -1,32 +1,40 @@
-"""What commands print: strict JSON or a table on standard output, notes on standard error."""
+"""What commands share: a few parameters, JSON or a table on standard output, notes on standard error."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Study = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print strict JSON and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers.")]
 
 
 def print_json(value: Any) -> None:
-    """Print `value` with null for every undefined or infinite number."""
-    typer.echo(json.dumps(_strict(value), indent=2, allow_nan=False, default=str))
+    """Print `value`, with null for an undefined or infinite number, and a DataFrame as a list of rows."""
+    from pydantic_core import to_json
+
+    typer.echo(to_json(value, indent=2, ensure_ascii=True, inf_nan_mode="null", fallback=_plain).decode())
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Print aligned columns. No cell is cut to fit the terminal, since a cut number is a wrong one."""
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], numbers: str = ".6g") -> None:
+    """Print aligned columns, with floats in the format `numbers`.
+
+    No cell is cut to fit the terminal, since a cut number is a wrong one.
+    """
     from tabulate import tabulate
 
-    cells = [[_cell(value) for value in row] for row in rows]
+    cells = [[_cell(value, numbers) for value in row] for row in rows]
     typer.echo(tabulate(cells, header, disable_numparse=True))
 
 
-def short(value: Any) -> Any:
-    """A float to three significant digits. Anything else stays as it is."""
-    return f"{value:.3g}" if isinstance(value, float) and value == value else value
+def print_frame(frame: "pd.DataFrame", numbers: str) -> None:
+    print_table(list(frame.columns), frame.itertuples(index=False), numbers)
 
 
 def comma_separated(text: str) -> list[str]:
@@ -38,17 +46,12 @@ def note(text: str) -> None:
     typer.echo(text, err=True)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, numbers: str) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "-"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return format(value, numbers) if isinstance(value, float) else str(value)
 
 
-def _strict(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _plain(value: Any) -> Any:
+    """A DataFrame, or one of NumPy's arrays and numbers, in Python's own types."""
+    return value.to_dict("records") if hasattr(value, "to_dict") else value.tolist()

@@ -55,24 +55,19 @@ def plan(
             preference, method=method, difference=difference, deviation=deviation, **design, **search
         )
     else:
-        answers = _pilot(pilot, method in RATING_METHODS, fit, layout, unranked)
-        found = plan_from_pilot(answers, pair=comma_separated(pair), **search)
+        answers = _pilot(pilot, method in RATING_METHODS, layout, unranked)
+        found = plan_from_pilot(answers, pair=comma_separated(pair), fit=fit, **search)
     if json:
-        print_json(
-            asdict(found) | {"curve": [{"participants": n, "power": p} for n, p in found.curve.items()]}
-        )
+        curve = [{"participants": size, "power": share} for size, share in found.curve.items()]
+        print_json(asdict(found) | {"curve": curve})
         return
     count = f"About {found.participants}" if found.participants else f"Over {limits.PLANNED_PARTICIPANTS:,}"
     typer.echo(f"{count} participants give {power:.0%} power at a corrected 5%.\n{found.scenario}\n")
-    print_table(
-        ["participants", f"detected in {studies} studies"], ((n, f"{p:.0%}") for n, p in found.curve.items())
-    )
+    print_table(["participants", f"detected in {studies} studies"], found.curve.items(), ".0%")
 
 
-def _pilot(
-    path: Path, ratings: bool, name: str, layout: str | None, unranked: str | None
-) -> "list[Rankings] | Votes":
-    """The answers of a study or a file, or only those of the fit with this `name`."""
+def _pilot(path: Path, ratings: bool, layout: str | None, unranked: str | None) -> "list[Rankings] | Votes":
+    """The answers of a study or a file."""
     from pointjury.analysis.formats.read import read_rankings
     from pointjury.analysis.formats.votes import read_votes
     from pointjury.analysis.rankings import first_answers, rankings_by_question
@@ -83,31 +78,13 @@ def _pilot(
     if StudyFolder(path).config.is_file():
         study = load_study(path)
         answers, column = first_answers(study.data.answers), study.method.column
-        if column != "rank":
-            table = answers.assign(source=answers["criterion"] + "/" + answers["source"])
-            return _votes_on(Votes.from_table(table, column), name, path)
-        sets = rankings_by_question(answers)
-    elif ratings:
+        if column == "rank":
+            return rankings_by_question(answers)
+        return Votes.from_table(answers.assign(source=answers["criterion"] + "/" + answers["source"]), column)
+    if ratings:
         votes = read_votes(path)
         note(votes.description)
-        return _votes_on(next(iter(votes.sets.values())), name, path)
-    else:
-        found = read_rankings(path, layout=layout, unranked=unranked)
-        note(found.description)
-        sets = found.sets
-    chosen = _chosen([rankings.name for rankings in sets], name, path)
-    return [rankings for rankings in sets if rankings.name in chosen]
-
-
-def _votes_on(votes: "Votes", name: str, path: Path) -> "Votes":
-    sources = votes.stimuli["source"]
-    return votes.select(
-        sources.isin(_chosen(sources.unique().tolist(), name, path)).to_numpy()[votes.stimulus]
-    )
-
-
-def _chosen(names: list[str], typed: str, path: Path) -> list[str]:
-    chosen = [name for name in names if typed.casefold() in ("", name.casefold())]
-    if not chosen:
-        raise PointjuryError(f"{path} has no fit '{typed}'. Use one of: {', '.join(names)}.")
-    return chosen
+        return next(iter(votes.sets.values()))
+    rankings = read_rankings(path, layout=layout, unranked=unranked)
+    note(rankings.description)
+    return rankings.sets

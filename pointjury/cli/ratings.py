@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from pointjury.cli.output import JsonFlag, comma_separated, note, print_json, print_table
+from pointjury.cli.output import JsonFlag, comma_separated, note, print_frame, print_json
 from pointjury.errors import PointjuryError
 
 app = typer.Typer()
@@ -37,41 +37,34 @@ def mos(
 
     from pointjury.analysis.formats.votes import read_votes
     from pointjury.analysis.ratings import score_votes
-    from pointjury.tables import write_csv
+    from pointjury.tables import csv_text, write_bytes
 
     if out is not None and out.exists() and out.samefile(file):
         raise PointjuryError(f"{out} holds the votes. Write the scores to another file.")
-    columns = {"rating": rating, "participant": participant, "source": source}
-    read = read_votes(
-        file, layout=layout, condition=comma_separated(condition), reference=reference, **columns
-    )
+    columns = {"rating": rating, "participant": participant, "source": source, "reference": reference}
+    read = read_votes(file, layout=layout, condition=comma_separated(condition), **columns)
     note(read.description)
     results = {
         criterion: score_votes(votes, model=model, screen=screen, interval=interval, top=top)
         for criterion, votes in read.sets.items()
     }
-    stimuli, people = (
-        pd.concat(
-            {name: getattr(one, part) for name, one in results.items()}, names=["criterion"]
-        ).reset_index("criterion", drop=len(results) == 1)
-        for part in ("stimuli", "participants")
-    )
+    stimuli = pd.concat({name: one.stimuli for name, one in results.items()}, names=["criterion"])
+    people = pd.concat({name: one.participants for name, one in results.items()}, names=["criterion"])
+    stimuli, people = (table.reset_index("criterion", drop=len(results) == 1) for table in (stimuli, people))
     for sentence in dict.fromkeys(sentence for one in results.values() for sentence in one.notes):
         note(sentence)
     if out is not None:
-        write_csv(out, stimuli.assign(simulated=True) if read.simulated else stimuli)
+        write_bytes(out, csv_text(stimuli.assign(simulated=True) if read.simulated else stimuli).encode())
     if json:
-        tables = {"stimuli": stimuli.to_dict("records"), "participants": people.to_dict("records")}
-        print_json(tables | {"model": model, "screen": screen, "simulated": read.simulated})
+        settings = {"model": model, "screen": screen, "simulated": read.simulated}
+        print_json({"stimuli": stimuli, "participants": people, **settings})
         return
     if not stimuli["condition"].str.isdecimal().all():  # Votes come in a shuffled order.
         stimuli = stimuli.sort_values([key for key in ("criterion", "source", "condition") if key in stimuli])
-    shown = [stimuli.drop(columns="se").dropna(axis="columns", how="all")]
-    for table in shown if model.lower() == "mos" else [*shown, people]:
-        rows = table.itertuples(index=False)
-        print_table(
-            list(table), ([f"{x:.3f}" if isinstance(x, float) and x == x else x for x in r] for r in rows)
-        )
+    print_frame(stimuli.drop(columns="se").dropna(axis="columns", how="all"), ".3f")
+    typer.echo()
+    if model.lower() != "mos":
+        print_frame(people, ".3f")
         typer.echo()
     if screen.lower() != "none":
         rejected = people.loc[people["rejected"], "participant"]

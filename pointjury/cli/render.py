@@ -1,4 +1,5 @@
-from dataclasses import asdict
+"""render: pictures of clouds, without a study."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -79,7 +80,7 @@ def render(
         orbit=orbit,
     )
     if as_json:
-        print_json([asdict(row) for row in rendered])
+        print_json(rendered)
     else:
         print_table(
             ("pictures", "points", "point size", "outside", "camera from"),

@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from pointjury.cli.output import note
+from pointjury.cli.output import Study, note
 from pointjury.study.export.formats import EXPORTS
 
 app = typer.Typer()
 
 _FORMATS = " ".join(f"{name}: {export.description}" for name, export in EXPORTS.items())
 
-Study = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Simulated = Annotated[bool, typer.Option("--simulated", help="Use the simulated answers, not the real ones.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Write the report here instead.")

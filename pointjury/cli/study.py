@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from pointjury.cli.output import JsonFlag, note, print_json
+from pointjury.cli.output import JsonFlag, Study, note, print_json
 from pointjury.files import shell_word
 
 app = typer.Typer()
 
 NOTES_SHOWN = 20
 
+Bpp = Annotated[float | None, typer.Option(min=0, help="Of an arena's rates, take the nearest.")]
 SequencesFlag = Annotated[
     bool | None, typer.Option(help="Whether numbered clouds are frames. By default their content decides.")
 ]
@@ -30,7 +31,7 @@ def init(
         ),
     ] = None,
     references: Annotated[Path | None, typer.Option(help="The references, if they lie elsewhere.")] = None,
-    bpp: Annotated[float | None, typer.Option(min=0, help="Of an arena's rates, take the nearest.")] = None,
+    bpp: Bpp = None,
     sample: Annotated[int | None, typer.Option(min=1, help="Draw this many sources a group.")] = None,
     seed: Annotated[int, typer.Option(help="For --sample.")] = 0,
     up: Annotated[str | None, typer.Option(help="The clouds' upright axis, if not y.")] = None,
@@ -66,10 +67,10 @@ def init(
 
 @app.command()
 def add(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")],
+    folder: Study,
     clouds: Annotated[Path, typer.Option("--from", help="A folder as init takes it, or one condition's.")],
     references: Annotated[Path | None, typer.Option(help="The references of new sources.")] = None,
-    bpp: Annotated[float | None, typer.Option(min=0, help="Of an arena's rates, take the nearest.")] = None,
+    bpp: Bpp = None,
     source: Annotated[list[str] | None, typer.Option(help="Add only this source. Repeatable.")] = None,
     condition: Annotated[list[str] | None, typer.Option(help="Add only this condition. Repeatable.")] = None,
     sequences: SequencesFlag = None,
@@ -97,7 +98,7 @@ def add(
 
 @app.command()
 def build(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")],
+    folder: Study,
     metrics: Annotated[bool, typer.Option(help="Measure now, or leave that to analyze.")] = True,
 ) -> None:
     """Render and measure what has changed, and report what would spoil the study."""
@@ -111,13 +112,11 @@ def build(
 @app.command()
 def doctor(as_json: JsonFlag = False) -> None:
     """Say what this machine can do, and how to get the rest."""
-    from dataclasses import asdict
-
     from pointjury.doctor import examine_machine
 
     checks = examine_machine()
     if as_json:
-        print_json([asdict(check) for check in checks])
+        print_json(checks)
     else:
         for check in checks:
             head = f"{'yes' if check.ready else 'no':4}{check.name:22}"

@@ -15,10 +15,9 @@ from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.numerals import MISSING, Marks, is_number, parse_number
 from pointjury.tables.delimited import find_separator, join_rows, read_table_text, split_rows
-from pointjury.tables.layout import Records, drop_summaries, drop_units, first_numbers, header_row
+from pointjury.tables.layout import find_table
 from pointjury.tables.names import label_key as label_key
-from pointjury.tables.names import name_key as name_key
-from pointjury.tables.names import one_spelling as one_spelling
+from pointjury.tables.names import name_key, one_spelling
 from pointjury.tables.workbook import is_workbook, read_sheet
 
 if TYPE_CHECKING:
@@ -45,6 +44,13 @@ class Table:
     def row(self, index: int) -> list[str]:
         return [column[index] for column in self.columns]
 
+    def require_rows(self, of: str) -> None:
+        """Refuse a table without data. `of` says what its rows should be, such as `votes`."""
+        if not self.lines:
+            raise PointjuryError(
+                f"{self.path} has column names but no {of}. Check that it is the right file."
+            )
+
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is a column, or None."""
         for name in names:
@@ -65,6 +71,10 @@ class Table:
             names = ", ".join(name[:40] for name in self.header[:60] if name)
             raise PointjuryError(f"{self.path} has no column '{column}'. Add it, or use one of: {names}.")
         return found
+
+    def other_columns(self, *used: int | None) -> list[int]:
+        """The positions of the named columns, less the `used` ones."""
+        return sorted({index for index, name in enumerate(self.header) if name}.difference(used))
 
     def text(self, column: Column, *, required: bool = False) -> list[str]:
         index = self.position(column)
@@ -113,30 +123,24 @@ class Table:
         marks = Marks.of(cells)
         if self.exact or marks.decimal or not any("," in cell or "." in cell for cell in cells):
             return marks
-        marks = self._marks
+        # Every number with a mark has three digits after it, so the column itself settles nothing.
+        marks, has_commas = self._all_marks
         # Spreadsheets separate with semicolons because the comma is their decimal mark.
-        by_commas = self.separator == ";" and self._has_commas and "." not in marks.decimal
-        whole = [cell for cell in cells if cell.isdecimal()]
-        # Every number with a mark now has three digits after it. Beside 950, 1.850 may well be thousands.
-        if by_commas and any(len(cell) == 3 for cell in whole) and not any("," in cell for cell in cells):
-            return Marks(frozenset(","), frozenset("."))
+        by_commas = self.separator == ";" and has_commas and "." not in marks.decimal
+        digits = {len(cell) for cell in cells if cell.isdecimal()}
+        if by_commas and 3 in digits and not any("," in cell for cell in cells):  # 1.850 beside 950.
+            return Marks(decimal=frozenset(","), thousands=frozenset("."))
         if marks.decimal or self.separator == ",":
             return marks
-        if any(len(cell) > 1 for cell in whole):
-            return Marks(frozenset(",."), frozenset(",."))
-        return marks._replace(decimal=frozenset(",")) if by_commas else marks
+        if digits - {1}:  # Beside 12, either mark could be either, which `parse_number` reports.
+            return Marks(decimal=frozenset(",."), thousands=frozenset(",."))
+        return Marks(frozenset(","), marks.thousands) if by_commas else marks
 
     @cached_property
-    def _has_commas(self) -> bool:
-        return any("," in cell and is_number(cell) for cell in self._cells)
-
-    @cached_property
-    def _cells(self) -> set[str]:
-        return set(chain.from_iterable(self.columns))
-
-    @cached_property
-    def _marks(self) -> Marks:
-        return Marks.of(self._cells)
+    def _all_marks(self) -> tuple[Marks, bool]:
+        """The marks of the whole table, and whether any of its numbers has a comma."""
+        cells = set(chain.from_iterable(self.columns))
+        return Marks.of(cells), any("," in cell and is_number(cell) for cell in cells)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -155,16 +159,15 @@ def read_table(path: str | PathLike[str], *, expect: Sequence[str] = (), headed:
     path = Path(path)
     if not path.is_file():
         raise PointjuryError(f"{path} is not a file. Check the path.")
-    if not is_workbook(path):
-        return parse_table(path, read_table_text(path), expect=expect, headed=headed)
-    records, notes = read_sheet(path, expect)
-    table = _find_table(path, records, ",", expect, headed)
-    return replace(table, notes=notes + table.notes)
-
-
-def parse_table(path: Path, text: str, *, expect: Sequence[str] = (), headed: bool = True) -> Table:
-    separator = find_separator(text)
-    return _find_table(path, split_rows(path, text, separator), separator, expect, headed)
+    if is_workbook(path):
+        records, notes = read_sheet(path, expect)
+        separator = ","
+    else:
+        text = read_table_text(path)
+        separator = find_separator(text)
+        records, notes = split_rows(path, text, separator), []
+    header, data, skipped = find_table(path, records, separator, expect, headed)
+    return Table(path, header, data.columns, data.lines, separator, notes + skipped)
 
 
 def read_own_table(path: Path, content: bytes | None = None) -> Table:
@@ -179,46 +182,22 @@ def read_own_table(path: Path, content: bytes | None = None) -> Table:
     raise PointjuryError(f"{path} is not as pointjury wrote it. Delete it, and have it made again.")
 
 
-def _find_table(path: Path, records: Records, separator: str, expect: Sequence[str], headed: bool) -> Table:
-    """The header and the data that stand among the rows of a file."""
-    columns, widths, lines = records
-    if not lines:
-        raise PointjuryError(f"{path} is empty. It needs a row of column names, and data below it.")
-    top = header_row(records.top(), expect) if headed else first_numbers(records.top())
-    notes = [f"The table starts on line {lines[top]}; what is above it was skipped."] if top else []
-    header = records.row(top) if headed else [str(number + 1) for number in range(max(widths[top:]))]
-    width, start = len(header), top + 1 if headed else top
-    for index, beyond in enumerate(zip(*columns[width:], strict=True)):
-        if index >= start and any(beyond):
-            raise PointjuryError(
-                f"{path}, line {lines[index]}: {widths[index]} cells stand under {width} column names. "
-                f"Name every column, and put quotes around a cell that holds {separator!r}."
-            )
-    data = Records([column[start:] for column in columns[:width]], widths[start:], lines[start:])
-    notes += drop_units(data) + drop_summaries(data)
-    return Table(path, header, data.columns, data.lines, separator, notes)
-
-
-def write_csv(path: str | PathLike[str], frame: "pd.DataFrame") -> None:
-    """Write CSV in which an apostrophe guards text that a spreadsheet would run. `read_table` removes it."""
-    _write_text(Path(path), csv_text(frame))
-
-
 def write_rows(path: str | PathLike[str], columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """`write_csv` without pandas. A missing key, None or nan leaves the cell empty."""
-    _write_text(Path(path), join_rows(columns, (map(row.get, columns) for row in rows)))
+    """Write CSV in which an apostrophe guards text that a spreadsheet would run. `read_table` removes it.
 
-
-def _write_text(path: Path, text: str) -> None:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):  # It would be replaced by CSV under that name.
-        raise PointjuryError(f"{path}: pointjury reads workbooks, but writes only CSV. Use a .csv file.")
-    write_bytes(path, text.encode())
+    A missing key, None or nan leaves the cell empty.
+    """
+    write_bytes(Path(path), join_rows(columns, (map(row.get, columns) for row in rows)).encode())
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Write a table or an export, whole or not at all."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):  # No spreadsheet would open it under that name.
+        raise PointjuryError(f"{path}: pointjury reads workbooks, but writes only CSV. Use a .csv file.")
     with replacing(path) as partial:
         partial.write_bytes(content)
 
 
 def csv_text(frame: "pd.DataFrame") -> str:
+    """A DataFrame as `write_rows` would write it."""
     return join_rows(frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy().tolist())

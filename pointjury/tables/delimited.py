@@ -42,16 +42,13 @@ def read_table_text(path: Path) -> str:
 
 def find_separator(text: str) -> str:
     """The separator that cuts most of the first rows into the same number of cells."""
+    top = text[: limits.MIB]
 
     def even_rows(separator: str) -> int:
-        top = io.StringIO(text[: limits.MIB], newline="")
+        reader = csv.reader(io.StringIO(top, newline=""), delimiter=separator, skipinitialspace=True)
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
-            for row in islice(
-                filter(None, csv.reader(top, delimiter=separator, skipinitialspace=True)), TOP_ROWS
-            ):
-                if len(row) > 1:
-                    widths[len(row)] += 1
+            widths.update(len(row) for row in islice(filter(None, reader), TOP_ROWS) if len(row) > 1)
         return max(widths.values(), default=0)
 
     return max("\t;,", key=even_rows)

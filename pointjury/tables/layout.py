@@ -65,13 +65,35 @@ def check_cells(path: Path, count: int, limit: int) -> None:
         )
 
 
+def find_table(
+    path: Path, records: Records, separator: str, expect: Sequence[str], headed: bool
+) -> tuple[list[str], Records, list[str]]:
+    """The header and the data that stand among the rows of a file, and sentences on what was skipped."""
+    columns, widths, lines = records
+    if not lines:
+        raise PointjuryError(f"{path} is empty. It needs a row of column names, and data below it.")
+    top = _header_row(records.top(), expect) if headed else _first_numbers(records.top())
+    notes = [f"The table starts on line {lines[top]}; what is above it was skipped."] if top else []
+    header = records.row(top) if headed else [str(number + 1) for number in range(max(widths[top:]))]
+    width, start = len(header), top + 1 if headed else top
+    for index, beyond in enumerate(zip(*columns[width:], strict=True)):
+        if index >= start and any(beyond):
+            raise PointjuryError(
+                f"{path}, line {lines[index]}: {widths[index]} cells stand under {width} column names. "
+                f"Name every column, and put quotes around a cell that holds {separator!r}."
+            )
+    data = Records([column[start:] for column in columns[:width]], widths[start:], lines[start:])
+    return header, data, notes + _drop_units(data) + _drop_summaries(data)
+
+
 def expected_names(rows: list[list[str]], expect: Sequence[str]) -> list[int]:
     """How many of the expected column names each row holds."""
     wanted = set(map(name_key, expect))
     return [len(wanted.intersection(map(name_key, set(row)))) for row in rows]
 
 
-def header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
+def _header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
+    """The row with most of the expected names, or else the fullest row of words above the numbers."""
     matches = expected_names(rows, expect)
     if max(matches) >= min(2, len(set(expect))) > 0:
         return matches.index(max(matches))
@@ -83,19 +105,19 @@ def header_row(rows: list[list[str]], expect: Sequence[str]) -> int:
     return best if 2 * filled[best] > filled[fullest] else fullest
 
 
-def first_numbers(rows: list[list[str]]) -> int:
+def _first_numbers(rows: list[list[str]]) -> int:
     """The first row with several numbers, where a table without a header starts."""
     return next((i for i, row in enumerate(rows) if sum(map(is_number, row)) > 1), 0)
 
 
-def drop_units(data: Records) -> list[str]:
+def _drop_units(data: Records) -> list[str]:
     """Remove a first row that holds only units, and say so."""
     if len(data.lines) > 1 and all(map(_UNIT.fullmatch, data.row(0))) and any(map(is_number, data.row(1))):
         return [f"Line {data.pop(0)} holds only units, and was skipped."]
     return []
 
 
-def drop_summaries(data: Records) -> list[str]:
+def _drop_summaries(data: Records) -> list[str]:
     """Remove last rows of totals or means, and say so. The name is not enough: a codec may be `mean`."""
     count = end = len(data.lines)
     while end > max(2, count - _MOST_SUMMARIES) and _summary_label(data.row(end - 1)):

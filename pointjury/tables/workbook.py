@@ -3,19 +3,19 @@
 import unicodedata
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
+from pointjury.files import check_size
 from pointjury.tables.layout import Records, check_cells, expected_names
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, SheetMetadata
-
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, as .xlsx and .ods are, and .xls.
+_SHOWN = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
 _Corner = tuple[int, int]
 
 
@@ -26,13 +26,11 @@ def is_workbook(path: Path) -> bool:
 
 def read_sheet(path: Path, expect: Sequence[str]) -> tuple[Records, list[str]]:
     """The first visible sheet with the most of the expected columns, and a sentence if there are others."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     sheets, cells = {}, 0
     try:
         _check_size(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            for name in [sheet.name for sheet in book.sheets_metadata if _is_shown(sheet)]:
+            for name in [one.name for one in book.sheets_metadata if (one.typ, one.visible) == _SHOWN]:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=True)
                 cells += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
                 check_cells(path, cells, limits.WORKBOOK_CELLS)
@@ -54,25 +52,12 @@ def _check_size(path: Path) -> None:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist())
-    if size > limits.TABLE_BYTES:
-        raise PointjuryError(
-            f"{path} unpacks to over the limit of {limits.TABLE_BYTES // limits.MIB} MiB. "
-            "Check that it is the right file."
-        )
+    check_size(path, size, limits.TABLE_BYTES)
 
 
-def _is_shown(sheet: "SheetMetadata") -> bool:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
-    return (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-
-
-def _records(path: Path, sheet: "CalamineSheet") -> Records:
-    from python_calamine import MergedCellsNotSupported
-
+def _records(path: Path, sheet: CalamineSheet) -> Records:
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    with suppress(MergedCellsNotSupported):
-        _fill_merged(path, cells, sheet.merged_cell_ranges)
+    _fill_merged(path, cells, sheet.merged_cell_ranges)
     first = sheet.start[1] if sheet.start else 0
     filled = {line: row[first:] for line, row in enumerate(cells, 1) if row.count("") < len(row)}
     records = Records.of(path, [list(map(_text, row)) for row in filled.values()], list(filled))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.tables import delimited, parse_table, read_own_table, read_table, write_csv, write_rows
+from pointjury.tables import csv_text, delimited, read_own_table, read_table, write_rows
 
 CLEAN = "source,bpp,score\nloot,0.25,1234.5\nchair é,1.125,-3.75\nbunny,2,0\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -193,14 +193,14 @@ def test_a_published_workbook(data):
 
 def test_our_own_tables_are_read_without_guessing(tmp_path):
     rows = [[" a;b;c", 1.125], ["draco", 950.0], ["Draco.", 1.851], ["0,5", 1.875], ["total", 954.851]]
-    write_csv(tmp_path / "own.csv", pd.DataFrame(rows, columns=["name", "value"]))
+    (tmp_path / "own.csv").write_bytes(csv_text(pd.DataFrame(rows, columns=["name", "value"])).encode())
     table = read_own_table(tmp_path / "own.csv")
     assert list(map(list, zip(table.labels("name"), table.numbers("value"), strict=True))) == rows
 
 
 def test_a_spreadsheet_runs_nothing_that_we_write(tmp_path):
     names = ["=1+1", "+a", "-z", "@b", "'=c", "-3"]
-    write_csv(tmp_path / "out.csv", pd.DataFrame({"=name": names, "value": -1.5}))
+    write_rows(tmp_path / "out.csv", ["=name", "value"], [{"=name": name, "value": -1.5} for name in names])
     with (tmp_path / "out.csv").open(newline="") as stream:
         header, *rows = csv.reader(stream)
     assert header == ["'=name", "value"]
@@ -232,11 +232,11 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows):
 @given(st.text('a1.,;\t"\n\r -e\0', max_size=60))
 def test_any_text_is_a_table_or_a_message(tmp_path_factory, text):
     try:
-        table = parse_table(tmp_path_factory.getbasetemp() / "fuzz.csv", text)
+        table = table_of(tmp_path_factory.getbasetemp(), text)
         for column in filter(table.is_numeric, range(len(table.header))):
             assert len(table.numbers(column)) == len(table)
     except PointjuryError as error:
-        assert "fuzz.csv" in str(error)
+        assert "table.csv" in str(error)
     else:
         assert list(map(len, table.columns)) == [len(table)] * len(table.header)
 

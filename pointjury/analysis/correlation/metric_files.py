@@ -23,21 +23,10 @@ _IDENTIFIERS = {"id", "source", "condition", "stimulus", "content", "group", "cr
 _NOT_METRICS = {*_IDENTIFIERS, "peak", "note", "error", "label", "codec"}
 _SPREAD = re.compile(r"(d?mos_?)?(ci|ci_?95|std|sd)")
 _OF_A_FIT = {*ITEM_BLANKS, "scale", "general_low", "general_high", "jod", "jod_low", "jod_high"}
+_OF_VOTES = {"n", "votes", "mos", "se", "low", "high", "dmos", "dmos_low", "dmos_high", "score", "scale"}
 _OWN_COLUMNS = {  # By the columns that mark a table of `fit`, of `mos` and of `metrics`.
     ("log_worth",): _OF_A_FIT,
-    ("mos", "low", "high"): {
-        "n",
-        "votes",
-        "mos",
-        "se",
-        "low",
-        "high",
-        "dmos",
-        "dmos_low",
-        "dmos_high",
-        "score",
-        "scale",
-    },
+    ("mos", "low", "high"): _OF_VOTES,
     ("reference", "decoded"): {"points", "frames", "notes", "normals", "bitstream"},
 }
 _INTERVAL_ENDS = {"mos": ("low", "high"), "dmos": ("dmos_low", "dmos_high")}
@@ -118,10 +107,7 @@ def read_metric_table(
     expect = [name for name in (score, *metrics, source, *by, *on, half_width) if name]
     tables = [read_table(file, expect=expect) for file in (path, metrics_path) if file is not None]
     for table in tables:
-        if not len(table):
-            raise PointjuryError(
-                f"{table.path} has column names but no rows. Check that it is the right file."
-            )
+        table.require_rows("rows")
     notes = [f"{table.path}: {note}" for table in tables for note in table.notes]
     first, last = tables[0], tables[-1]
     shared_scale = not (first.has("log_worth") and name_key(score) in _OF_A_FIT)
@@ -131,6 +117,7 @@ def read_metric_table(
     keys = [] if last is first else list(on) or _shared_labels(first, last, labels)
     match = np.arange(len(first)) if last is first else _match(first, last, keys, notes)
 
+    # A row without a match has -1, which picks the blank that is appended here.
     def numbers(name: str, tables: list[Table]) -> np.ndarray:
         table = next((table for table in tables if table.has(name)), tables[0])
         values = np.array(table.numbers(name))
@@ -176,17 +163,14 @@ def read_metric_table(
             notes.append(f"{hidden.sum()} hidden references were left out. --keep-references keeps them.")
 
     if min_score is not None or max_score is not None:
-        limits = -np.inf if min_score is None else min_score, np.inf if max_score is None else max_score
-        kept = frame[SCORE].between(*limits)
+        low, high = -np.inf if min_score is None else min_score, np.inf if max_score is None else max_score
+        kept = frame[SCORE].between(low, high)
         if not kept.any():
-            raise PointjuryError(f"No '{score}' of {first.path} lies from {limits[0]:g} to {limits[1]:g}.")
+            raise PointjuryError(f"No '{score}' of {first.path} lies from {low:g} to {high:g}.")
         frame = frame[kept]
-        notes.append(
-            f"Only the {kept.sum()} of {len(kept)} scores from {limits[0]:g} to {limits[1]:g} are used."
-        )
-    return MetricTable(
-        first.path, score, frame, names, " and ".join(kinds), shared_scale, is_simulated(first), notes
-    )
+        notes.append(f"Only the {kept.sum()} of {len(kept)} scores from {low:g} to {high:g} are used.")
+    kind = " and ".join(kinds)
+    return MetricTable(first.path, score, frame, names, kind, shared_scale, is_simulated(first), notes)
 
 
 def _codec_column(tables: list[Table]) -> list[str]:

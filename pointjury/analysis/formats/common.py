@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury import limits
 from pointjury.analysis.rankings import NOT_SHOWN, Rankings
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
@@ -24,7 +22,8 @@ STIMULUS = (
 )
 RATING = ("rating", "score", "vote", "opinion score", "os", "grade", "acr", "dsis")
 
-_ROWS_JUDGED = 5000
+ROWS_JUDGED = 5000  # What a column holds is decided on this many rows.
+
 _TRUTHS = {
     **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "1", "1.0", "1,0"], 1.0),
     **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "0", "0.0", "0,0"], 0.0),
@@ -39,17 +38,6 @@ class Reading:
     notes: list[str]  # Sentences on how the file was read.
     simulated: bool = False
     left_out: str | None = "unseen"  # What the layout means by a missing item. None where there is no doubt.
-
-
-def empty_ranks(path: Path, rows: int, items: int) -> NDArray[np.int32]:
-    if items > limits.FIT_ITEMS:
-        raise PointjuryError(f"{path} has {items} items, over the limit of {limits.FIT_ITEMS}. Split it up.")
-    if 4 * rows * items > limits.TABLE_BYTES:
-        raise PointjuryError(
-            f"{path}: {rows} rankings of {items} items would take more memory than the limit of "
-            f"{limits.TABLE_BYTES // limits.MIB} MiB. Split the file up."
-        )
-    return np.full((rows, items), NOT_SHOWN, np.int32)
 
 
 def whole_ranks(table: Table, values: NDArray[np.float64], columns: Sequence[int]) -> NDArray[np.int32]:
@@ -79,13 +67,14 @@ def look_like_ratings(values: NDArray[np.float64]) -> bool:
     Ranks number their ties in one way throughout: 1 2 2 3, or 1 2 2 4, or 1 3 3 4, or 1 2.5 2.5 4. Ratings
     do so only by chance, or because a few levels serve many items.
     """
-    rows = np.sort(values[(~np.isnan(values)).sum(1) > 1][:_ROWS_JUDGED].clip(-1e9, 1e9), axis=1)
+    rows = np.sort(values[(~np.isnan(values)).sum(1) > 1][:ROWS_JUDGED].clip(-1e9, 1e9), axis=1)
     if not len(rows):
         return False
     blank, place = np.isnan(rows), np.arange(1, rows.shape[1] + 1)
     most_shown = (~blank).sum(1).max()
-    if most_shown > 5 and np.nanmax(rows) < 0.7 * most_shown:
+    if most_shown > 5 and np.nanmax(rows) < 0.7 * most_shown:  # A few levels serve many items.
         return True
+    # Each run of equal numbers is a tie, which covers the places from `first` to `last`.
     starts, ends = np.diff(rows, axis=1, prepend=-np.inf) != 0, np.diff(rows, axis=1, append=np.inf) != 0
     first = np.maximum.accumulate(np.where(starts, place, 0), axis=1)
     last = np.minimum.accumulate(np.where(ends, place, place[-1])[:, ::-1], axis=1)[:, ::-1]
@@ -125,19 +114,18 @@ def participants_of(table: Table) -> tuple[NDArray | None, str]:
     column = table.find(*PARTICIPANT)
     if column is None or not any(table.text(column)):
         return None, "No column names the participants, so every ranking counts as another person's."
-    return np.array(
-        table.labels(column, required=True), object
-    ), f"'{table.header[column]}' names who answered."
+    names = np.array(table.labels(column, required=True), object)
+    return names, f"'{table.header[column]}' names who answered."
 
 
-def split_columns(table: Table) -> list[int | None]:
-    """The columns, where present, whose values set rankings apart that share no scale."""
-    return [table.find("criterion"), table.find(*SOURCE)]
+def split_columns(table: Table) -> list[int]:
+    """The columns of criteria and sources, where present. They set rankings apart that share no scale."""
+    return [column for column in (table.find("criterion"), table.find(*SOURCE)) if column is not None]
 
 
-def parts_of(table: Table, columns: Sequence[int | None]) -> dict[str, NDArray[np.intp]]:
+def parts_of(table: Table) -> dict[str, NDArray[np.intp]]:
     """The rows of each criterion and source, by a name such as `quality/chair`."""
-    labels = [table.labels(column, required=True) for column in columns if column is not None]
+    labels = [table.labels(column, required=True) for column in split_columns(table)]
     if not labels:
         return {table.path.stem: np.arange(len(table))}
     rows: dict[tuple[str, ...], list[int]] = {}

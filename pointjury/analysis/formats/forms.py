@@ -3,14 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.common import Reading
-from pointjury.analysis.formats.orders import GRID_ROW, place_number
+from pointjury.analysis.formats.orders import GRID_ROW, place_number, rankings_of
 from pointjury.analysis.rankings import Rankings
 from pointjury.errors import PointjuryError
 from pointjury.numerals import MISSING
@@ -47,12 +46,7 @@ def read_lists(table: Table) -> Reading:
         lists = [_listed(cell) for cell in table.text(column)]
         spelt = iter(one_spelling([item for order in lists for item in order]))
         orders = [[next(spelt) for _ in order] for order in lists]
-        for row, order in enumerate(orders):
-            if len(set(order)) < len(order):
-                raise table.error(row, "an item is in two places of one ranking. Keep one.")
-        items = sorted({item for order in orders for item in order})
-        common.empty_ranks(table.path, len(orders), len(items))
-        sets.append(Rankings.from_orders(table.header[column], items, orders, participants=people))
+        sets.append(rankings_of(table, table.header[column], orders, np.arange(len(table)), people))
     notes = ["Read as a survey's export: a cell lists the items, best first.", who]
     return Reading(sets, notes, left_out="last")
 
@@ -72,7 +66,7 @@ def is_google_forms(table: Table) -> bool:
 
 def read_google_forms(table: Table) -> Reading:
     """A multiple-choice grid: the heading `question [item]` over `1st`, `2` or `3 (worst)`."""
-    return _read_grids(table, _grids(table), lambda column: _grid_row(table.header[column]), "Google Forms")
+    return _read_grids(table, _grids(table), list(map(_grid_row, table.header)), "Google Forms")
 
 
 def read_surveymonkey(table: Table) -> Reading:
@@ -87,10 +81,11 @@ def read_surveymonkey(table: Table) -> Reading:
         if items[column]:
             questions[name] = [*questions.get(name, []), column]
     grids = {name: columns for name, columns in questions.items() if len(columns) > 1}
-    return _read_grids(table.keep(range(1, len(table))), grids, items.__getitem__, "SurveyMonkey")
+    return _read_grids(table.keep(range(1, len(table))), grids, items, "SurveyMonkey")
 
 
-def _read_grids(table: Table, grids: dict[str, list[int]], item: Callable[[int], str], tool: str) -> Reading:
+def _read_grids(table: Table, grids: dict[str, list[int]], items: list[str], tool: str) -> Reading:
+    """`grids` has the columns of each question, and `items` the item of each column of the table."""
     people, who = common.participants_of(table)
     notes = [f"Read as a {tool} export: a column is an item, a cell is its rank, and 1 is best.", who]
     sets, skipped, rated = [], [], False
@@ -109,7 +104,7 @@ def _read_grids(table: Table, grids: dict[str, list[int]], item: Callable[[int],
             rated = True
         else:
             whole = common.whole_ranks(table, values, columns)
-            sets.append(Rankings(question, map(item, columns), whole, participants=people))
+            sets.append(Rankings(question, [items[i] for i in columns], whole, participants=people))
     if not sets and rated:
         raise common.ratings_refusal(table)
     if not sets:

@@ -1,9 +1,11 @@
 """Tables in which a column is a place and a cell names the item put there, as LimeSurvey exports them."""
 
 import re
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.common import Reading
@@ -17,18 +19,18 @@ _RANK = r"(?:rank|ranking|rang|rangfolge|platz|classement|position|posición|pla
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _EMPTY = {"", "na", "n/a", "nan"}
 
-# The ways to head a place. `sure` ones cannot be the name of an item above its ranks.
+# The ways to head a place.
 GRID_ROW = re.compile(r"(.*\S) \[(.+)\]", re.DOTALL)  # Google Forms: the question, and a row of its grid.
-_CODE = re.compile(r"(\w+)\[(\d{1,9})\](?:\W.*|_.*)?", re.DOTALL)
-_SPELT = re.compile(r"(.*)\[([^\W\d_]+)[ _](\d{1,9})\]", re.DOTALL)
-_SUFFIX = re.compile(r"([^\W_]+)_(\d{1,9})")
+_CODE = re.compile(r"(\w+)\[(\d{1,9})\](?:\W.*|_.*)?", re.DOTALL)  # Q1[2]
+_SPELT = re.compile(r"(.*)\[([^\W\d_]+)[ _](\d{1,9})\]", re.DOTALL)  # Which is best? [Rank 2]
+_SUFFIX = re.compile(r"([^\W_]+)_(\d{1,9})")  # Q1_2
 _NUMBERED = re.compile(rf"{_RANK}_?#?(\d{{1,4}})|(\d{{1,4}})(?:st|nd|rd|th)(?:_{_RANK})?")
 
 
 class _Place(NamedTuple):
     question: str
     number: int
-    sure: bool
+    sure: bool  # The heading cannot be the name of an item above its ranks.
 
 
 def has_orders(table: Table) -> bool:
@@ -49,31 +51,32 @@ def has_orders(table: Table) -> bool:
 
 def read_orders(table: Table) -> Reading:
     people, who = common.participants_of(table)
-    splits = common.split_columns(table)
     questions = _questions(table)
     if not questions:
-        others = {table.find(*common.PARTICIPANT), *splits}
-        questions = {"": [i for i, name in enumerate(table.header) if name and i not in others]}
+        questions = {"": table.other_columns(table.find(*common.PARTICIPANT), *common.split_columns(table))}
     survey = "" not in questions
     kind = "a survey's export" if survey else "a table of orders"
     notes = [f"Read as {kind}: a column is a place, best first, and a cell names the item put there."]
     notes += [] if survey else [who]
+    parts = {"": np.arange(len(table))} if survey else common.parts_of(table)
     sets = []
     for question, columns in questions.items():
-        cells = _cells(table, columns)
-        for part, rows in common.parts_of(table, [] if survey else splits).items():
-            items = {item: i for i, item in enumerate(sorted({c for row in rows for c in cells[row] if c}))}
-            ranks = common.empty_ranks(table.path, len(rows), len(items))
-            for index, row in enumerate(rows.tolist()):
-                for rank, item in enumerate(filter(None, cells[row]), 1):
-                    if ranks[index, items[item]]:
-                        raise table.error(row, f"{item!r:.60} is in two places of one ranking. Keep one.")
-                    ranks[index, items[item]] = rank
-            sets.append(
-                Rankings(question or part, items, ranks, None, None if people is None else people[rows])
-            )
+        orders = _orders(table, columns)
+        sets += [rankings_of(table, question or part, orders, rows, people) for part, rows in parts.items()]
     # A survey offers every item to everyone.
     return Reading(sets, notes, common.is_simulated(table), "last" if survey else "unseen")
+
+
+def rankings_of(
+    table: Table, name: str, orders: list[list[str]], rows: NDArray[np.intp], people: NDArray | None
+) -> Rankings:
+    """The rankings in some `rows`. `orders` (best first) and `people` have an entry for every row."""
+    chosen = [orders[row] for row in rows.tolist()]
+    for row, order in zip(rows, chosen, strict=True):
+        if len(set(order)) < len(order):
+            raise table.error(row, f"{mode(order)!r:.60} is in two places of one ranking. Keep one.")
+    items = sorted({item for order in chosen for item in order})
+    return Rankings.from_orders(name, items, chosen, participants=None if people is None else people[rows])
 
 
 def place_number(text: str) -> int | None:
@@ -122,8 +125,7 @@ def _questions(table: Table) -> dict[str, list[int]]:
 
 def _holds_rankings(table: Table, columns: list[int]) -> bool:
     """Grids, tick boxes and text boxes have such headings too, but they repeat cells or never reuse one."""
-    cells = _cells(table.keep(range(min(len(table), 5000))), columns)
-    rows = [filled for row in cells if (filled := [cell for cell in row if cell])]
+    rows = list(filter(None, _orders(table.keep(range(min(len(table), common.ROWS_JUDGED))), columns)))
     longer = [row for row in rows if len(row) > 1]
     distinct = sum(len(set(row)) == len(row) for row in longer)
     items = {cell for row in rows for cell in row}
@@ -131,12 +133,14 @@ def _holds_rankings(table: Table, columns: list[int]) -> bool:
     return bool(rows) and reused and distinct >= 0.8 * len(longer) and len(items) > 1
 
 
-def _cells(table: Table, columns: list[int]) -> list[list[str]]:
-    """The items in each row's places, each in one spelling."""
+def _orders(table: Table, columns: list[int]) -> list[list[str]]:
+    """The items in each row's places, each in one spelling, and without the empty places."""
     labels = one_spelling([cell for row in zip(*map(table.text, columns), strict=True) for cell in row])
     # A spreadsheet or pandas turns the code 3 into 3.0 in a column with blanks.
     spelling = {
-        cell: "" if cell.casefold() in _EMPTY else cell.removesuffix(".0") if is_number(cell) else cell
+        cell: cell.removesuffix(".0") if is_number(cell) else cell
         for cell in set(labels)
+        if cell.casefold() not in _EMPTY
     }
-    return np.array([spelling[cell] for cell in labels], object).reshape(len(table), len(columns)).tolist()
+    rows = np.array(labels, object).reshape(len(table), len(columns)).tolist()
+    return [[spelling[cell] for cell in row if cell in spelling] for row in rows]

@@ -1,19 +1,15 @@
-"""Paired comparisons: a row a vote (pwcmp, Subjectify, winner and loser), or a row a pair with its counts."""
-
-from typing import TYPE_CHECKING
+"""Paired comparisons: one row per vote (pwcmp, Subjectify, winner and loser), or per pair with counts."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.formats.ranks import COUNT, counts
-from pointjury.analysis.rankings import Rankings, first_answers
+from pointjury.analysis.rankings import Rankings, empty_ranks, first_answers
 from pointjury.errors import PointjuryError
 from pointjury.tables import Table, one_spelling
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PWCMP = ("condition_A", "condition_B", "is_A_selected")
 SUBJECTIFY = ("left_method", "right_method", "answer")
@@ -30,7 +26,7 @@ def has_pairs(table: Table) -> bool:
 
 def read_pairs(table: Table) -> Reading:
     """Each vote becomes a ranking of two items."""
-    rows = np.arange(len(table))
+    rows = np.arange(len(table))  # The row of each vote. One of counts holds wins, losses and ties.
     count = table.find(*COUNT, "wins") if table.has(*WINNERS) else table.find(*COUNT)
     weights = np.ones(len(table)) if count is None else counts(table, count)
     if table.has(*COUNTS):
@@ -66,27 +62,23 @@ def read_pairs(table: Table) -> Reading:
         notes.append(f"Rows that compare an item with itself were left out: {same}.")
     usable = (first != second)[rows] & (weights > 0)
     sets = []
-    for name, part in common.parts_of(table, common.split_columns(table)).items():
-        votes = np.flatnonzero(np.isin(rows, part) & usable)
+    for name, part in common.parts_of(table.keep(rows)).items():
+        votes = part[usable[part]]
         items, columns = np.unique([first[rows[votes]], second[rows[votes]]], return_inverse=True)
-        ranks = common.empty_ranks(table.path, len(votes), len(items))
-        each = np.arange(len(votes))
-        ranks[each, columns[0]] = 1 + (first_won[votes] == 0)
-        ranks[each, columns[1]] = 1 + (first_won[votes] == 1)
-        sets.append(
-            Rankings(name, items, ranks, weights[votes], None if people is None else people[rows[votes]])
-        )
+        ranks, each = empty_ranks(table.path, len(votes), len(items)), np.arange(len(votes))
+        ranks[each, columns[0]] = np.where(first_won[votes] == 0, 2, 1)
+        ranks[each, columns[1]] = np.where(first_won[votes] == 1, 2, 1)
+        voters = None if people is None else people[rows[votes]]
+        sets.append(Rankings(name, items, ranks, weights[votes], voters))
     return Reading(sets, notes, common.is_simulated(table), None)
 
 
-def pair_table(answers: "pd.DataFrame") -> "pd.DataFrame":
+def pair_table(answers: pd.DataFrame) -> pd.DataFrame:
     """Every pair within each answer, in pwcmp's columns. A is the card that was shown first.
 
     pwcmp knows no ties, so those of a pair go to each side in turn, which is half a win each. The column
     `tie` marks them. pwcmp scales each `scene` apart, so with two criteria a scene is `criterion/source`.
     """
-    import pandas as pd
-
     keys = ["participant", "criterion", "source", "question"]
     cards = first_answers(answers)[[*keys, "condition", "rank", "shown_position"]]
     pairs = cards.merge(cards, on=keys, suffixes=("_a", "_b"))

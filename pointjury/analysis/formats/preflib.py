@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.analysis.formats.common import Reading, empty_ranks
-from pointjury.analysis.rankings import NOT_SHOWN, Rankings
+from pointjury.analysis.formats.common import Reading
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings, empty_ranks
 from pointjury.errors import PointjuryError
 
 SUFFIXES = (".soc", ".soi", ".toc", ".toi")

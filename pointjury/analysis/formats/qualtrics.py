@@ -1,4 +1,4 @@
-"""Qualtrics exports: a column an item and a cell its rank, below two or three rows of headings."""
+"""Qualtrics exports: one column per item, holding its ranks, below two or three rows of headings."""
 
 import os.path
 import re

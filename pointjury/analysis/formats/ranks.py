@@ -1,22 +1,20 @@
-"""Tables whose cells are ranks: a column an item, or a row a card as in our export."""
+"""Tables whose cells are ranks: one column per item, or one row per card as in our export."""
 
+from collections import defaultdict
 from dataclasses import replace
 from itertools import combinations, compress
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pointjury import limits
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.common import Reading
-from pointjury.analysis.rankings import NOT_SHOWN, Rankings, first_answers
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings, empty_ranks, first_answers
 from pointjury.errors import PointjuryError
 from pointjury.numerals import is_number
 from pointjury.tables import Table, name_key
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 EXPORTED = ["participant", "criterion", "source"]
 _OWN_COLUMNS = (*EXPORTED, "simulated")
@@ -39,7 +37,7 @@ _ASIDE = _IDS.union(map(name_key, (*COUNT, *_ABOUT, *common.SOURCE, "criterion")
 
 
 def read_answers_table(table: Table) -> Reading:
-    """A row a card: participant, condition and rank, and perhaps criterion, source, question and repeat."""
+    """One row per card: participant, condition, rank, and perhaps criterion, source, question, repeat."""
     notes = ["Read as a table of answers: a row is a card, and rank 1 is best."]
     if table.has("repeat") and (repeated := common.truths(table, "repeat", {"": 0.0})).any():
         table = table.keep(np.flatnonzero(repeated == 0))
@@ -47,29 +45,28 @@ def read_answers_table(table: Table) -> Reading:
             f"The {int(repeated.sum())} rows of repeated questions serve screening, and were left out."
         )
     person = table.find(*common.PARTICIPANT)
-    people = np.array(table.labels("participant" if person is None else person, required=True), object)
-    conditions = np.array(table.labels("condition", required=True), object)
+    people = table.labels("participant" if person is None else person, required=True)
+    conditions = table.labels("condition", required=True)
     cells = np.array(table.numbers("rank"))[:, None]
-    ranks = common.whole_ranks(table, cells, [table.position("rank")])[:, 0]
+    ranks = common.whole_ranks(table, cells, [table.position("rank")])[:, 0].tolist()
     questions = table.text("question") if table.has("question") else [""] * len(table)
     sets = []
-    for name, rows in common.parts_of(table, common.split_columns(table)).items():
-        items = {item: i for i, item in enumerate(sorted(set(conditions[rows])))}
-        keys = [(people[row], questions[row]) for row in rows.tolist()]
-        answers = {key: i for i, key in enumerate(sorted(set(keys)))}
-        matrix = common.empty_ranks(table.path, len(answers), len(items))
-        places = np.array([answers[key] for key in keys], int) * len(items)
-        places += np.array([items[item] for item in conditions[rows]], int)
-        _, first = np.unique(places, return_index=True)
-        if len(first) < len(rows):
-            row = np.delete(rows, first)[0]
-            raise table.error(
-                row,
-                f"{people[row]} ranks {conditions[row]} twice in one question. Delete a row, or add a "
-                "'question' column that tells the two answers apart.",
-            )
-        matrix.flat[places] = ranks[rows]
-        sets.append(Rankings(name, items, matrix, participants=[person for person, _ in answers]))
+    for name, rows in common.parts_of(table).items():
+        answers: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+        for row in rows.tolist():
+            answer = answers[people[row], questions[row]]
+            if conditions[row] in answer:
+                raise table.error(
+                    row,
+                    f"{people[row]} ranks {conditions[row]} twice in one question. Delete a row, or add a "
+                    "'question' column that tells the two answers apart.",
+                )
+            answer[conditions[row]] = ranks[row]
+        items, keys = sorted(set().union(*answers.values())), sorted(answers)
+        matrix = empty_ranks(table.path, len(keys), len(items))
+        for index, key in enumerate(keys):
+            matrix[index] = [answers[key].get(item, NOT_SHOWN) for item in items]
+        sets.append(Rankings(name, items, matrix, participants=[person for person, _ in keys]))
     return Reading(sets, notes, common.is_simulated(table))
 
 
@@ -83,7 +80,7 @@ def is_export(table: Table) -> bool:
 
 
 def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
-    """A row a ranking and a column an item. Unless `any_numbers`, no rank may exceed the number of items."""
+    """One row per ranking, one column per item. Unless `any_numbers`, no rank may exceed their number."""
     numbers = {}
     for index, name in enumerate(table.header):
         try:
@@ -112,21 +109,21 @@ def read_rank_table(table: Table, *, any_numbers: bool = False) -> Reading:
         )
     # The other columns are looked for with the items out of sight, since one may be called "weight".
     others = replace(table, header=["" if i in columns else name for i, name in enumerate(table.header)])
-    count, splits = others.find(*COUNT), common.split_columns(others)
+    count = others.find(*COUNT)
     people, who = common.participants_of(others)
     notes = ["Read as a table of ranks: a column is an item, a cell is its rank, and 1 is best.", who]
     weights = None if count is None else counts(table, count)
     if count is not None:
         notes.append(f"'{table.header[count]}' says how often each ranking was given.")
-    used = {*columns, *splits, count, others.find(*common.PARTICIPANT)}
-    if skipped := [f"'{name}'" for i, name in enumerate(table.header) if name and i not in used]:
+    used = count, others.find(*common.PARTICIPANT), *common.split_columns(others)
+    if skipped := [f"'{table.header[i]}'" for i in others.other_columns(*used)]:
         notes.append(f"Columns not taken as items: {', '.join(skipped)}.")
     whole = Rankings(str(table.path), [table.header[i] for i in columns], ranks, weights, people)
-    parts = common.parts_of(table, splits)
+    parts = common.parts_of(others)
     sets = []
     for name, rows in parts.items():
         shown = (ranks[rows] != NOT_SHOWN).any(0) | (len(parts) == 1)
-        sets.append(whole.select(rows, [item for item, seen in zip(whole.items, shown, strict=True) if seen]))
+        sets.append(whole.select(rows, list(compress(whole.items, shown))))
         sets[-1].name = name
     return Reading(sets, notes, common.is_simulated(others))
 
@@ -143,6 +140,7 @@ def counts(table: Table, column: int | str) -> NDArray[np.float64]:
 def _item_columns(table: Table, numbers: dict[int, NDArray]) -> list[int]:
     """The numeric columns, less those that seem to hold something else, if the rest then make rankings."""
     running = np.arange(1, len(table) + 1)
+    # A column is set aside for its name, and unlikely for its cells: mostly too large, or the rows' numbers.
     aside = {i for i in numbers if name_key(table.header[i]) in _ASIDE}
     unlikely = {
         i
@@ -151,6 +149,7 @@ def _item_columns(table: Table, numbers: dict[int, NDArray]) -> list[int]:
         or (len(table) > len(numbers) and np.array_equal(values, running))
     }
     likely = numbers.keys() - aside - unlikely
+    # An item may be called `weight` or `time`, so a few such columns are tried too, the fewest first.
     doubtful = [i for i in sorted(aside - unlikely) if name_key(table.header[i]) not in _IDS][:6]
     for columns in [
         sorted(likely.union(more)) for count in range(4) for more in combinations(doubtful, count)
@@ -185,7 +184,7 @@ def _stacked(numbers: dict[int, NDArray], columns: list[int], rows: int) -> NDAr
     return np.where(values == NOT_SHOWN, np.nan, values)
 
 
-def rank_table(answers: "pd.DataFrame") -> "pd.DataFrame":
+def rank_table(answers: pd.DataFrame) -> pd.DataFrame:
     """One row per ranking: the EXPORTED columns, and then each condition's rank, or 0 if it was not shown."""
     cards = first_answers(answers)
     wide = cards.pivot(index=[*EXPORTED, "question"], columns="condition", values="rank")
@@ -196,7 +195,6 @@ def rank_table(answers: "pd.DataFrame") -> "pd.DataFrame":
 
 def _check_names(table: Table, columns: list[int]) -> None:
     names = [table.header[i] for i in columns]
-    common.empty_ranks(table.path, 0, len(names))
     if len(names) < 2:
         raise PointjuryError(
             f"{table.path}: no rankings were found in the columns {', '.join(table.header):.300}. Give a "

@@ -12,7 +12,7 @@ from pointjury.analysis.formats import common, forms, orders, pairs, preflib, qu
 from pointjury.analysis.formats.common import Reading
 from pointjury.analysis.rankings import NOT_SHOWN, UNRANKED, Rankings
 from pointjury.errors import PointjuryError, one_of
-from pointjury.tables import Table, parse_table, read_table
+from pointjury.tables import Table, read_table
 from pointjury.tables.delimited import read_table_text
 from pointjury.tables.workbook import is_workbook
 
@@ -92,11 +92,8 @@ def _read_file(path: Path, layout: str | None) -> Reading:
         text = read_table_text(path)
         if layout == "preflib" or (layout is None and preflib.is_preflib(path, text)):
             return preflib.read_preflib(path, text)
-        table = parse_table(path, text, expect=_HEADINGS)
-    else:
-        table = read_table(path, expect=_HEADINGS)
-    if not len(table):
-        raise PointjuryError(f"{path} has column names but no rankings. Check that it is the right file.")
+    table = read_table(path, expect=_HEADINGS)
+    table.require_rows("rankings")
     reader = _READERS[layout] if layout in _READERS else _reader(table)
     reading = reader(table)
     reading.notes += table.notes

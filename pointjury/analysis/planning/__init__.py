@@ -71,17 +71,31 @@ def plan_from_pilot(
     pilot: Rankings | Sequence[Rankings] | Votes,
     *,
     pair: Sequence[str] = (),
+    fit: str = "",
     power: float = 0.8,
     studies: int = STUDIES,
     seed: int = 0,
 ) -> Plan:
     """Plan for more people like the pilot's, to show that its leader beats the runner-up, or to part `pair`.
 
-    Of several sets of rankings, or the votes on several sources, the one with the median gap is planned for.
+    Of several sets of rankings, or the votes on several sources, the one with the median gap is planned for,
+    unless `fit` names one. `power`, `studies` and `seed` are as in `plan_from_guess`.
     """
     require(len(pair) in (0, 2) and len(set(pair)) == len(pair), "Name two different conditions as the pair")
     if isinstance(pilot, Votes):
-        trial, scenario = votes.pilot_trial(pilot, pair)
+        leads, unit = list(votes.pilot_leads(pilot, pair)), "points"
     else:
-        trial, scenario = rankings.pilot_trial([pilot] if isinstance(pilot, Rankings) else pilot, pair)
-    return find_size(trial, scenario, power, studies, seed)
+        sets = [pilot] if isinstance(pilot, Rankings) else pilot
+        leads, unit = [lead for one in sets for lead in rankings.pilot_leads(one, pair)], "in log-worth"
+    wanted = " and ".join(pair) or "two conditions"
+    require(bool(leads), f"In the pilot, no two people compared {wanted}. Check the names, or use a guess")
+    chosen = [lead for lead in leads if fit.casefold() in ("", lead.fit.casefold())]
+    require(bool(chosen), f"The pilot has no fit '{fit}'. Use one of: {', '.join(one.fit for one in leads)}")
+    lead = sorted(chosen, key=lambda lead: lead.gap)[(len(chosen) - 1) // 2]
+    require(lead.gap > 1e-6, f"In the pilot, {lead.better} and {lead.worse} are level. Plan from a guess")
+    typical = f", the median of the pilot's {len(chosen)} fits" if len(chosen) > 1 else ""
+    scenario = (
+        f"People are drawn from the pilot, where {lead.better} leads {lead.worse} by {lead.gap:.2f} {unit} "
+        f"({lead.fit}{typical}). A small pilot's gap is rough, and a leader's is often too large."
+    )
+    return find_size(lead.trial, scenario, power, studies, seed)

@@ -1,11 +1,11 @@
 """Panels that rank or compare, to plan with: from a guess, or drawn from a pilot's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import optimize, special
 
-from pointjury.analysis.planning.search import Trial, median_lead
+from pointjury.analysis.planning.search import Lead, Trial, best_two
 from pointjury.analysis.rankings import REFERENCE, Rankings
 from pointjury.analysis.scores.pairwise import compare_items
 from pointjury.analysis.scores.plackett_luce import PRIOR, NoEstimate, fit_plackett_luce
@@ -30,15 +30,27 @@ def guessed_trial(preference: float, conditions: int, sources: int, taste: float
         cards = np.tile(pages, (participants * sources, 1))
         ranks = np.zeros((len(people), conditions), np.int32)
         np.put_along_axis(ranks, cards, draw_ranks(liking[people[:, None], cards], rng), axis=1)
-        return _detects(Rankings("plan", items, ranks, participants=people), ("A", "B"))
+        return _detects(Rankings("plan", items, ranks, participants=people), "A", "B")
 
     return trial
 
 
-def pilot_trial(sets: Sequence[Rankings], pair: Sequence[str]) -> tuple[Trial, str]:
-    """People are drawn from the set with the median gap. Also gives the scenario."""
-    leads = [lead for rankings in sets for part in split_scales(rankings) if (lead := _lead(part, pair))]
-    names, rankings, scenario = median_lead(leads, pair, "in log-worth")
+def pilot_leads(rankings: Rankings, pair: Sequence[str]) -> Iterator[Lead]:
+    """The lead, in log-worth, on each scale of the rankings that has one."""
+    for part in split_scales(rankings):
+        try:
+            fit = fit_plackett_luce(part)
+        except NoEstimate:
+            continue
+        worth = dict(zip(part.items, fit.log_worth, strict=True))
+        if len(names := best_two(worth, pair, REFERENCE)) == 2 and fit.participants > 1:
+            better, worse = names
+            gap = worth[better] - worth[worse]
+            yield Lead(part.name, better, worse, gap, _resampled(part, better, worse))
+
+
+def _resampled(rankings: Rankings, better: str, worse: str) -> Trial:
+    """People are drawn with replacement, each with all of their rankings."""
     anonymous = rankings.participants is None
     labels = np.arange(len(rankings)) if rankings.participants is None else rankings.participants
     person = np.unique(labels, return_inverse=True)[1]
@@ -48,32 +60,21 @@ def pilot_trial(sets: Sequence[Rankings], pair: Sequence[str]) -> tuple[Trial, s
     def trial(participants: int, rng: np.random.Generator) -> bool:
         drawn = rng.choice(len(sizes), participants, p=chances)
         people = np.arange(participants).repeat(sizes[drawn])
+        # In `order`, each person's rows stand together. This is a run of rows for everyone drawn.
         rows = order[(sizes.cumsum()[drawn] - sizes[drawn].cumsum())[people] + np.arange(len(people))]
         weights = None if anonymous else rankings.weights[rows]
-        return _detects(Rankings("plan", rankings.items, rankings.ranks[rows], weights, people), names)
+        panel = Rankings("plan", rankings.items, rankings.ranks[rows], weights, people)
+        return _detects(panel, better, worse)
 
-    return trial, scenario
-
-
-def _lead(rankings: Rankings, pair: Sequence[str]) -> tuple[float, tuple[str, str], str, Rankings] | None:
-    try:
-        fit = fit_plackett_luce(rankings)
-    except NoEstimate:
-        return None
-    wanted, worth = {name.casefold() for name in pair}, dict(zip(rankings.items, fit.log_worth, strict=True))
-    names = [name for name in worth if (name.casefold() in wanted if pair else name != REFERENCE)]
-    if len(names) < 2 or fit.participants < 2:
-        return None
-    better, worse, *_ = sorted(names, key=lambda name: -worth[name])
-    return worth[better] - worth[worse], (better, worse), rankings.name, rankings
+    return trial
 
 
-def _detects(rankings: Rankings, pair: tuple[str, str]) -> bool:
+def _detects(rankings: Rankings, better: str, worse: str) -> bool:
     for part in split_scales(rankings):
-        if set(pair) <= set(part.items):
+        if {better, worse} <= set(part.items):
             try:
                 beats = compare_items(fit_plackett_luce(part, prior=PRIOR)).beats
             except NoEstimate:
                 return False
-            return bool(beats[part.items.index(pair[0]), part.items.index(pair[1])])
+            return bool(beats[part.items.index(better), part.items.index(worse)])
     return False

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from scipy import optimize
@@ -10,7 +9,6 @@ from scipy import optimize
 from pointjury import limits
 from pointjury.errors import PointjuryError
 
-T = TypeVar("T")
 Trial = Callable[[int, np.random.Generator], bool]  # Whether a study of so many participants detects it.
 
 _SCOUTING_STUDIES = 40
@@ -23,6 +21,17 @@ class Plan:
     participants: int | None  # None if limits.PLANNED_PARTICIPANTS are not enough.
     curve: dict[int, float]  # The share of simulated studies that detected the preference, by their size.
     studies: int
+
+
+@dataclass
+class Lead:
+    """The gap between two conditions in one fit of a pilot, and studies of people drawn from that fit."""
+
+    fit: str
+    better: str
+    worse: str
+    gap: float
+    trial: Trial
 
 
 def find_size(trial: Trial, scenario: str, power: float, studies: int, seed: int) -> Plan:
@@ -57,22 +66,11 @@ def find_size(trial: Trial, scenario: str, power: float, studies: int, seed: int
     return Plan(scenario, power, needed, curve, studies)
 
 
-def median_lead(
-    leads: list[tuple[float, tuple[str, str], str, T]], pair: Sequence[str], unit: str
-) -> tuple[tuple[str, str], T, str]:
-    """The pair and answers to plan for, and the scenario. A lead is (gap, pair, name, answers)."""
-    wanted = " and ".join(pair) or "two conditions"
-    require(
-        bool(leads), f"In the pilot, no two participants compared {wanted}. Check the names, or use a guess"
-    )
-    gap, names, name, answers = sorted(leads, key=lambda lead: lead[0])[(len(leads) - 1) // 2]
-    require(gap > 1e-6, f"In the pilot, {' and '.join(names)} are level. Plan from a guess")
-    typical = f", the median of the pilot's {len(leads)} fits" if len(leads) > 1 else ""
-    scenario = (
-        f"People are drawn from the pilot, where {names[0]} leads {names[1]} by {gap:.2f} {unit}"
-        f" ({name or 'all votes'}{typical}). A small pilot's gap is rough, and a leader's is often too large."
-    )
-    return names, answers, scenario
+def best_two(scores: dict[str, float], pair: Sequence[str], reference: str) -> list[str]:
+    """The conditions of `pair`, or else the best two apart from the reference, with the better one first."""
+    wanted = {name.casefold() for name in pair}
+    names = [name for name in scores if (name.casefold() in wanted if pair else name != reference)]
+    return sorted(names, key=lambda name: -scores[name])[:2]
 
 
 def require(holds: bool, message: str) -> None:

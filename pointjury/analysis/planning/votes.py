@@ -1,11 +1,11 @@
 """Panels of raters to plan with: from a guess, or drawn from a pilot's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.planning.search import Trial, median_lead, require
+from pointjury.analysis.planning.search import Lead, Trial, best_two, require
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.ratings.means import mean_votes
 from pointjury.analysis.ratings.votes import Floats, Votes
@@ -22,22 +22,21 @@ def guessed_trial(difference: float, deviation: float, conditions: int, sources:
     return lambda participants, rng: _detects(rng.normal(truth, spread, (participants, conditions)), 0, 1)
 
 
-def pilot_trial(pilot: Votes, pair: Sequence[str]) -> tuple[Trial, str]:
-    """People are drawn from those who rated the source with the median gap. Also gives the scenario."""
+def pilot_leads(pilot: Votes, pair: Sequence[str]) -> Iterator[Lead]:
+    """The lead, in points of the scale, on each source that has one."""
     require(pilot.participants is not None, "A pilot must say who gave each vote. Add that, or use a guess")
     votes = pilot.stimuli.take(pilot.stimulus).assign(person=pilot.person, rating=pilot.rating)
-    wanted, leads = {name.casefold() for name in pair}, []
     for source, own in votes.groupby("source"):
         wide = own.pivot_table("rating", "person", "condition")
-        means = wide.mean().sort_values(ascending=False, kind="stable")
-        names = [name for name in means.index if (name.casefold() in wanted if pair else name != REFERENCE)]
-        if len(names) > 1 and len(wide) > 1:
-            leads.append((means[names[0]] - means[names[1]], (names[0], names[1]), str(source), wide))
-    (better, worse), wide, scenario = median_lead(leads, pair, "points")
-    rows, columns = wide.to_numpy(float), wide.columns.get_indexer(pd.Index([better, worse]))
-    return lambda participants, rng: _detects(
-        rows[rng.integers(len(rows), size=participants)], *columns
-    ), scenario
+        means = dict(wide.mean())
+        if len(names := best_two(means, pair, REFERENCE)) == 2 and len(wide) > 1:
+            better, worse = names
+            trial = _resampled(wide.to_numpy(float), list(wide).index(better), list(wide).index(worse))
+            yield Lead(str(source), better, worse, means[better] - means[worse], trial)
+
+
+def _resampled(votes: Floats, better: int, worse: int) -> Trial:
+    return lambda participants, rng: _detects(rng.choice(votes, participants), better, worse)
 
 
 def _detects(votes: Floats, better: int, worse: int) -> bool:

@@ -54,9 +54,9 @@ def upper_spread(values: pd.Series) -> float:
     return values.quantile(special.ndtr(1)) - values.median()
 
 
-def against(own: float, typical: float) -> str:
+def versus_typical(own: float, typical: float) -> str:
     return f"a correlation of {own:.2f}, where {typical:.2f} is typical"
 
 
-def who(flags: pd.Series) -> list[int]:
+def flagged_people(flags: pd.Series) -> list[int]:
     return flags.index[flags.to_numpy(bool)].tolist()

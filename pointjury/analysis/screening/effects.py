@@ -15,7 +15,7 @@ COLUMNS = ["effect", "estimate", "low", "high", "p", "participants", "significan
 
 NO_EFFECTS = pd.DataFrame(columns=COLUMNS)
 
-_CELLS = 1 << 22
+_CELLS = 1 << 22  # People times permutations held at once.
 
 
 def measure_effects(answers: pd.DataFrame, participants: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
@@ -120,14 +120,12 @@ def _device(
         return row | {"finding": "Everyone gave the same answers, whatever their device."}
 
     def explained(labels: np.ndarray) -> np.ndarray:
+        """For each row of `labels`, the sum of squares between the kinds as a share of the total."""
         sums = [(((labels == kind) @ residuals) ** 2).sum(axis=1) for kind in range(len(kinds))]
         return (np.array(sums) / counts[:, None]).sum(axis=0) / total
 
-    labels, rng, width = (
-        np.searchsorted(kinds, devices[kept]),
-        np.random.default_rng(seed),
-        _CELLS // len(kept),
-    )
+    labels, rng = np.searchsorted(kinds, devices[kept]), np.random.default_rng(seed)
+    width = _CELLS // len(kept)
     share, hits = explained(labels[None])[0], 0
     for first in range(0, PERMUTATIONS, width):
         copies = np.broadcast_to(labels, (min(width, PERMUTATIONS - first), len(labels)))

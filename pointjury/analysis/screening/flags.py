@@ -7,7 +7,7 @@ few questions, or a study in which nobody can tell the cards apart, is not flagg
 import pandas as pd
 
 from pointjury.analysis.screening import rankings, ratings
-from pointjury.analysis.screening.cards import FEWEST_IN_PANEL, Finding, card_table, who
+from pointjury.analysis.screening.cards import FEWEST_IN_PANEL, Finding, card_table, flagged_people
 
 SPEED_SHARE = 0.3  # Of the time that others took for the same questions.
 SECONDS_A_CARD = 0.4  # Too quick whatever the others do.
@@ -53,7 +53,11 @@ def _speed(cards: pd.DataFrame) -> Finding:
     median, share = seconds.groupby(people).median(), (seconds / usual).groupby(people).median()
     hasty = (seconds / answers["cards"]).groupby(people).median() < SECONDS_A_CARD
     quick = (share < SPEED_SHARE) & (seconds.groupby(people).size() > 1)
-    found = {i: f"Took {median[i]:.1f} s a question, too little to look at the cards." for i in who(hasty)}
+    found = {
+        i: f"Took {median[i]:.1f} s a question, too little to look at the cards."
+        for i in flagged_people(hasty)
+    }
     return median, found | {
-        i: f"Took {median[i]:.1f} s a question, {share[i]:.0%} of the usual time." for i in who(quick)
+        i: f"Took {median[i]:.1f} s a question, {share[i]:.0%} of the usual time."
+        for i in flagged_people(quick)
     }

@@ -11,10 +11,10 @@ from pointjury.analysis.screening.cards import (
     RARE_CHANCE,
     SPREADS,
     Finding,
-    against,
+    flagged_people,
     others_mean,
     upper_spread,
-    who,
+    versus_typical,
 )
 
 FEWEST_CHOICES = 4  # Two rankings of three cards, or four pairs. Less says nothing about a person.
@@ -33,7 +33,7 @@ def shown_order(cards: pd.DataFrame) -> Finding:
     p = stats.binom.sf(count - 1, total, chance.groupby(answers["person"]).mean())
     return count / total, {
         i: f"Left the cards in the order shown in {count[i]} of {total[i]} questions."
-        for i in who((2 * count >= total) & (p < CHANCE))
+        for i in flagged_people((2 * count >= total) & (p < CHANCE))
     }
 
 
@@ -51,7 +51,7 @@ def all_tied(cards: pd.DataFrame) -> Finding:
     )
     return count / total, {
         i: f"Tied all the cards in {count[i]} of {total[i]} questions; the others did in {others[i]:.0%}."
-        for i in who(poor & (len(total) >= FEWEST_IN_PANEL))
+        for i in flagged_people(poor & (len(total) >= FEWEST_IN_PANEL))
     }
 
 
@@ -77,8 +77,8 @@ def agreement(cards: pd.DataFrame) -> Finding:
     poor = _falls_short(answers["match"], answers, kind, CHANCE)
     typical = correlation.median()
     return correlation.where(poor.reindex(sums.index).notna()), {
-        i: f"Disagrees with everyone else: {against(correlation[i], typical)}."
-        for i in who(poor)
+        i: f"Disagrees with everyone else: {versus_typical(correlation[i], typical)}."
+        for i in flagged_people(poor)
         if sums["own"][i] > 0  # Whoever ties everything has a rule of their own.
     }
 
@@ -100,7 +100,8 @@ def repeats(cards: pd.DataFrame) -> Finding:
     poor &= correlation.reindex(poor.index) < 0
     typical = correlation.median()
     return correlation, {
-        i: f"Disagrees with their own repeats: {against(correlation[i], typical)}." for i in who(poor)
+        i: f"Disagrees with their own repeats: {versus_typical(correlation[i], typical)}."
+        for i in flagged_people(poor)
     }
 
 
@@ -113,7 +114,7 @@ def reference(cards: pd.DataFrame) -> Finding:
     return count / total, {
         i: f"Ranked the hidden reference in the worse half in {count[i]} of {total[i]} questions;"
         f" the others did in {others[i]:.0%}."
-        for i in who(poor)
+        for i in flagged_people(poor)
     }
 
 

@@ -13,10 +13,10 @@ from pointjury.analysis.screening.cards import (
     RARE_CHANCE,
     SPREADS,
     Finding,
-    against,
+    flagged_people,
     others_mean,
     upper_spread,
-    who,
+    versus_typical,
 )
 
 FEWEST_VOTES = 6
@@ -44,8 +44,8 @@ def agreement(cards: pd.DataFrame) -> Finding:
     return correlation, {
         i: "Gave the same vote throughout, where the others see differences."
         if constant[i]
-        else f"Disagrees with everyone else: {against(correlation[i], typical)}."
-        for i in who(poor)
+        else f"Disagrees with everyone else: {versus_typical(correlation[i], typical)}."
+        for i in flagged_people(poor)
     }
 
 
@@ -58,7 +58,7 @@ def bt500(cards: pd.DataFrame) -> Finding:
     found = found[cards["person"].value_counts().reindex(found.index) >= FEWEST_VOTES_BT500]
     return found["outlier_share"], {
         i: f"Rejected by BT.500: {found['outlier_share'][i]:.0%} of their votes are far from the others'."
-        for i in who(found["rejected"])
+        for i in flagged_people(found["rejected"])
     }
 
 
@@ -74,6 +74,6 @@ def repeats(cards: pd.DataFrame) -> Finding:
     correlation = (1 - total / count).clip(lower=-1)
     poor = (correlation < 0) & (count > 1) & (stats.chi2.sf(total / others, count) < RARE_CHANCE)
     return correlation, {
-        i: f"Disagrees with their own repeats: {against(correlation[i], correlation.median())}."
-        for i in who(poor & (len(count) >= FEWEST_IN_PANEL))
+        i: f"Disagrees with their own repeats: {versus_typical(correlation[i], correlation.median())}."
+        for i in flagged_people(poor & (len(count) >= FEWEST_IN_PANEL))
     }

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
+from pointjury.files import check_size
 from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.config.study_toml import Analysis, StudyConfig
 from pointjury.study.loading import LoadedStudy
@@ -87,9 +88,7 @@ def load_published(path: Path) -> LoadedStudy:
         raise PointjuryError(
             f"{path / 'answers.csv'} has no column '{method.column}'. Fetch the archive again."
         )
-    _check_size(
-        path, pd.concat([table[_STIMULUS] for table in (answers, stimuli, metrics)]).drop_duplicates()
-    )
+    _check_stimuli(path, pd.concat([table[_STIMULUS] for table in (answers, stimuli, metrics)]))
     texts = {name: value for name, value in record if name not in ("method", "analysis", "seed")}
     data = StudyData(
         **texts,
@@ -104,16 +103,15 @@ def load_published(path: Path) -> LoadedStudy:
 
 
 def _unpack(path: Path, archive: zipfile.ZipFile, name: str) -> bytes:
+    size = archive.getinfo(name).file_size
+    check_size(path / name, size, limits.TABLE_BYTES)
     with archive.open(name) as stream:
-        if archive.getinfo(name).file_size > limits.TABLE_BYTES:
-            raise PointjuryError(
-                f"{path / name} is over the limit of {limits.TABLE_BYTES // limits.MIB} MiB."
-            )
-        return stream.read(archive.getinfo(name).file_size)
+        return stream.read(size)  # No more than was checked, whatever the entry unpacks to.
 
 
-def _check_size(path: Path, stimuli: pd.DataFrame) -> None:
+def _check_stimuli(path: Path, rows: pd.DataFrame) -> None:
     """Every two conditions are compared on every source, so a small file could ask for vast tables."""
+    stimuli = rows.drop_duplicates()
     if len(stimuli) > limits.ARCHIVE_STIMULI or stimuli.nunique().max() > limits.FIT_ITEMS:
         raise PointjuryError(
             f"{path} is over the limit of {limits.ARCHIVE_STIMULI:,} stimuli, or of {limits.FIT_ITEMS:,} "

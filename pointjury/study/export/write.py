@@ -18,7 +18,7 @@ from pointjury.analysis.formats import preflib
 from pointjury.analysis.formats.pairs import pair_table
 from pointjury.analysis.formats.ranks import EXPORTED, rank_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
-from pointjury.errors import PointjuryError
+from pointjury.errors import PointjuryError, one_of
 from pointjury.files import safe_name
 from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
@@ -72,9 +72,8 @@ def export_answers(
     folder: str | PathLike[str], out: str | PathLike[str], *, format: str = "csv", simulated: bool = False
 ) -> Path:
     """Write the answers to `out`, in one of the formats that docs/data-formats.md describes."""
-    study, path, kind = find_study(folder), Path(out).expanduser(), format.lower()
-    if kind not in EXPORTS:
-        raise PointjuryError(f"--format cannot be '{format}'. Choose from: {', '.join(EXPORTS)}.")
+    study, path = find_study(folder), Path(out).expanduser()
+    kind = one_of("--format", format, tuple(EXPORTS))
     _refuse_own_files(study, path)
     answers = _read(study, simulated, everyone=kind == "participants")
     if answers.people.empty or (answers.cards.empty and kind != "participants"):

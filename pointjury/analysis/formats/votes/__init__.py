@@ -9,16 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from pointjury.analysis.formats import common
-from pointjury.analysis.formats.votes.long import read_long
-from pointjury.analysis.formats.votes.roles import (
-    LEVELS,
-    NOT_VOTES,
-    RATER,
-    RATER_HEADING,
-    Roles,
-    column_names,
-)
-from pointjury.analysis.formats.votes.wide import read_wide
+from pointjury.analysis.formats.votes import layouts
+from pointjury.analysis.formats.votes.layouts import LEVELS, NOT_VOTES, RATER, RATER_HEADING, Roles
 from pointjury.analysis.ratings.votes import LARGEST_VOTE, Votes
 from pointjury.errors import PointjuryError, one_of
 from pointjury.numerals import MISSING, is_number
@@ -59,8 +51,7 @@ def read_votes(
     table = read_table(path, expect=expect)
     if not _has_header(table):
         table = read_table(path, headed=False)
-    if not len(table):
-        raise PointjuryError(f"{path} has column names but no votes. Check that it is the right file.")
+    table.require_rows("votes")
 
     def column(typed: str | None, usual: Sequence[str]) -> int | None:
         return table.position(typed) if typed else table.find(*usual)
@@ -80,15 +71,16 @@ def read_votes(
     if not roles.condition:
         described = {table.find(name) for name in (*common.STIMULUS, *_SETTING)} - {vote, *roles.used}
         roles = replace(roles, condition=sorted(i for i in described if i is not None))
-    frame, notes = read_long(table, roles, vote) if vote is not None else read_wide(table, roles, layout)
+    if vote is None:
+        frame, notes = layouts.read_wide(table, roles, layout)
+    else:
+        frame, notes = layouts.read_long(table, roles, vote)
     frame = frame[frame["rating"].notna()]
     if not frame["rating"].abs().max() <= LARGEST_VOTE:
         raise PointjuryError(
             f"{path} has no votes, or one beyond any scale. Check that it is the right file."
         )
-    criteria = (
-        frame.groupby("criterion", sort=False, observed=True) if "criterion" in frame else [("", frame)]
-    )
+    criteria = frame.groupby("criterion", sort=False) if "criterion" in frame else [("", frame)]
     sets = {str(name): _with_reference(Votes.from_table(rows), reference) for name, rows in criteria}
     simulated = common.is_simulated(table) or table.has("sim0001")  # As a simulated export names its raters.
     notes = (["These votes are SIMULATED."] if simulated else []) + notes + table.notes
@@ -127,8 +119,8 @@ def _layout(table: Table, vote: int | None, participant: str | None) -> str:
     zeros = sum(table.text(i).count("0") for i in levels)
     if sorted(re.sub(r"\D", "", table.header[i]) for i in levels) == list("12345") and 2 * zeros > len(table):
         raise PointjuryError(
-            f"{table.path}: {column_names(table, levels)} could be five raters, or count the votes for each "
-            "level. Add --layout stimuli or --layout counts."
+            f"{table.path}: {layouts.column_names(table, levels)} could be five raters, or count the votes "
+            "for each level. Add --layout stimuli or --layout counts."
         )
     ids_of_people = table.has("id") and raters < 2 and table.find(*common.STIMULUS, *_SOURCE) is None
     by_rater = ids_of_people or table.find(*RATER, "timestamp") is not None
