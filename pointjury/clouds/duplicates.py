@@ -13,16 +13,15 @@ def merge_duplicates(cloud: Cloud) -> Cloud:
     firsts, groups = group_duplicates(cloud.points)
     if len(firsts) == len(cloud):
         return cloud
-    colours = None if cloud.colours is None else mean_colours(cloud.colours, groups, len(firsts))
+    colours = None if cloud.colours is None else mean_colours(cloud.colours, groups).astype(np.uint8)
     normals = None if cloud.normals is None else cloud.normals.take(firsts, axis=0)
     return Cloud(cloud.points.take(firsts, axis=0), colours, normals, cloud.dropped)
 
 
-def mean_colours(colours: NDArray[np.uint8], groups: NDArray[np.uint32], count: int) -> NDArray[np.uint8]:
-    """The mean, rounded down, of the `colours` (n, 3) in each of `count` groups."""
-    means = np.empty((count, 3), np.uint8)
-    _mean_colours(np.ascontiguousarray(colours, np.uint8), groups, np.zeros((count, 4), np.int64), means)
-    return means
+def mean_colours(colours: NDArray[np.uint8], groups: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """The mean (groups, 3) of the `colours` (n, 3) in each group, which is not rounded."""
+    sums = np.stack([np.bincount(groups, channel) for channel in colours.T], axis=1)
+    return sums / np.bincount(groups)[:, None]
 
 
 def group_duplicates(points: NDArray[np.floating]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
@@ -57,14 +56,3 @@ def _group(bits: np.ndarray, slots: np.ndarray, firsts: np.ndarray, groups: np.n
             slots[slot], firsts[count], groups[i] = i + 1, i, count
             count += 1
     return count
-
-
-@kernel
-def _mean_colours(colours: np.ndarray, groups: np.ndarray, sums: np.ndarray, means: np.ndarray) -> None:
-    for i in range(len(groups)):
-        for channel in range(3):
-            sums[groups[i], channel] += colours[i, channel]
-        sums[groups[i], 3] += 1
-    for group in range(len(means)):
-        for channel in range(3):
-            means[group, channel] = sums[group, channel] // sums[group, 3]

@@ -99,9 +99,8 @@ def nearest_ties(tree: Tree, queries: NDArray[np.floating], voxel: float = 1.0) 
     def find(part: slice) -> NDArray[np.uint32]:
         members = np.empty(len(queries[part]) * MOST_TIES, np.uint32)
         found = Ties(squared[part], exact[part], starts[1:][part], members)
-        return members[
-            : _ties(tree, queries[part], TIE_STEP * voxel**2, start_search(MOST_TIES), found)
-        ].copy()
+        total = _ties(tree, queries[part], TIE_STEP * voxel**2, start_search(MOST_TIES), found)
+        return members[:total].copy()
 
     members = np.concatenate(in_chunks(find, len(queries)))
     return Ties(squared, exact, np.cumsum(starts, out=starts), members)
@@ -143,7 +142,8 @@ def _ties(tree: Tree, queries: np.ndarray, step: float, state: Search, found: Ti
         found.members[total] = state.members[0]
         while size < count and state.squared[0] > 0 and state.squared[size] - state.squared[size - 1] <= step:
             found.members[total + size] = state.members[size]
-            exact += state.squared[size] == state.squared[0]
+            if state.squared[size] == state.squared[0]:
+                exact += 1
             size += 1
         found.squared[i], found.exact[i], found.starts[i] = state.squared[0], exact, size
         total += size
@@ -175,12 +175,12 @@ def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -
             node = stack[depth]
             child = nodes[node, CHILD]
             if child == 0:
-                count, bound = _scan(tree.points, nodes[node], point, k, slack, state, count, bound)
+                count, bound = _scan(tree, node, point, k, slack, state, count, bound)
                 continue
             first, second = _gap(tree.boxes[child], point), _gap(tree.boxes[child + 1], point)
-            swap = second < first
-            stack[depth], gaps[depth] = child + 1 - swap, max(first, second)
-            stack[depth + 1], gaps[depth + 1] = child + swap, min(first, second)
+            nearer, farther = (child + 1, child) if second < first else (child, child + 1)
+            stack[depth], gaps[depth] = farther, max(first, second)
+            stack[depth + 1], gaps[depth + 1] = nearer, min(first, second)
             depth += 2
         if reached == 0 or _clearance(tree.cells[reached], point) > bound:
             return int(count)
@@ -191,25 +191,21 @@ def search(tree: Tree, query: np.ndarray, k: int, slack: float, state: Search) -
 
 @inner_kernel
 def _locate(tree: Tree, point: tuple, node: int) -> int:
+    """The leaf whose cell holds `point`, found by climbing from `node` and going down again."""
     while node and not _owns(tree.cells[node], point):
         node = tree.nodes[node, PARENT]
     while tree.nodes[node, CHILD]:
         child = tree.nodes[node, CHILD]
-        node = np.uint32(child + 1 - _owns(tree.cells[child], point))  # type: ignore[assignment]
+        node = np.uint32(child if _owns(tree.cells[child], point) else child + 1)  # type: ignore[assignment]
     return node
 
 
 @inner_kernel
 def _scan(
-    points: np.ndarray,
-    leaf: np.ndarray,
-    point: tuple,
-    k: int,
-    slack: float,
-    state: Search,
-    count: int,
-    bound: float,
+    tree: Tree, node: int, point: tuple, k: int, slack: float, state: Search, count: int, bound: float
 ) -> tuple[int, float]:
+    """Sort a leaf's points in among the `count` neighbours so far. Return the new count and bound."""
+    points, leaf, (x, y, z) = tree.points, tree.nodes[node], point
     squared, members, scanned = state.squared, state.members, state.scanned
     # Only a leaf of identical points is longer than LEAF_SIZE, and k of those are enough.
     end = min(leaf[END], leaf[START] + max(k, LEAF_SIZE))
@@ -217,10 +213,8 @@ def _scan(
         size, nearest = min(LEAF_SIZE, end - start), np.inf
         for i in range(size):
             row = np.uint32(start + i)
-            scanned[i] = value = _squared(
-                point[0] - points[row, 0], point[1] - points[row, 1], point[2] - points[row, 2]
-            )
-            nearest = value if value < nearest else nearest
+            scanned[i] = value = _squared(x - points[row, 0], y - points[row, 1], z - points[row, 2])
+            nearest = min(nearest, value)
         if nearest > bound:
             continue
         bound = min(bound, nearest + slack)
@@ -251,20 +245,15 @@ def _squared(x: float, y: float, z: float) -> float:
 def _gap(box: np.ndarray, point: tuple) -> float:
     """The squared distance to a box."""
     x, y, z = point
-    return _squared(
-        x - _smaller(_larger(x, box[0]), box[3]),
-        y - _smaller(_larger(y, box[1]), box[4]),
-        z - _smaller(_larger(z, box[2]), box[5]),
-    )
+    nearest = min(max(x, box[0]), box[3]), min(max(y, box[1]), box[4]), min(max(z, box[2]), box[5])
+    return _squared(x - nearest[0], y - nearest[1], z - nearest[2])
 
 
 @inner_kernel
 def _clearance(cell: np.ndarray, point: tuple) -> float:
     """The squared distance from a point in a cell to its nearest face."""
     x, y, z = point
-    below = _smaller(_smaller(x - cell[0], y - cell[1]), z - cell[2])
-    above = _smaller(_smaller(cell[3] - x, cell[4] - y), cell[5] - z)
-    nearest = np.float64(_smaller(below, above))
+    nearest = np.float64(min(x - cell[0], y - cell[1], z - cell[2], cell[3] - x, cell[4] - y, cell[5] - z))
     return nearest * nearest
 
 
@@ -272,14 +261,3 @@ def _clearance(cell: np.ndarray, point: tuple) -> float:
 def _owns(cell: np.ndarray, point: tuple) -> bool:
     x, y, z = point
     return (cell[0] <= x) & (x < cell[3]) & (cell[1] <= y) & (y < cell[4]) & (cell[2] <= z) & (z < cell[5])
-
-
-# One instruction each, where min() and max() spend several on NaN.
-@inner_kernel
-def _smaller(a: float, b: float) -> float:
-    return a if a < b else b
-
-
-@inner_kernel
-def _larger(a: float, b: float) -> float:
-    return a if a > b else b

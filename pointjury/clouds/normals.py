@@ -42,15 +42,14 @@ def with_normals(cloud: Cloud, other: Cloud, path: Path) -> Cloud:
 
 
 def tree_normals(tree: Tree, k: int = NEIGHBOURS) -> NDArray[np.float32]:
-    """The same for a tree of distinct points, in the order of its `points`."""
+    """`estimate_normals` for a tree of distinct points, in the order of its `points`."""
     if k < 3:
         raise ValueError("a plane needs k of at least 3")
     normals = np.empty(tree.points.shape, np.float32)
 
     def fit(part: slice) -> None:
-        _fit_planes(
-            tree.points, tree.points[part], nearest_rows(tree, tree.points[part], k)[1], normals[part]
-        )
+        queries = tree.points[part]
+        _fit_planes(tree.points, queries, nearest_rows(tree, queries, k)[1], normals[part])
 
     in_chunks(fit, len(normals))
     return normals

@@ -63,32 +63,32 @@ def working_coordinates(points: NDArray[np.floating], grid: Grid | None) -> Coor
         # The grid's node nearest to zero, so that float32 rounds decoded points as it would in whole numbers.
         origin = grid.corner - grid.step * np.rint(grid.corner / grid.step)
         return Coordinates(origin, grid.step, np.float32, 1.0, True, snap)
-    # Percentiles, so that stray points do not set the size.
-    voxel = (
-        grid.step if grid else float(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0).max()) / TEN_BITS
-    )
+    voxel = grid.step if grid else _usual_extent(points) / TEN_BITS
     if needs_float64(points):
         return Coordinates(central_point(points), 1.0, np.float64, voxel, bool(grid))
     return Coordinates(None, 1.0, np.float32, voxel, bool(grid))
 
 
+def _usual_extent(points: NDArray[np.floating]) -> float:
+    """The longest side between percentiles, so that stray points do not set it."""
+    return float(np.ptp(np.percentile(points, [1, 99], axis=0), axis=0).max())
+
+
 def prepare_surface(cloud: Cloud, coordinates: Coordinates) -> Surface:
     """Duplicates merge as in pc_error: after rounding, with the first normal and the floored mean colour."""
-    points, colours, rows = coordinates.place(cloud.points), cloud.colours, None
+    points = coordinates.place(cloud.points)
     firsts, groups = group_duplicates(points)
-    merged = len(firsts) < len(points)
-    tree = build_tree(points.take(firsts, axis=0) if merged else points)
+    tree = build_tree(points.take(firsts, axis=0))
     kept = firsts[tree.order]
-    if merged:
-        places = np.empty(len(firsts), np.uint32)
-        places[tree.order] = np.arange(len(firsts))
-        rows = places[groups]
-    if colours is not None:
-        colours = colours.take(kept, axis=0) if rows is None else mean_colours(colours, rows, len(kept))
-    normals = (
-        None if cloud.normals is None else cloud.normals.take(kept, axis=0).astype(np.float32, copy=False)
-    )
-    return Surface(tree, colours, normals, rows)
+    colours = None if cloud.colours is None else cloud.colours.take(kept, axis=0)
+    normals = None if cloud.normals is None else np.asarray(cloud.normals, np.float32).take(kept, axis=0)
+    if len(firsts) == len(points):
+        return Surface(tree, colours, normals)
+    places = np.empty(len(firsts), np.uint32)
+    places[tree.order] = np.arange(len(firsts))
+    rows = places[groups]
+    means = None if cloud.colours is None else mean_colours(cloud.colours, rows).astype(np.uint8)
+    return Surface(tree, means, normals, rows)
 
 
 def restore_duplicates(surface: Surface, colours: NDArray[np.uint8] | None) -> Surface:

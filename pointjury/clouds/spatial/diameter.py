@@ -9,6 +9,7 @@ from pointjury.kernels import kernel
 
 
 def diameter(tree: Tree) -> float:
+    """In the unit of the tree's points."""
     stack = np.empty((4 * MAX_DEPTH, 2), np.uint32)
     return math.sqrt(_widest_pair(tree, np.empty(len(tree.nodes)), stack))
 
@@ -52,11 +53,13 @@ def _widest_pair(tree: Tree, radii: np.ndarray, stack: np.ndarray) -> float:
         wider = _squared(_point(boxes, second), _point(boxes, second, 3)) > _squared(low, high)
         if nodes[first, CHILD] == 0 or (wider and nodes[second, CHILD]):
             first, second = second, first
-        child, same = nodes[first, CHILD], first == second
-        stack[depth, 0], stack[depth, 1] = child, child if same else second
-        stack[depth + 1, 0], stack[depth + 1, 1] = child + 1, child + 1 if same else second
-        stack[depth + 2, 0], stack[depth + 2, 1] = child, child + 1
-        depth += 2 + same
+        child = nodes[first, CHILD]
+        for half in range(child, child + 2):
+            stack[depth, 0], stack[depth, 1] = half, half if first == second else second
+            depth += 1
+        if first == second:
+            stack[depth, 0], stack[depth, 1] = child, child + 1
+            depth += 1
     return best
 
 
@@ -72,9 +75,8 @@ def _bound(
     corners = mirrored = 0.0
     for axis in range(3):
         span = max(high[axis] - box[axis], box[axis + 3] - low[axis])
-        gap = max(
-            low[axis] + box[axis] - 2 * centre[axis], 2 * centre[axis] - high[axis] - box[axis + 3], 0.0
-        )
+        twice = 2 * centre[axis]
+        gap = max(low[axis] + box[axis] - twice, twice - high[axis] - box[axis + 3], 0.0)
         corners += span * span
         mirrored += gap * gap
     return min(corners, 2 * radius + 2 * box_radius - mirrored)

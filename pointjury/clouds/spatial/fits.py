@@ -22,13 +22,6 @@ class Quadrics(NamedTuple):
     curvatures: NDArray[np.float64]  # (n,): the size of the mean curvature there, in 1 / unit.
 
 
-def moments(found: Neighbourhoods) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each neighbourhood's mean offset (n, 3), and covariance (n, 6) as xx, xy, xz, yy, yz, zz over n."""
-    means, covariances = np.empty((len(found.starts) - 1, 3)), np.empty((len(found.starts) - 1, 6))
-    _moments(found.starts, found.offsets, means, covariances)
-    return means, covariances
-
-
 def fit_quadrics(found: Neighbourhoods, unit: float) -> Quadrics:
     """Least-squares quadrics, in the frames of the neighbourhoods' principal axes, z the flattest.
 
@@ -36,14 +29,14 @@ def fit_quadrics(found: Neighbourhoods, unit: float) -> Quadrics:
     basic solution of a pivoted QR. Which are largest depends on the scale, so lengths are taken in `unit`s.
     """
     covariances = moments(found)[1]
-    count = len(covariances)
-    quadrics = Quadrics(np.empty((count, 3)), np.empty((count, 3)), np.empty(count))
-    _fit_quadrics(found.starts, found.offsets, covariances, flattest_directions(covariances), unit, *quadrics)
-    return quadrics
+    return _fit_quadrics(found, covariances, flattest_directions(covariances), unit)
 
 
 @summing_kernel
-def _moments(starts: np.ndarray, offsets: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> None:
+def moments(found: Neighbourhoods) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each neighbourhood's mean offset (n, 3), and covariance (n, 6) as xx, xy, xz, yy, yz, zz over n."""
+    starts, offsets = found.starts, found.offsets
+    means, covariances = np.empty((len(starts) - 1, 3)), np.empty((len(starts) - 1, 6))
     for i in range(len(means)):
         sx = sy = sz = xx = xy = xz = yy = yz = zz = 0.0
         for j in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
@@ -63,42 +56,33 @@ def _moments(starts: np.ndarray, offsets: np.ndarray, means: np.ndarray, covaria
         )
         for entry in range(6):
             covariances[i, entry] = scaled[entry] / (n * n)
+    return means, covariances
 
 
 @summing_kernel
-def _fit_quadrics(
-    starts: np.ndarray,
-    offsets: np.ndarray,
-    covariances: np.ndarray,
-    flattest: np.ndarray,
-    unit: float,
-    projections: np.ndarray,
-    normals: np.ndarray,
-    curvatures: np.ndarray,
-) -> None:
+def _fit_quadrics(found: Neighbourhoods, covariances: np.ndarray, flattest: np.ndarray, unit: float) -> tuple:
+    starts, count = found.starts, len(covariances)
+    projections, normals, curvatures = np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
     system, terms, used = np.empty((TERMS, TERMS + 1)), np.empty(TERMS), np.empty(TERMS, np.uint32)
-    for i in range(len(curvatures)):
+    for i in range(count):
         w = (flattest[i, 0], flattest[i, 1], flattest[i, 2])
         u, v = _principal_axes(covariances[i], w)
-        for pivoting in (starts[i + 1] - starts[i] < TERMS, True):
-            _normal_equations(offsets, starts[i], starts[i + 1], u, v, w, 1 / unit, system)
-            if pivoting:
-                _solve(system, used, terms)
-            if pivoting or _solve_full(system, terms):
-                break
+        _normal_equations(found.offsets, starts[i], starts[i + 1], u, v, w, 1 / unit, system)
+        _solve(system, used, terms)
         a, b, c, d, e, f = terms[0], terms[1], terms[2], terms[3], terms[4], terms[5]
         slope = math.sqrt(1 + d * d + e * e)
         curvatures[i] = abs((1 + d * d) * b + (1 + e * e) * a - c * d * e) / (slope * slope * slope * unit)
         for axis in range(3):
             projections[i, axis] = f * unit * w[axis]
             normals[i, axis] = (w[axis] - d * u[axis] - e * v[axis]) / slope
+    return Quadrics(projections, normals, curvatures)
 
 
 @kernel
 def _principal_axes(covariance: np.ndarray, w: tuple) -> tuple:
     """The directions of most and of middling variance, given `w`, that of least."""
     s = (0.0, -w[2], w[1]) if abs(w[0]) < 0.7 else (w[2], 0.0, -w[0])
-    s = _blend(s, 1 / math.sqrt(s[0] * s[0] + s[1] * s[1] + s[2] * s[2]), w, 0.0)
+    s = _blend(s, 1 / math.sqrt(_dot(s, s)), w, 0.0)
     t = (w[1] * s[2] - w[2] * s[1], w[2] * s[0] - w[0] * s[2], w[0] * s[1] - w[1] * s[0])
     # The leading eigenvector of the 2 by 2 covariance in the plane of s and t.
     half, across = (_form(covariance, s, s) - _form(covariance, t, t)) / 2, _form(covariance, s, t)
@@ -112,8 +96,12 @@ def _principal_axes(covariance: np.ndarray, w: tuple) -> tuple:
 @kernel
 def _form(c: np.ndarray, p: tuple, q: tuple) -> float:
     """p' C q, for the six entries of a symmetric C."""
-    x, y = c[0] * q[0] + c[1] * q[1] + c[2] * q[2], c[1] * q[0] + c[3] * q[1] + c[4] * q[2]
-    return p[0] * x + p[1] * y + p[2] * (c[2] * q[0] + c[4] * q[1] + c[5] * q[2])
+    return _dot(p, (_dot((c[0], c[1], c[2]), q), _dot((c[1], c[3], c[4]), q), _dot((c[2], c[4], c[5]), q)))
+
+
+@summing_kernel
+def _dot(p: tuple, q: tuple) -> float:
+    return p[0] * q[0] + p[1] * q[1] + p[2] * q[2]
 
 
 @kernel
@@ -125,29 +113,22 @@ def _blend(p: tuple, a: float, q: tuple, b: float) -> tuple:
 def _normal_equations(
     offsets: np.ndarray, start: int, end: int, u: tuple, v: tuple, w: tuple, scale: float, system: np.ndarray
 ) -> None:
-    """Fill `system` with [M'M | M'z], for the rows M = (xx, yy, xy, x, y, 1). sij is the sum of x^i y^j."""
+    """Fill `system` with [M'M | M'z], for the rows M = (xx, yy, xy, x, y, 1).
+
+    sij is the sum of x^i y^j, and zij that of z x^i y^j.
+    """
     s40 = s31 = s22 = s13 = s04 = s30 = s21 = s12 = s03 = s20 = s11 = s02 = s10 = s01 = 0.0
     z20 = z02 = z11 = z10 = z01 = z00 = 0.0
     u, v, w = _blend(u, scale, u, 0.0), _blend(v, scale, v, 0.0), _blend(w, scale, w, 0.0)
     for j in range(np.uint64(start), np.uint64(end)):
-        p, q, r = np.float64(offsets[0, j]), np.float64(offsets[1, j]), np.float64(offsets[2, j])
-        x, y, z = (
-            u[0] * p + u[1] * q + u[2] * r,
-            v[0] * p + v[1] * q + v[2] * r,
-            w[0] * p + w[1] * q + w[2] * r,
-        )
+        point = np.float64(offsets[0, j]), np.float64(offsets[1, j]), np.float64(offsets[2, j])
+        x, y, z = _dot(u, point), _dot(v, point), _dot(w, point)
         xx, xy, yy = x * x, x * y, y * y
         s40, s31, s22, s13, s04 = s40 + xx * xx, s31 + xx * xy, s22 + xx * yy, s13 + xy * yy, s04 + yy * yy
         s30, s21, s12, s03 = s30 + xx * x, s21 + xx * y, s12 + yy * x, s03 + yy * y
         s20, s11, s02, s10, s01 = s20 + xx, s11 + xy, s02 + yy, s10 + x, s01 + y
-        z20, z02, z11, z10, z01, z00 = (
-            z20 + z * xx,
-            z02 + z * yy,
-            z11 + z * xy,
-            z10 + z * x,
-            z01 + z * y,
-            z00 + z,
-        )
+        z20, z11, z02 = z20 + z * xx, z11 + z * xy, z02 + z * yy
+        z10, z01, z00 = z10 + z * x, z01 + z * y, z00 + z
     rows = (
         (s40, s22, s31, s30, s21, s20, z20),
         (s22, s04, s13, s12, s03, s02, z02),
@@ -159,26 +140,6 @@ def _normal_equations(
     for row in range(TERMS):
         for column in range(TERMS + 1):
             system[row, column] = rows[row][column]
-
-
-@summing_kernel
-def _solve_full(system: np.ndarray, terms: np.ndarray) -> bool:
-    """Elimination in order, which is quicker. False unless the points clearly settle all six terms."""
-    least = 1e-7 * max(system[0, 0], system[1, 1], system[5, 5])
-    for pivot in range(TERMS):
-        if not system[pivot, pivot] > least:
-            return False
-        system[pivot, pivot] = 1 / system[pivot, pivot]
-        for row in range(pivot + 1, TERMS):
-            factor = system[pivot, row] * system[pivot, pivot]
-            for column in range(row, TERMS + 1):
-                system[row, column] -= factor * system[pivot, column]
-    for row in range(TERMS - 1, -1, -1):
-        rest = system[row, TERMS]
-        for column in range(row + 1, TERMS):
-            rest -= system[row, column] * terms[column]
-        terms[row] = rest * system[row, row]
-    return True
 
 
 @kernel

@@ -7,14 +7,16 @@ vectorises. Neighbourhoods come in batches that fit its cache, so memory does no
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.neighbours import nearest_rows
 from pointjury.clouds.spatial.tree import CHILD, END, MAX_DEPTH, START, Tree
-from pointjury.kernels import in_chunks, kernel
+from pointjury.kernels import Kernel, in_chunks, inner_kernel, kernel
+
+T = TypeVar("T")
 
 BATCH = 1 << 17  # Neighbours.
 BLOCK = 32  # Queries.
@@ -24,123 +26,107 @@ PROBE = 128  # Every so many queries, an exact search shows how far away the k-t
 
 
 class Neighbourhoods(NamedTuple):
-    """Neighbourhood i is the places `starts[i]:starts[i + 1]` of `members` and `offsets`, in no order."""
+    """Neighbourhood i is the places `starts[i]:starts[i + 1]` of `members` and `offsets`, in no order.
 
-    starts: NDArray[np.int64]
-    members: NDArray[np.uint32]  # Rows of the tree's points.
-    offsets: NDArray[np.float32]  # (3, places): x, y and z of each member, less the query's.
-
-
-# Called from several threads, with a range of the queries. The arrays are reused once it returns.
-Visitor = Callable[[slice, Neighbourhoods], None]
-
-
-def visit_nearest(tree: Tree, queries: NDArray[np.floating], k: int, visit: Visitor) -> None:
-    """The `k` nearest points of each query, or all if there are fewer. Of equally near points, those with
-    the lowest x, then y, then z are taken."""
-    k = min(k, len(tree.points))
-    size = BATCH // k
-
-    def work(chunk: slice) -> None:
-        _, members, offsets = _empty(0, size * k)
-        for first in range(chunk.start, chunk.stop, size):
-            part = slice(first, min(first + size, chunk.stop))
-            batch = queries[part]
-            radii = np.sqrt(nearest_rows(tree, batch[::PROBE].copy(), k)[0][:, -1])
-            found = Neighbourhoods(np.arange(len(batch) + 1) * k, members, offsets)
-            left = np.flatnonzero(~_nearest(tree, batch, k, radii, found))
-            if len(left):
-                rows, places = nearest_rows(tree, batch[left], k)[1], left[:, None] * k + np.arange(k)
-                members[places] = rows
-                offsets[:, places] = (tree.points[rows] - batch[left, None]).transpose(2, 0, 1)
-            visit(part, found)
-
-    in_chunks(work, len(queries))
-
-
-def visit_balls(tree: Tree, queries: NDArray[np.floating], radius: float, visit: Visitor) -> None:
-    """The points nearer than `radius` to each query."""
-
-    def work(chunk: slice) -> None:
-        first, found = chunk.start, _empty(chunk.stop - chunk.start, BATCH)
-        while first < chunk.stop:
-            if done := _balls(tree, queries[first : chunk.stop], radius, found):
-                visit(slice(first, first + done), found._replace(starts=found.starts[: done + 1]))
-                first += done
-            else:
-                found = _empty(chunk.stop - first, 4 * len(found.members))
-
-    in_chunks(work, len(queries), min(1 << 15, len(queries) // 16 + 1))
-
-
-def visit_blocks(
-    tree: Tree,
-    queries: NDArray[np.floating],
-    radius: float,
-    visit: Callable[[NDArray[np.int64], Neighbourhoods], None],
-) -> None:
-    """For blocks of queries, the candidates among which the points within `radius` of each query are.
-
-    `visit` is given `firsts`, where block i is the queries `firsts[i]:firsts[i + 1]`, and a neighbourhood for
-    each block, with offsets from its first query.
+    It is that of query i of the batch. Only in `visit_blocks` do several share it: `firsts[i]:firsts[i + 1]`.
     """
 
-    def work(chunk: slice) -> None:
-        found = _empty(chunk.stop - chunk.start, BATCH)
-        first, firsts = chunk.start, np.empty_like(found.starts)
+    firsts: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    members: NDArray[np.uint32]  # Rows of the tree's points.
+    offsets: NDArray[np.float32]  # (3, places): x, y and z of each member, less the (first) query's.
+
+
+# Called from several threads, with each batch's range of the queries. The arrays may be reused once it
+# returns. What it returns is collected in the order of the queries.
+Visitor = Callable[[slice, Neighbourhoods], T]
+
+
+def visit_nearest(tree: Tree, queries: NDArray[np.floating], k: int, visit: Visitor[T]) -> list[T]:
+    """The `k` nearest points of each query, or all if there are fewer.
+
+    Of equally near points, those with the lowest x, then y, then z are taken.
+    """
+    k = min(k, len(tree.points))
+
+    def work(part: slice) -> T:
+        batch = queries[part]
+        radii = np.sqrt(nearest_rows(tree, batch[::PROBE].copy(), k)[0][:, -1])
+        found = _empty(len(batch), len(batch) * k)
+        found.starts[:] = found.firsts * k
+        left = np.flatnonzero(~_nearest(tree, batch, k, radii, found))
+        rows, places = nearest_rows(tree, batch[left], k)[1], left[:, None] * k + np.arange(k)
+        found.members[places] = rows
+        found.offsets[:, places] = (tree.points[rows] - batch[left, None]).transpose(2, 0, 1)
+        return visit(part, found)
+
+    return in_chunks(work, len(queries), BATCH // k)
+
+
+def visit_balls(tree: Tree, queries: NDArray[np.floating], radius: float, visit: Visitor[T]) -> list[T]:
+    """The points nearer than `radius` to each query."""
+    return _visit_batches(_balls, tree, queries, radius, visit)
+
+
+def visit_blocks(tree: Tree, queries: NDArray[np.floating], radius: float, visit: Visitor[T]) -> list[T]:
+    """For blocks of queries, the candidates among which the points within `radius` of each query are."""
+    return _visit_batches(_blocks, tree, queries, radius, visit)
+
+
+def _visit_batches(fill: Kernel, tree: Tree, queries: NDArray, radius: float, visit: Visitor[T]) -> list[T]:
+    """`fill` stores as many neighbourhoods as there is room for, and returns their number."""
+
+    def work(chunk: slice) -> list[T]:
+        first, found, results = chunk.start, _empty(chunk.stop - chunk.start, BATCH), []
         while first < chunk.stop:
-            if done := _blocks(tree, queries[first : chunk.stop], radius, firsts, found):
-                visit(first + firsts[: done + 1], found._replace(starts=found.starts[: done + 1]))
-                first += int(firsts[done])
+            if count := fill(tree, queries[first : chunk.stop], radius, found):
+                batch = found._replace(firsts=found.firsts[: count + 1], starts=found.starts[: count + 1])
+                results.append(visit(slice(first, first + batch.firsts[-1]), batch))
+                first += batch.firsts[-1]
             else:
                 found = _empty(chunk.stop - first, 4 * len(found.members))
+        return results
 
-    in_chunks(work, len(queries), min(1 << 15, len(queries) // 16 + 1))
+    chunks = in_chunks(work, len(queries), min(1 << 15, len(queries) // 16 + 1))
+    return [result for results in chunks for result in results]
 
 
+@inner_kernel
 def _empty(queries: int, room: int) -> Neighbourhoods:
-    return Neighbourhoods(
-        np.zeros(queries + 1, np.int64), np.empty(room, np.uint32), np.empty((3, room), np.float32)
-    )
+    members, offsets = np.empty(room, np.uint32), np.empty((3, room), np.float32)
+    return Neighbourhoods(np.arange(queries + 1), np.zeros(queries + 1, np.int64), members, offsets)
 
 
 @kernel
-def _blocks(tree: Tree, queries: np.ndarray, radius: float, firsts: np.ndarray, found: Neighbourhoods) -> int:
-    """Fill `found` with as many blocks as it holds, and return their number."""
-    box, stack = np.empty(6), np.empty(MAX_DEPTH, np.uint32)
-    blocks = firsts[0] = 0
-    while firsts[blocks] < len(queries):
-        first = firsts[blocks]
+def _blocks(tree: Tree, queries: np.ndarray, radius: float, found: Neighbourhoods) -> int:
+    box, blocks = np.empty(6), 0
+    while (first := found.firsts[blocks]) < len(queries):
         end = _block(queries, first, radius, box)
-        filled = _gather(
-            tree, box, radius, queries[first], stack, found.members, found.offsets, found.starts[blocks]
-        )
+        filled = _gather(tree, box, radius, queries[first], found, found.starts[blocks])
         if filled < 0:
             break
         blocks += 1
-        firsts[blocks], found.starts[blocks] = end, filled
+        found.firsts[blocks], found.starts[blocks] = end, filled
     return blocks
 
 
 @kernel
 def _balls(tree: Tree, queries: np.ndarray, radius: float, found: Neighbourhoods) -> int:
-    """Fill `found` for as many queries as it holds, and return their number."""
     room = len(found.members)
-    rows, near = np.empty(room // 4, np.uint32), np.empty((3, room // 4), np.float32)
+    near, box = _empty(1, room // 4), np.empty(6)
     squared, picked = np.empty(room // 4, np.float32), np.empty(room // 4, np.uint32)
-    box, stack = np.empty(6), np.empty(MAX_DEPTH, np.uint32)
     limit = np.nextafter(np.float32(radius * radius), np.float32(0))
     first = 0
     while first < len(queries):
         end = _block(queries, first, 1.5 * radius, box)
-        count = _gather(tree, box, radius, queries[first], stack, rows, near, np.int64(0))
+        count = _gather(tree, box, radius, queries[first], near, np.int64(0))
         for i in range(first, end):
             if count < 0 or found.starts[i] + count > room:
                 return i
             query = _offset(queries, i, queries[first])
-            _measure(near, query, squared[:count])
+            _measure(near.offsets, query, squared[:count])
             size = _pick(squared[:count], limit, picked)
-            _store(picked[:size], rows, near, query, found.members, found.offsets, found.starts[i])
+            _store(picked[:size], near, query, found, found.starts[i])
             found.starts[i + 1] = found.starts[i] + size
         first = end
     return first
@@ -153,25 +139,24 @@ def _nearest(tree: Tree, queries: np.ndarray, k: int, radii: np.ndarray, found: 
     A query is done once k candidates lie within the radius that they were gathered for. That radius follows
     the k-th distances of the block before.
     """
-    rows, near = np.empty(CANDIDATES, np.uint32), np.zeros((3, CANDIDATES), np.float32)
+    near, box, done = _empty(1, CANDIDATES), np.empty(6), np.zeros(len(queries), np.bool_)
     squared, picked = np.empty(CANDIDATES, np.float32), np.empty(CANDIDATES, np.uint32)
-    box, stack, bits = np.empty(6), np.empty(MAX_DEPTH, np.uint32), np.empty(CANDIDATES, np.int32)
-    done = np.zeros(len(queries), np.bool_)
+    bits = np.empty(CANDIDATES, np.int32)
     i, radius, failures, kth = 0, 1.2 * radii[0], 0, np.float32(radii[0] ** 2)
     while i < len(queries):
         first, farthest = i, np.float32(0)
         end = _block(queries, first, 2 * radius, box)
-        count = _gather(tree, box, radius, queries[first], stack, rows, near, np.int64(0))
+        count = _gather(tree, box, radius, queries[first], near, np.int64(0))
         padded = (count + LANES - 1) // LANES * LANES
-        near[0, count:padded] = np.inf
+        near.offsets[:, count:padded] = np.inf
         while i < end and count >= k:
             query = _offset(queries, i, queries[first])
-            _measure(near, query, squared[:padded])
+            _measure(near.offsets, query, squared[:padded])
             limit = _threshold(squared[:padded], k, np.float32(radius * radius * 0.99999), kth)
             if limit < 0:
                 break
-            kth = _keep_nearest(picked, _pick(squared[:count], limit, picked), k, squared, near, bits)
-            _store(picked[:k], rows, near, query, found.members, found.offsets, i * k)
+            kth = _keep_nearest(picked, _pick(squared[:count], limit, picked), k, squared, near.offsets, bits)
+            _store(picked[:k], near, query, found, i * k)
             done[i], farthest, failures = True, max(farthest, kth), 0
             i += 1
         if i == end:
@@ -201,16 +186,10 @@ def _block(queries: np.ndarray, first: int, width: float, box: np.ndarray) -> in
 
 @kernel
 def _gather(
-    tree: Tree,
-    box: np.ndarray,
-    radius: float,
-    origin: np.ndarray,
-    stack: np.ndarray,
-    rows: np.ndarray,
-    offsets: np.ndarray,
-    start: int,
+    tree: Tree, box: np.ndarray, radius: float, origin: np.ndarray, into: Neighbourhoods, start: int
 ) -> np.int64:
     """Store the points within `radius` of `box` from place `start`. Return the end, or -1 if full."""
+    rows, offsets, stack = into.members, into.offsets, np.empty(MAX_DEPTH, np.uint32)
     points, nodes, boxes, limit = tree.points, tree.nodes, tree.boxes, radius * radius
     x0, y0, z0, x1, y1, z1 = box[0], box[1], box[2], box[3], box[4], box[5]
     ox, oy, oz = np.float64(origin[0]), np.float64(origin[1]), np.float64(origin[2])
@@ -230,17 +209,15 @@ def _gather(
         for row in range(nodes[node, START], nodes[node, END]):  # Always writing is quicker than a branch.
             x, y, z = points[row, 0], points[row, 1], points[row, 2]
             rows[place], offsets[0, place], offsets[1, place], offsets[2, place] = row, x - ox, y - oy, z - oz
-            place = np.uint32(
-                place + (_gap(x - x1, x0 - x) + _gap(y - y1, y0 - y) + _gap(z - z1, z0 - z) <= limit)
-            )
+            gap = _gap(x - x1, x0 - x) + _gap(y - y1, y0 - y) + _gap(z - z1, z0 - z)
+            place = np.uint32(place + (gap <= limit))
     return np.int64(place)
 
 
 @kernel
 def _gap(above: float, below: float) -> float:
     """The squared gap along one axis, from how far something lies above and below a range."""
-    gap = above if above > below else below
-    gap = gap if gap > 0 else 0.0
+    gap = max(above, below, 0.0)
     return gap * gap
 
 
@@ -267,6 +244,7 @@ def _count(values: np.ndarray, limit: float) -> np.int32:
 
 @kernel
 def _pick(squared: np.ndarray, limit: float, picked: np.ndarray) -> np.int64:
+    """List in `picked` where `squared` is at most `limit`. Always writing is quicker than a branch."""
     size = np.uint32(0)
     for j in range(len(squared)):
         picked[size] = j
@@ -331,17 +309,10 @@ def _precedes(near: np.ndarray, a: int, b: int) -> bool:
 
 
 @kernel
-def _store(
-    picked: np.ndarray,
-    rows: np.ndarray,
-    near: np.ndarray,
-    query: tuple,
-    members: np.ndarray,
-    offsets: np.ndarray,
-    start: int,
-) -> None:
+def _store(picked: np.ndarray, near: Neighbourhoods, query: tuple, found: Neighbourhoods, start: int) -> None:
+    """Copy the `picked` candidates of `near` into `found` from place `start`, with offsets from `query`."""
     for j in range(len(picked)):
         candidate, place = picked[j], np.uint32(start + j)
-        members[place] = rows[candidate]
+        found.members[place] = near.members[candidate]
         for axis in range(3):
-            offsets[axis, place] = near[axis, candidate] - query[axis]
+            found.offsets[axis, place] = near.offsets[axis, candidate] - query[axis]

@@ -101,8 +101,8 @@ def _fit_box(points: np.ndarray, start: int, end: int, box: np.ndarray) -> int:
     z0 = z1 = points[start, 2]
     for i in range(start, end):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
-        x0, y0, z0 = x if x < x0 else x0, y if y < y0 else y0, z if z < z0 else z0
-        x1, y1, z1 = x if x > x1 else x1, y if y > y1 else y1, z if z > z1 else z1
+        x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
+        x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
     box[0], box[1], box[2], box[3], box[4], box[5] = x0, y0, z0, x1, y1, z1
     if x1 - x0 >= y1 - y0 and x1 - x0 >= z1 - z0:
         return 0
@@ -124,6 +124,7 @@ def _partition(points: np.ndarray, order: np.ndarray, start: int, end: int, axis
 
 @inner_kernel
 def _sort_leaf(points: np.ndarray, order: np.ndarray, start: int, end: int) -> None:
+    """An insertion sort by x, then y, then z, so that the order of the input leaves no trace."""
     for i in range(start + 1, end):
         x, y, z, index = points[i, 0], points[i, 1], points[i, 2], order[i]
         j = i

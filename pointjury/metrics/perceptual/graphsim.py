@@ -32,9 +32,8 @@ class Graphs(NamedTuple):
 
     starts: NDArray[np.int64]
     offsets: NDArray[np.float32]  # (3, places), from the keypoint.
-    gradients: NDArray[
-        np.float32
-    ]  # (3, places): each channel's (0-255), times the root of the edge's weight.
+    # (3, places): each channel's difference (0-255), times the root of the edge's weight.
+    gradients: NDArray[np.float32]
 
 
 def graphsim(pair: Pair, seed: int = 0) -> float:
@@ -48,25 +47,25 @@ def graphsim(pair: Pair, seed: int = 0) -> float:
 def local_graphs(cloud: PreparedCloud, reference: PreparedCloud, rows: NDArray[np.intp]) -> Graphs:
     """The graphs of `cloud` around the keypoints, which are these `rows` of the reference's surface."""
     assert reference.surface.colours is not None
-    (tree, colours, ranks), parts = cloud.derived(_distinct_points), {}
+    tree, colours, ranks = cloud.derived(_distinct_points)
     key_colours = reference.surface.colours[rows]
 
-    def connect(part: slice, found: Neighbourhoods) -> None:
+    def connect(part: slice, found: Neighbourhoods) -> tuple:
         # Sorting these puts each patch in the order of x, y, z, and tells where each point came from.
         places = found.starts[-1]
         keys = ranks[found.members[:places]] << 32 | np.arange(places, dtype=np.uint64)
         for start, end in zip(found.starts[:-1].tolist(), found.starts[1:].tolist(), strict=True):
             keys[start:end].sort()
-        parts[part.start] = _connect(*found, keys.astype(np.uint32), colours, key_colours[part])
+        return _connect(found, keys.astype(np.uint32), colours, key_colours[part])
 
-    visit_balls(tree, reference.surface.tree.points[rows], patch_radius(reference), connect)
-    sizes, offsets, gradients = zip(*(parts[first] for first in sorted(parts)), strict=True)
+    batches = visit_balls(tree, reference.surface.tree.points[rows], patch_radius(reference), connect)
+    sizes, offsets, gradients = zip(*batches, strict=True)
     return Graphs(np.append(0, np.concatenate(sizes).cumsum()), np.hstack(offsets), np.hstack(gradients))
 
 
 def compare_graphs(ours: Graphs, theirs: Graphs) -> NDArray[np.float64]:
     """The similarity at each keypoint."""
-    scores = np.empty(len(ours.starts) - 1)
+    scores = np.zeros(len(ours.starts) - 1)
     in_chunks(lambda part: _compare(ours, theirs, part.start, scores[part]), len(scores), 512)
     return scores
 
@@ -108,15 +107,12 @@ def _sharpness(reference: PreparedCloud) -> NDArray[np.float64]:
         raise NotApplicable(f"the reference has fewer than {NEIGHBOURS} distinct points")
     probes = np.lexsort(points.T[[1, 0, 2]])[np.rint(np.linspace(0, len(points) - 1, PROBES)).astype(int)]
     squared_radius = nearest_rows(tree, tree.points[probes], NEIGHBOURS)[0].max()
-    members, weights = (
-        np.empty((len(points), NEIGHBOURS), np.uint32),
-        np.empty((len(points), NEIGHBOURS), np.uint16),
-    )
+    members = np.empty((len(points), NEIGHBOURS), np.uint32)
+    weights = np.empty((len(points), NEIGHBOURS), np.uint16)
 
     def keep(part: slice, found: Neighbourhoods) -> None:
-        size = members[part].size
-        squared = np.einsum("ij,ij->j", found.offsets[:, :size], found.offsets[:, :size])
-        members[part] = found.members[:size].reshape(-1, NEIGHBOURS)
+        squared = np.einsum("ij,ij->j", found.offsets, found.offsets)
+        members[part] = found.members.reshape(-1, NEIGHBOURS)
         # In 65,535ths, to save memory. A point's own weight is 0.
         gaussian = np.where(squared > 0, np.exp(squared * np.float32(-4 / squared_radius)), 0)
         weights[part] = 65535 * gaussian.reshape(-1, NEIGHBOURS)
@@ -156,42 +152,32 @@ def _weighted_means(points: np.ndarray, members: np.ndarray, weights: np.ndarray
         x = y = z = total = 0.0
         for j in range(NEIGHBOURS):
             row, weight = members[i, j], np.float64(weights[i, j])
-            x, y, z, total = (
-                x + weight * points[row, 0],
-                y + weight * points[row, 1],
-                z + weight * points[row, 2],
-                total + weight,
-            )
+            x += weight * points[row, 0]
+            y += weight * points[row, 1]
+            z += weight * points[row, 2]
+            total += weight
         if total > 0:  # A stray point has no neighbours to speak of, and stays.
             means[i, 0], means[i, 1], means[i, 2] = x / total, y / total, z / total
 
 
 @kernel
-def _connect(
-    starts: np.ndarray,
-    members: np.ndarray,
-    offsets: np.ndarray,
-    order: np.ndarray,
-    colours: np.ndarray,
-    key_colours: np.ndarray,
-) -> tuple:
+def _connect(found: Neighbourhoods, order: np.ndarray, colours: np.ndarray, key_colours: np.ndarray) -> tuple:
     """The sizes, offsets and gradients of the graphs within patches whose places are sorted by `order`."""
     sizes, filled = np.zeros(len(key_colours), np.int64), 0
     edges, gradients = np.empty((3, len(order)), np.float32), np.empty((3, len(order)), np.float32)
     for i in range(len(sizes)):
-        x, y, z, rows = _patch(offsets, members, order[starts[i] : starts[i + 1]])
+        x, y, z, rows = _patch(found.offsets, found.members, order[found.starts[i] : found.starts[i + 1]])
         squared_radius = _graph_radius(x, y, z)
         for j in range(len(x)):
             squared = x[j] * x[j] + y[j] * y[j] + z[j] * z[j]
             if squared == 0 or squared > squared_radius:
                 continue
             edges[0, filled], edges[1, filled], edges[2, filled] = x[j], y[j], z[j]
+            key, colour = key_colours[i], colours[rows[j]]
             for channel in range(3):
                 difference = 0.0
                 for rgb in range(3):
-                    difference += CHANNELS[channel, rgb] * (
-                        np.float64(key_colours[i, rgb]) - colours[rows[j], rgb]
-                    )
+                    difference += CHANNELS[channel, rgb] * (np.float64(key[rgb]) - colour[rgb])
                 gradients[channel, filled] = math.exp(-squared / squared_radius) * difference
             sizes[i], filled = sizes[i] + 1, filled + 1
     return sizes, edges[:, :filled].copy(), gradients[:, :filled].copy()
@@ -208,12 +194,8 @@ def _patch(offsets: np.ndarray, members: np.ndarray, places: np.ndarray) -> tupl
             size, passed = size + 1, True
         if point == (0, 0, 0):
             continue
-        patch[0, size], patch[1, size], patch[2, size], rows[size] = (
-            point[0],
-            point[1],
-            point[2],
-            members[place],
-        )
+        patch[0, size], patch[1, size], patch[2, size] = point
+        rows[size] = members[place]
         size += 1
     if not passed:
         size += 1
@@ -266,25 +248,26 @@ def _measure(
 
 @kernel
 def _compare(ours: Graphs, theirs: Graphs, first: int, scores: np.ndarray) -> None:
+    """Add the similarities at the keypoints from `first` on to `scores`. The smaller graph leads."""
     for i in range(len(scores)):
-        a, b = (
-            slice(ours.starts[first + i], ours.starts[first + i + 1]),
-            slice(theirs.starts[first + i], theirs.starts[first + i + 1]),
-        )
-        few, many = (
-            (ours.offsets[:, a].copy(), ours.gradients[:, a].copy()),
-            (theirs.offsets[:, b].copy(), theirs.gradients[:, b].copy()),
-        )
-        if few[0].shape[1] > many[0].shape[1]:
-            few, many = many, few
-        scores[i] = 0
-        if few[0].shape[1] < 2:
+        few, few_gradients = _graph(ours, first + i)
+        many, many_gradients = _graph(theirs, first + i)
+        if few.shape[1] > many.shape[1]:
+            few, few_gradients, many, many_gradients = many, many_gradients, few, few_gradients
+        if few.shape[1] < 2:
             continue
-        partners = _partners(few[0], many[0])
+        partners = _partners(few, many)
         for channel in range(3):
-            x, y = few[1][channel].astype(np.float64), many[1][channel].astype(np.float64)
+            x, y = few_gradients[channel].astype(np.float64), many_gradients[channel].astype(np.float64)
             mass, mean = _alike(x.sum() / 255, y.sum() / 255), _alike(x.mean() / 255, y.mean() / 255)
             scores[i] += CHANNEL_WEIGHTS[channel] * abs(mass * mean * _correlation(x, y[partners]))
+
+
+@kernel
+def _graph(graphs: Graphs, keypoint: int) -> tuple:
+    """The offsets and gradients of one keypoint, copied so that loops over it vectorise."""
+    start, end = graphs.starts[keypoint], graphs.starts[keypoint + 1]
+    return graphs.offsets[:, start:end].copy(), graphs.gradients[:, start:end].copy()
 
 
 @kernel
@@ -296,7 +279,7 @@ def _partners(few: np.ndarray, many: np.ndarray) -> np.ndarray:
         for i in range(len(least)):
             squared = (few[0, i] - x) ** 2 + (few[1, i] - y) ** 2 + (few[2, i] - z) ** 2
             partners[i] = np.uint32(j) if squared < least[i] else partners[i]
-            least[i] = squared if squared < least[i] else least[i]
+            least[i] = min(least[i], squared)
     return partners
 
 

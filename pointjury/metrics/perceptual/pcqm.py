@@ -28,7 +28,7 @@ MOST_CURVATURE = 1e12  # Its square must fit float32.
 LANES = 16
 AUTHORS_LEAF = 10  # Points in a leaf of their k-d tree.
 
-# The rows of the table that has a column for each point of A.
+# The columns of the table that has a row for each point of A. The shift takes three.
 SHIFT, LIGHTNESS_A, LIGHTNESS_B, CURVATURE_A, CURVATURE_B, SAMPLED, COLUMNS = 0, 3, 4, 5, 6, 7, 8
 
 
@@ -38,6 +38,14 @@ class Features(NamedTuple):
     curvature_structure: float
     lightness_comparison: float
     lightness_structure: float
+
+
+class _Window(NamedTuple):
+    """The candidates near a block of centres, with a column for each."""
+
+    places: NDArray[np.float32]  # (3, n), from the block's first centre.
+    values: NDArray[np.float32]  # (COLUMNS, n), from the table.
+    weights: NDArray[np.float32]  # (3, n), as `_weigh` fills them for one centre.
 
 
 def pcqm(pair: Pair, radius: float = RADIUS, size: float | None = None) -> float:
@@ -55,27 +63,25 @@ def pcqm_features(pair: Pair, radius: float = RADIUS, size: float | None = None)
         raise NotApplicable("the reference is a single point")
     radius, voxel = radius * size, reference.coordinates.voxel
     table, lightness = np.zeros((len(points), COLUMNS), np.float32), decoded.derived(_lightness)
-
     priorities = _priorities(decoded)
 
     def project(part: slice, found: Neighbourhoods) -> None:
         shifts = fit_quadrics(found, voxel).projections
-        _find_counterparts(*found, shifts, priorities, lightness, table[part])
+        _find_counterparts(found, shifts, priorities, lightness, table[part])
 
     visit_nearest(theirs.tree, points, PROJECTION_POINTS, project)
     sample = reference.derived(_sample, radius)
-    table[sample, CURVATURE_B] = _curvatures(decoded, np.ascontiguousarray(points[sample]), radius, size)
+    table[sample, CURVATURE_B] = _curvatures(decoded, points[sample], radius, size)
     table[sample, CURVATURE_A] = reference.derived(_own_curvatures, radius, size)
     table[:, LIGHTNESS_A], table[sample, SAMPLED] = reference.derived(_lightness), 1
     # Neighbouring windows overlap almost wholly, so the mean of every few is that of all.
     step = sample.step * max(1, len(points) // sample.step // ENOUGH_WINDOWS)
     centres, own = np.ascontiguousarray(points[::step]), np.ascontiguousarray(table[::step])
-    features = np.empty((3, len(centres)), np.float32)
 
-    def compare(firsts: NDArray[np.int64], found: Neighbourhoods) -> None:
-        _compare(centres, own, firsts, *found, table, radius, features)
+    def compare(part: slice, found: Neighbourhoods) -> NDArray[np.float32]:
+        return _compare(centres[part], own[part], found, table, radius)
 
-    visit_blocks(ours.tree, centres, 2 * radius, compare)
+    features = np.hstack(visit_blocks(ours.tree, centres, 2 * radius, compare))
     return Features(*features.mean(axis=1, dtype=np.float64).tolist())
 
 
@@ -84,29 +90,22 @@ def _sample(reference: PreparedCloud, radius: float) -> slice:
 
     The radius is a share of the size, so work on every point would grow with the square of their number.
     """
-    tree, counts = reference.with_duplicates.tree, []
+    tree = reference.with_duplicates.tree
     probes = tree.points[:: len(tree.points) // 64 + 1].copy()
-    visit_balls(tree, probes, 2 * radius, lambda _, found: counts.append(int(found.starts[-1])))
+    counts = visit_balls(tree, probes, 2 * radius, lambda _, found: int(found.starts[-1]))
     return slice(None, None, max(1, math.ceil(sum(counts) / len(probes) / FULL_WINDOW)))
 
 
-def _own_curvatures(reference: PreparedCloud, radius: float, size: float) -> NDArray[np.float32]:
+def _own_curvatures(reference: PreparedCloud, radius: float, size: float) -> NDArray[np.float64]:
     centres = reference.with_duplicates.tree.points[reference.derived(_sample, radius)]
-    return _curvatures(reference, np.ascontiguousarray(centres), radius, size)
+    return _curvatures(reference, centres, radius, size)
 
 
-def _curvatures(
-    cloud: PreparedCloud, queries: NDArray[np.floating], radius: float, size: float
-) -> NDArray[np.float32]:
-    curvatures = np.empty(len(queries), np.float32)
-
-    def fit(part: slice, found: Neighbourhoods) -> None:
-        curvatures[part] = np.minimum(
-            size * fit_quadrics(found, cloud.coordinates.voxel).curvatures, MOST_CURVATURE
-        )
-
-    visit_balls(cloud.with_duplicates.tree, queries, radius, fit)
-    return curvatures
+def _curvatures(cloud: PreparedCloud, queries: NDArray, radius: float, size: float) -> NDArray[np.float64]:
+    """Of the cloud's surface within `radius` of each query, with `size` as the unit of length."""
+    tree, voxel, queries = cloud.with_duplicates.tree, cloud.coordinates.voxel, np.ascontiguousarray(queries)
+    batches = visit_balls(tree, queries, radius, lambda _, found: fit_quadrics(found, voxel).curvatures)
+    return np.minimum(size * np.concatenate(batches), MOST_CURVATURE)
 
 
 def _lightness(cloud: PreparedCloud) -> NDArray[np.float32]:
@@ -144,34 +143,24 @@ def _priorities(decoded: PreparedCloud) -> NDArray[np.uint64]:
     leaves = np.zeros(len(tree.points), np.uint64)
     leaves[tree.nodes[:, START]] = 1
     priorities = np.empty_like(leaves)
-    priorities[tree.order] = leaves.cumsum() << 32 | np.random.default_rng(0).integers(
-        1 << 32, size=len(leaves), dtype=np.uint64
-    )
+    lots = np.random.default_rng(0).integers(1 << 32, size=len(leaves), dtype=np.uint64)
+    priorities[tree.order] = leaves.cumsum() << 32 | lots
     return priorities
 
 
 @kernel
 def _find_counterparts(
-    starts: np.ndarray,
-    members: np.ndarray,
-    offsets: np.ndarray,
-    shifts: np.ndarray,
-    priorities: np.ndarray,
-    lightness: np.ndarray,
-    table: np.ndarray,
+    found: Neighbourhoods, shifts: np.ndarray, ranks: np.ndarray, lightness: np.ndarray, table: np.ndarray
 ) -> None:
     """The lightness of B's nearest point, and the shift to B's quadric, or to that point if it is closer."""
+    _, starts, members, offsets = found
     for i in range(len(table)):
         nearest, least, highest = np.uint64(0), np.float32(np.inf), np.uint64(0)
         for j in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
-            squared, priority = (
-                offsets[0, j] ** 2 + offsets[1, j] ** 2 + offsets[2, j] ** 2,
-                priorities[members[j]],
-            )
-            better = (squared < least) | (squared == least) & (priority > highest)
-            nearest, least, highest = (
-                (np.uint64(j), squared, priority) if better else (nearest, least, highest)
-            )
+            squared = offsets[0, j] ** 2 + offsets[1, j] ** 2 + offsets[2, j] ** 2
+            rank = ranks[members[j]]
+            if (squared < least) | (squared == least) & (rank > highest):
+                nearest, least, highest = np.uint64(j), squared, rank
         closer = shifts[i, 0] ** 2 + shifts[i, 1] ** 2 + shifts[i, 2] ** 2 <= least
         for axis in range(3):
             table[i, SHIFT + axis] = shifts[i, axis] if closer else offsets[axis, nearest]
@@ -180,20 +169,14 @@ def _find_counterparts(
 
 @kernel
 def _compare(
-    centres: np.ndarray,
-    own: np.ndarray,
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    members: np.ndarray,
-    offsets: np.ndarray,
-    table: np.ndarray,
-    radius: float,
-    features: np.ndarray,
-) -> None:
-    """The features of each centre, whose rows of the table are `own`."""
+    centres: np.ndarray, own: np.ndarray, found: Neighbourhoods, table: np.ndarray, radius: float
+) -> np.ndarray:
+    """The features (3, n) of the `centres`, whose rows of the table are `own`."""
+    firsts, starts, members, offsets = found
     room = (starts[1:] - starts[:-1]).max() + LANES
     places, values = np.zeros((3, room), np.float32), np.zeros((COLUMNS, room), np.float32)
-    weights, scale = np.zeros((3, room), np.float32), np.float32(1 / radius**2)
+    window = _Window(places, values, np.zeros((3, room), np.float32))
+    features, scale = np.empty((3, len(centres)), np.float32), np.float32(1 / radius**2)
     for block in range(len(starts) - 1):
         start, count, first = starts[block], starts[block + 1] - starts[block], firsts[block]
         for j in range(count):
@@ -204,73 +187,55 @@ def _compare(
         padded = (count + LANES - 1) // LANES * LANES
         places[0, count:padded] = -100 * radius
         for i in range(first, firsts[block + 1]):
-            x, y, z = (
-                centres[i, 0] - centres[first, 0],
-                centres[i, 1] - centres[first, 1],
-                centres[i, 2] - centres[first, 2],
-            )
-            centre = np.float32(x), np.float32(y), np.float32(z)
-            _weigh(places, values, padded, centre, own[i], scale, weights)
-            features[0, i] = _curvature_feature(values, padded, own[i], weights)
-            features[1, i], features[2, i] = _lightness_features(values, padded, own[i], weights)
+            x, y, z = centres[i, 0], centres[i, 1], centres[i, 2]
+            x, y, z = x - centres[first, 0], y - centres[first, 1], z - centres[first, 2]
+            _weigh(window, padded, (np.float32(x), np.float32(y), np.float32(z)), own[i], scale)
+            features[0, i] = _curvature_feature(window, padded, own[i])
+            features[1, i], features[2, i] = _lightness_features(window, padded, own[i])
+    return features
 
 
 @summing_kernel
-def _weigh(
-    places: np.ndarray,
-    values: np.ndarray,
-    count: int,
-    centre: tuple,
-    own: np.ndarray,
-    scale: float,
-    weights: np.ndarray,
-) -> None:
+def _weigh(window: _Window, count: int, centre: tuple, own: np.ndarray, scale: float) -> None:
     """For each candidate, 1 if it is within two radii, and its Gaussian weights on A and on B."""
+    places, values, weights = window
     shift = own[SHIFT], own[SHIFT + 1], own[SHIFT + 2]
     for j in range(count):
         x, y, z = places[0, j] - centre[0], places[1, j] - centre[1], places[2, j] - centre[2]
         on_a = (x * x + y * y + z * z) * scale
-        x, y, z = (
-            x + values[SHIFT, j] - shift[0],
-            y + values[SHIFT + 1, j] - shift[1],
-            z + values[SHIFT + 2, j] - shift[2],
-        )
+        x = x + values[SHIFT, j] - shift[0]
+        y = y + values[SHIFT + 1, j] - shift[1]
+        z = z + values[SHIFT + 2, j] - shift[2]
         inside = np.float32(1) if on_a < np.float32(4) else np.float32(0)
         weights[0, j], weights[1, j] = inside, inside * _gaussian(on_a)
         weights[2, j] = inside * _gaussian((x * x + y * y + z * z) * scale)
 
 
 @summing_kernel
-def _lightness_features(values: np.ndarray, count: int, own: np.ndarray, weights: np.ndarray) -> tuple:
+def _lightness_features(window: _Window, count: int, own: np.ndarray) -> tuple:
     """The gap between the weighted means, and one less the unweighted correlation, each with its constant.
 
     Sums are of values less the centre's, so that float32 is enough.
     """
+    _, values, weights = window
     n = sum_a = sum_b = aa = bb = ab = weight_a = weight_b = mean_a = mean_b = np.float32(0)
     for j in range(count):
         a = weights[0, j] * (values[LIGHTNESS_A, j] - own[LIGHTNESS_A])
         b = weights[0, j] * (values[LIGHTNESS_B, j] - own[LIGHTNESS_B])
-        n, sum_a, sum_b, aa, bb, ab = (
-            n + weights[0, j],
-            sum_a + a,
-            sum_b + b,
-            aa + a * a,
-            bb + b * b,
-            ab + a * b,
-        )
+        n, sum_a, sum_b = n + weights[0, j], sum_a + a, sum_b + b
+        aa, bb, ab = aa + a * a, bb + b * b, ab + a * b
         weight_a, mean_a = weight_a + weights[1, j], mean_a + weights[1, j] * a
         weight_b, mean_b = weight_b + weights[2, j], mean_b + weights[2, j] * b
-    gap = (
-        0.002
-        * (np.float64(own[LIGHTNESS_A]) - own[LIGHTNESS_B] + (mean_a / weight_a - mean_b / weight_b)) ** 2
-    )
+    difference = np.float64(own[LIGHTNESS_A]) - own[LIGHTNESS_B] + (mean_a / weight_a - mean_b / weight_b)
+    gap = 0.002 * difference**2
     spread = _deviation(sum_a, aa, n) * _deviation(sum_b, bb, n)
     return gap / (gap + 1), (spread - _covariance(sum_a, sum_b, ab, n)) / (spread + 0.1)
 
 
 @summing_kernel
-def _curvature_feature(values: np.ndarray, count: int, own: np.ndarray, weights: np.ndarray) -> float:
+def _curvature_feature(window: _Window, count: int, own: np.ndarray) -> float:
     """About one less the weighted correlation. The covariance takes A's weights for both sides."""
+    _, values, weights = window
     weight_a = weight_b = sum_a = sum_b = aa = bb = ab = b_by_a = np.float32(0)
     for j in range(count):
         on_a, on_b = weights[1, j] * values[SAMPLED, j], weights[2, j] * values[SAMPLED, j]
@@ -296,10 +261,9 @@ def _deviation(total: float, squares: float, weight: float) -> float:
 def _gaussian(squared: np.float32) -> np.float32:
     """exp(-squared / 2) to 1e-6, as 1 / exp(squared / 16)^8 by its series, since `exp` does not vectorise."""
     t = np.float32(min(squared, np.float32(60)) * np.float32(1 / 16))
-    series = np.float32(1 / 24) + t * (np.float32(1 / 120) + t * np.float32(1 / 720))
-    series = np.float32(1) + t * (
-        np.float32(1) + t * (np.float32(1 / 2) + t * (np.float32(1 / 6) + t * series))
-    )
+    series = np.float32(1 / 720)
+    for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):  # Horner's rule, down from t^6 / 6!.
+        series = np.float32(coefficient) + t * series
     series *= series
     series *= series
     return np.float32(1) / (series * series)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.normals import flattest_directions
 from pointjury.clouds.spatial.fits import moments
-from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_nearest
+from pointjury.clouds.spatial.neighbourhoods import visit_nearest
 from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.prepared import PreparedCloud
@@ -20,12 +20,8 @@ def plane_to_plane(pair: Pair) -> float:
     """
     theirs, ours = (cloud.derived(_normals) for cloud in reversed(pair.prepared))
     forward, backward = pair.matches
-    return float(
-        min(
-            angular_similarity(ours, theirs[forward]).mean(),
-            angular_similarity(theirs, ours[backward]).mean(),
-        )
-    )
+    both_ways = angular_similarity(ours, theirs[forward]), angular_similarity(theirs, ours[backward])
+    return float(min(similarities.mean() for similarities in both_ways))
 
 
 def angular_similarity(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -38,10 +34,7 @@ def _normals(cloud: PreparedCloud) -> NDArray[np.float64]:
     tree = cloud.surface.tree
     if len(tree.points) < 3:
         raise NotApplicable("a cloud has fewer than 3 distinct points")
-    normals = np.empty(tree.points.shape)
-
-    def fit(part: slice, found: Neighbourhoods) -> None:
-        normals[part] = flattest_directions(moments(found)[1])
-
-    visit_nearest(tree, tree.points, NEIGHBOURS, fit)
-    return normals
+    fitted = visit_nearest(
+        tree, tree.points, NEIGHBOURS, lambda _, found: flattest_directions(moments(found)[1])
+    )
+    return np.concatenate(fitted)

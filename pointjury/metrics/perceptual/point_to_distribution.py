@@ -66,7 +66,7 @@ def _one_way(queries: Surface, others: Surface, voxel: float) -> Distances:
 
 @kernel
 def _mahalanobis(means: np.ndarray, covariances: np.ndarray, flat: float, distances: np.ndarray) -> None:
-    """sqrt(m' C^-1 m), where the inverse is the cofactors over the determinant. NaN beside a flat patch."""
+    """sqrt(m' C^-1 m), where the inverse is the cofactors over the determinant. Flat patches are left out."""
     for i in range(len(distances)):
         x, y, z = means[i, 0], means[i, 1], means[i, 2]
         xx, xy, xz, yy, yz, zz = covariances[i]
@@ -74,9 +74,8 @@ def _mahalanobis(means: np.ndarray, covariances: np.ndarray, flat: float, distan
         determinant = xx * first + xy * second + xz * third
         squares = x * x * first + y * y * (xx * zz - xz * xz) + z * z * (xx * yy - xy * xy)
         products = x * y * second + x * z * third + y * z * (xy * xz - xx * yz)
-        distances[i] = (
-            math.sqrt(max(squares + 2 * products, 0) / determinant) if determinant > flat else np.nan
-        )
+        if determinant > flat:
+            distances[i] = math.sqrt(max(squares + 2 * products, 0) / determinant)
 
 
 @kernel
@@ -84,8 +83,7 @@ def _nearest_distances(offsets: np.ndarray, distances: np.ndarray) -> None:
     for i in range(len(distances)):
         least = np.float32(np.inf)
         for j in range(np.uint64(i * NEIGHBOURS), np.uint64((i + 1) * NEIGHBOURS)):
-            squared = offsets[0, j] ** 2 + offsets[1, j] ** 2 + offsets[2, j] ** 2
-            least = squared if squared < least else least
+            least = min(least, offsets[0, j] ** 2 + offsets[1, j] ** 2 + offsets[2, j] ** 2)
         distances[i] = math.sqrt(least)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from pointjury.clouds.duplicates import mean_colours
 from pointjury.clouds.spatial.fits import Quadrics, fit_quadrics
 from pointjury.clouds.spatial.neighbourhoods import Neighbourhoods, visit_nearest
 from pointjury.kernels import in_chunks
@@ -12,7 +13,7 @@ from pointjury.metrics.measurement import NotApplicable
 from pointjury.metrics.pair import Pair
 from pointjury.metrics.perceptual.plane_to_plane import angular_similarity
 from pointjury.metrics.prepared import PreparedCloud
-from pointjury.metrics.standard.colour import whole_lumas
+from pointjury.metrics.standard.colour import luma_levels
 
 NEIGHBOURS = 12  # The point itself is one.
 
@@ -49,16 +50,14 @@ def _features(cloud: PreparedCloud, attribute: str, statistic: str) -> NDArray[n
 def _neighbours(cloud: PreparedCloud) -> NDArray[np.uint32]:
     """Rows (n, 12) of the surface, of which the first is the point's own."""
     tree = cloud.surface.tree
-    neighbours = np.empty((len(tree.points), NEIGHBOURS), np.uint32)
 
-    def keep(part: slice, found: Neighbourhoods) -> None:
-        rows, own = neighbours[part], np.arange(part.start, part.stop)
-        rows[:] = found.members[: rows.size].reshape(rows.shape)
+    def own_first(part: slice, found: Neighbourhoods) -> NDArray[np.uint32]:
+        rows, own = found.members.reshape(-1, NEIGHBOURS), np.arange(part.start, part.stop)
         rows[own - part.start, (rows == own[:, None]).argmax(axis=1)] = rows[:, 0]
         rows[:, 0] = own
+        return rows
 
-    visit_nearest(tree, tree.points, NEIGHBOURS, keep)
-    return neighbours
+    return np.concatenate(visit_nearest(tree, tree.points, NEIGHBOURS, own_first))
 
 
 def _lumas(cloud: PreparedCloud) -> NDArray[np.uint8]:
@@ -66,21 +65,14 @@ def _lumas(cloud: PreparedCloud) -> NDArray[np.uint8]:
     colours, rows = cloud.surface.colours, cloud.surface.rows
     assert colours is not None and cloud.cloud.colours is not None
     if rows is not None:
-        sums = np.stack([np.bincount(rows, channel) for channel in cloud.cloud.colours.T], axis=1)
-        colours = (sums / np.bincount(rows)[:, None] + 0.5).astype(np.uint8)
-    return ((whole_lumas(colours) + 5_000) // 10_000).astype(np.uint8)
+        colours = (mean_colours(cloud.cloud.colours, rows) + 0.5).astype(np.uint8)
+    return luma_levels(colours)
 
 
 def _quadrics(cloud: PreparedCloud) -> Quadrics:
-    tree = cloud.surface.tree
-    quadrics = Quadrics(np.empty(tree.points.shape), np.empty(tree.points.shape), np.empty(len(tree.points)))
-
-    def fit(part: slice, found: Neighbourhoods) -> None:
-        for whole, fitted in zip(quadrics, fit_quadrics(found, cloud.coordinates.voxel), strict=True):
-            whole[part] = fitted
-
-    visit_nearest(tree, tree.points, NEIGHBOURS, fit)
-    return quadrics
+    tree, voxel = cloud.surface.tree, cloud.coordinates.voxel
+    batches = visit_nearest(tree, tree.points, NEIGHBOURS, lambda _, found: fit_quadrics(found, voxel))
+    return Quadrics(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _distances(cloud: PreparedCloud, neighbours: NDArray[np.uint32]) -> Values:

@@ -94,8 +94,7 @@ def _ordered(bits: np.int32) -> np.int32:
 
 @inner_kernel
 def _cell(place: np.float32, last: np.float32) -> np.int32:
-    place = place if place > np.float32(0) else np.float32(0)
-    return np.int32(place if place < last else last)
+    return np.int32(min(last, max(np.float32(0), place)))  # In this order, NaN becomes 0.
 
 
 @kernel

@@ -32,36 +32,27 @@ def shade(
     slopes, spare = np.empty((2, height, 4 * width), np.float32)
     shares = np.empty((height, 2 * width), np.float32)
     shadow_width = max(1, round((point / 4 + FINEST) * raster.side))
-    sums = np.zeros((6, samples * width), np.float32)
-    padded = np.full(samples * width + 2 * shadow_width, -np.inf, np.float32)
-    _sum_samples(depths, samples, np.float32(CLIFF * (point + FINEST)), padded, sums, slopes, shares)
+    _sum_samples(depths, samples, np.float32(CLIFF * (point + FINEST)), shadow_width, slopes, shares)
     radius = (SMOOTHING * point + FINEST / 4) * raster.camera.size
-    for _ in range(2):
-        _blur_down(slopes, spare, radius, np.zeros((2, 4 * width), np.float32))
-        _blur_across(spare, slopes, radius, np.zeros(4 * (width + 2 * int(radius) + 4), np.float32))
+    for _ in range(2):  # Two box blurs are near enough to a Gaussian.
+        _blur_down(slopes, spare, radius)
+        _blur_across(spare, slopes, radius)
     pixels = picture.reshape(len(picture), -1)[top:]
-    background = np.array(raster.camera.background, np.float32)
-    _light(slopes, shares, np.float32(raster.side), background, pixels, left)
+    _light(slopes, shares, raster.side, np.array(raster.camera.background, np.float32), pixels, left)
 
 
 @kernel
 def _sum_samples(
-    depths: np.ndarray,
-    samples: int,
-    cliff: np.float32,
-    padded: np.ndarray,
-    sums: np.ndarray,
-    slopes: np.ndarray,
-    shares: np.ndarray,
+    depths: np.ndarray, samples: int, cliff: float, shadow_width: int, slopes: np.ndarray, shares: np.ndarray
 ) -> None:
     """Sum each pixel's samples.
 
     `slopes` gets four values a pixel: the sum of its steps across, their number, and the same downwards.
     `shares` gets two: how much of it is covered, and how much of that is in shadow.
-    `padded` is an empty row with a shadow's width to spare at each end, and `sums` is six rows of zeros.
     """
     height, width = depths.shape
-    shadow_width = (len(padded) - width) // 2
+    sums = np.zeros((6, width), np.float32)
+    padded = np.full(width + 2 * shadow_width, -np.inf, np.float32)  # A row, to look sideways in.
     inner = padded[shadow_width:]
     for y in range(len(slopes)):
         for row in range(y * samples, (y + 1) * samples):
@@ -92,20 +83,14 @@ def _add_steps(
 
 
 @inner_kernel
-def _larger(a: np.float32, b: np.float32) -> np.float32:
-    return a if a > b else b
-
-
-@inner_kernel
 def _add_cover(
     line: np.ndarray, around: tuple, cliff: np.float32, covered: np.ndarray, shadowed: np.ndarray
 ) -> None:
     above, below, before, after = around
     zero, one = np.float32(0), np.float32(1)
     for x in range(len(line)):
-        nearest = _larger(_larger(above[x], below[x]), _larger(before[x], after[x]))
-        shadow = _larger((nearest - line[x]) * (one / cliff) - one, zero)
-        shadow = shadow if shadow < one else one
+        nearest = max(above[x], below[x], before[x], after[x])
+        shadow = min(one, max(zero, (nearest - line[x]) * (one / cliff) - one))
         drawn = line[x] > np.float32(-np.inf)
         covered[x] += one if drawn else zero
         shadowed[x] += shadow if drawn else zero
@@ -125,10 +110,11 @@ def _take_means(sums: np.ndarray, samples: int, means: np.ndarray, stride: int) 
 
 
 @kernel
-def _blur_down(values: np.ndarray, out: np.ndarray, radius: float, zeros: np.ndarray) -> None:
+def _blur_down(values: np.ndarray, out: np.ndarray, radius: float) -> None:
     """Sum over `radius` rows each way, the last in part, at a cost that does not grow with the radius."""
     height, width = values.shape
-    whole, part, total, none = int(radius), np.float32(radius - int(radius)), zeros[0], zeros[1]
+    whole, part = int(radius), np.float32(radius - int(radius))
+    total, none = np.zeros(width, np.float32), np.zeros(width, np.float32)
     for y in range(-whole - 1, height):
         ahead = values[y + whole + 1] if y + whole + 1 < height else none
         behind = values[y - whole - 1] if y - whole - 1 >= 0 else none
@@ -139,10 +125,11 @@ def _blur_down(values: np.ndarray, out: np.ndarray, radius: float, zeros: np.nda
 
 
 @kernel
-def _blur_across(values: np.ndarray, out: np.ndarray, radius: float, sums: np.ndarray) -> None:
+def _blur_across(values: np.ndarray, out: np.ndarray, radius: float) -> None:
     """The same along rows of four values a pixel, as differences of running sums."""
     height, width = values.shape
     pad, part = 4 * (int(radius) + 2), np.float32(radius - int(radius))
+    sums = np.zeros(width + 2 * pad, np.float32)
     running, rest = sums[pad:], np.float32(1) - part
     inner_start, inner_end, outer_end = sums[4:], sums[2 * pad - 8 :], sums[2 * pad - 4 :]
     for y in range(height):
@@ -159,13 +146,9 @@ def _blur_across(values: np.ndarray, out: np.ndarray, radius: float, sums: np.nd
 
 @kernel
 def _light(
-    slopes: np.ndarray,
-    shares: np.ndarray,
-    side: np.float32,
-    background: np.ndarray,
-    picture: np.ndarray,
-    left: int,
+    slopes: np.ndarray, shares: np.ndarray, side: int, background: np.ndarray, picture: np.ndarray, left: int
 ) -> None:
+    """Lambert's law for the normal (-gx, -gy, 1), less the shadow, and mixed with the background's share."""
     lx, ly, lz = np.float32(LIGHT[0]), np.float32(LIGHT[1]), np.float32(LIGHT[2])
     red, green, blue = background[0], background[1], background[2]
     levels, few = np.float32((LIGHTEST - DARKEST) / GREY_STEP), np.float32(0.01)
@@ -173,8 +156,8 @@ def _light(
     for y in range(len(slopes)):
         slope, share, pixels = slopes[y], shares[y], picture[y, 3 * left :]
         for x in range(len(share) // 2):
-            gx = side * slope[4 * x] / max(slope[4 * x + 1], few)
-            gy = side * slope[4 * x + 2] / max(slope[4 * x + 3], few)
+            gx = np.float32(side) * slope[4 * x] / max(slope[4 * x + 1], few)
+            gy = np.float32(side) * slope[4 * x + 2] / max(slope[4 * x + 3], few)
             lit = min(max((lz - lx * gx - ly * gy) / np.sqrt(gx * gx + gy * gy + one), zero), one)
             covered, bare = share[2 * x], one - share[2 * x]
             lit *= one - np.float32(SHADOW) * share[2 * x + 1] / max(covered, few)
