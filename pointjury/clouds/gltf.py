@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import trimesh
 from numpy.typing import NDArray
+from PIL import Image
 from trimesh.visual.color import linear_to_srgb, srgb_to_linear
 
 START = struct.Struct("<4sIII4s")  # Magic, version, file length, and the JSON chunk's length and type.
@@ -44,9 +45,7 @@ class BaseColour:
             linear *= blend(painted, True)[:, :3]
         if image is not None and uv is not None:
             u, v = self._transformed(blend(uv, self.normalised))
-            rows = _texel(v, image.height, self.sampler.get("wrapT"))
-            columns = _texel(u, image.width, self.sampler.get("wrapS"))
-            linear *= srgb_to_linear(np.asarray(image.convert("RGB"))[rows, columns] / 255)
+            linear *= srgb_to_linear(texels(image, u, v, self.sampler) / 255)
         return 255 * linear_to_srgb(linear)
 
     def _transformed(self, uv: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -65,9 +64,8 @@ def prepare_glb(content: bytes) -> tuple[bytes, list[BaseColour]]:
     for primitive in (primitive for mesh in header.get("meshes", []) for primitive in mesh["primitives"]):
         material = originals[primitive["material"]] if "material" in primitive else {}
         older = material.get("extensions", {}).get(SPECULAR_GLOSSINESS)
-        model, prefix = (
-            (older, "diffuse") if older else (material.get("pbrMetallicRoughness", {}), "baseColor")
-        )
+        model = older or material.get("pbrMetallicRoughness", {})
+        prefix = "diffuse" if older else "baseColor"
         texture = model.get(f"{prefix}Texture", {})
         transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
         attributes = primitive["attributes"]
@@ -76,23 +74,23 @@ def prepare_glb(content: bytes) -> tuple[bytes, list[BaseColour]]:
         for name, accessor in (("_UV", uv), ("_COLOUR", attributes.pop("COLOR_0", None))):
             if accessor is not None:
                 attributes[name] = accessor
-        sampler = header["textures"][texture["index"]].get("sampler") if texture else None
+        index = header["textures"][texture["index"]].get("sampler") if texture else None
+        sampler = {} if index is None else header["samplers"][index]
+        normalised = uv is not None and header["accessors"][uv].get("normalized", False)
         primitive["material"] = len(colours)
         image = {"baseColorTexture": {"index": texture["index"]}} if texture else {}
         header["materials"].append({"name": str(len(colours)), "pbrMetallicRoughness": image})
-        colours.append(
-            BaseColour(
-                model.get(f"{prefix}Factor"),
-                transform,
-                {} if sampler is None else header["samplers"][sampler],
-                uv is not None and header["accessors"][uv].get("normalized", False),
-            )
-        )
+        colours.append(BaseColour(model.get(f"{prefix}Factor"), transform, sampler, normalised))
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 4)
-    return START.pack(
-        magic, version, START.size + len(text) + len(rest), len(text), kind
-    ) + text + rest, colours
+    start = START.pack(magic, version, START.size + len(text) + len(rest), len(text), kind)
+    return start + text + rest, colours
+
+
+def texels(image: Image.Image, u: NDArray, v: NDArray, sampler: dict[str, Any]) -> NDArray[np.uint8]:
+    """The RGB (n, 3) at shares `u` and `v` of the image, from its top left. By default the image repeats."""
+    rows = _texel(v, image.height, sampler.get("wrapT"))
+    return np.asarray(image.convert("RGB"))[rows, _texel(u, image.width, sampler.get("wrapS"))]
 
 
 def _texel(coordinates: NDArray[np.float64], size: int, wrap: int | None) -> NDArray[np.int64]:

@@ -13,16 +13,16 @@ from PIL import Image
 from trimesh.visual.material import SimpleMaterial
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.gltf import prepare_glb
+from pointjury.clouds.gltf import prepare_glb, texels
+from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 
 MESH_SUFFIXES = (".obj", ".off", ".ply", ".glb")
 UNCOLOURED = 200  # The grey of a part without colour, in a mesh whose other parts have one.
 SAMPLING_ROUNDS = 4
 
-logging.getLogger("trimesh").addHandler(
-    logging.NullHandler()
-)  # It logs tracebacks for what is reported here.
+# trimesh logs tracebacks for faults that are reported here.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 Mesh = trimesh.Trimesh | trimesh.Scene
 
@@ -75,7 +75,7 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
         )
         parts = _parts(scene)
         if suffix == ".off" and parts:
-            _complete_off(content, next(iter(scene.geometry.values())))
+            _complete_off(path, content, next(iter(scene.geometry.values())))
         if suffix == ".ply" and parts:
             _check_face_count(re.search(rb"element\s+face\s+(\d+)", content), parts[0][0])
         area = sum(_areas(corners).sum() for _, corners in parts)
@@ -198,28 +198,19 @@ def _colours(part: trimesh.Trimesh, faces: NDArray[np.intp], weights: NDArray[np
         # trimesh gives a mesh that has texture coordinates but no texture a 2 x 2 placeholder.
         image = material.image
         if image is not None and image.format and visual.uv is not None:
-            return _texels(image, blend(visual.uv))
+            u, v = blend(visual.uv).T
+            return texels(image, u, 1 - v, {})
         if "kd" in material.kwargs:
             return 255 * np.asarray(material.kwargs["kd"], dtype=float)
     return None
 
 
-def _texels(image: Image.Image, uv: NDArray[np.float64]) -> NDArray[np.uint8]:
-    pixels = np.asarray(image.convert("RGB"))
-    rows = np.floor((1 - uv[:, 1]) * image.height).astype(np.int64) % image.height
-    return pixels[rows, np.floor(uv[:, 0] * image.width).astype(np.int64) % image.width]
-
-
-def _complete_off(content: bytes, part: trimesh.Trimesh) -> None:
+def _complete_off(path: Path, content: bytes, part: trimesh.Trimesh) -> None:
     """Do what trimesh's OFF reader leaves out: notice a cut-off file, and read COFF's vertex colours."""
     text = re.sub(rb"#.*", b"", content)
-    counts = re.search(rb"OFF\s*\d+\s+(\d+).*", text)
-    _check_face_count(counts, part)
-    if counts and text.lstrip().startswith(b"COFF"):
-        lines = [line for line in text[counts.end() :].splitlines() if line.strip()]
-        colours = np.loadtxt(lines[: len(part.vertices)], usecols=(3, 4, 5), ndmin=2)
-        scaled = np.rint(colours * (255 if colours.max() <= 1 else 1)).astype(np.uint8)
-        part.visual = trimesh.visual.ColorVisuals(part, vertex_colors=scaled)
+    _check_face_count(re.search(rb"OFF\s*\d+\s+(\d+)", text), part)
+    if text.lstrip().startswith(b"COFF"):
+        part.visual = trimesh.visual.ColorVisuals(part, vertex_colors=read_cloud(path).colours)
 
 
 def _check_face_count(declared: re.Match[bytes] | None, part: trimesh.Trimesh) -> None:

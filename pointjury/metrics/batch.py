@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,6 +78,11 @@ class Outcome:
     error: str = ""
 
 
+class _Pools(NamedTuple):
+    helpers: ThreadPoolExecutor  # Prepare the references.
+    clouds: ThreadPoolExecutor  # Measure the decoded clouds.
+
+
 def count_pairs(batches: Sequence[Batch], every: int) -> int:
     """How many pairs of frames there are to measure. A reference that cannot be opened has none."""
     count = 0
@@ -96,9 +102,7 @@ def measure_batches(
         _threads(REFERENCES_AT_ONCE) as helpers,
         _threads(CLOUDS_AT_ONCE) as clouds,
     ):
-        return list(
-            references.map(lambda batch: _measure(batch, settings, helpers, clouds, advance), batches)
-        )
+        return list(references.map(partial(_measure, settings, _Pools(helpers, clouds), advance), batches))
 
 
 @contextmanager
@@ -138,18 +142,15 @@ class _Frame:
     def digest(self) -> str:
         return " ".join(file_digest(path) for path in (self.path, self.normals) if path)
 
-    def measure(
-        self, path: Path, settings: Settings, helpers: ThreadPoolExecutor, notes: list[str]
-    ) -> Measurement:
+    def measure(self, path: Path, settings: Settings, pools: _Pools, notes: list[str]) -> Measurement:
         def compute(metrics: list[Metric]) -> Measurement:
             needs_normals = any("normals" in metric.needs for metric in metrics)
             # The reference is prepared while the decoded cloud is. Any error comes up again below.
-            helpers.submit(lambda: self.reference.normals if needs_normals else self.reference.surface)
+            pools.helpers.submit(lambda: self.reference.normals if needs_normals else self.reference.surface)
             decoded = _read(path, notes)
             values = evaluate(Pair(self.reference, decoded), metrics)
             notes.extend(self.notes)
-            if needs_normals and self.reference.normals.estimated.any():
-                count = int(self.reference.normals.estimated.sum())
+            if needs_normals and (count := int(self.reference.normals.estimated.sum())):
                 which = f"{count:,} points" if self.path == self.source.path else "points"
                 notes.append(f"{self.source.path}: estimated the normals of {which}, which have none.")
             return values
@@ -161,13 +162,7 @@ class _Frame:
         return settings.cache.measure(key, metrics, compute)
 
 
-def _measure(
-    batch: Batch,
-    settings: Settings,
-    helpers: ThreadPoolExecutor,
-    clouds: ThreadPoolExecutor,
-    advance: Callable[[], None],
-) -> list[Outcome]:
+def _measure(settings: Settings, pools: _Pools, advance: Callable[[], None], batch: Batch) -> list[Outcome]:
     """Frame by frame, so that a sequence needs no more memory than a cloud."""
     source, outcomes = batch.source, [Outcome() for _ in batch.decoded]
     measured: list[list[Measurement]] = [[] for _ in outcomes]
@@ -177,11 +172,12 @@ def _measure(
         outcome = outcomes[row]
         with _noting_errors(outcome):
             if not outcome.error:
-                measured[row].append(
-                    frame.measure(sequences[row].files[index], settings, helpers, outcome.notes)
-                )
+                path = sequences[row].files[index]
+                measured[row].append(frame.measure(path, settings, pools, outcome.notes))
             if len(measured[row]) == len(indices):
-                _finish(outcome, measured[row], sequences[row], batch.decoded[row], points, settings)
+                bits = 8 * bitstream_bytes(sequences[row], batch.decoded[row].bitstream, outcome.notes.append)
+                outcome.values = _pooled(measured[row], sequences[row], bits, points, settings)
+                outcome.frames = _frame_rows(measured[row], sequences[row], settings)
         advance()
 
     with _noting_errors(*outcomes):
@@ -198,33 +194,29 @@ def _measure(
             points, source = sum(survey.points), source._replace(peak=source.peak or survey.peak)
         for index in indices:
             frame = _Frame(frames.files[index], normals.files[index] if normals else None, source)
-            for job in [clouds.submit(measure, frame, index, row) for row in range(len(outcomes))]:
-                job.result()
+            list(pools.clouds.map(partial(measure, frame, index), range(len(outcomes))))
     return outcomes
 
 
-def _finish(
-    outcome: Outcome,
-    measured: list[Measurement],
-    frames: CloudSequence,
-    decoded: Decoded,
-    points: float | None,
-    settings: Settings,
-) -> None:
-    """Pool the frames, and add the rate, which counts all frames. `points` are all of the reference's."""
-    keys, pooled = [metric.key for metric in settings.metrics], pool_frames(measured)
-    bits = 8 * bitstream_bytes(frames, decoded.bitstream, outcome.notes.append)
-    facts = {
-        "points": pooled["points"],
-        "bpp": bits / (points or pooled[REFERENCE_POINTS.key]),
-        "peak": pooled["peak"],
-    }
+def _pooled(
+    measured: list[Measurement], frames: CloudSequence, bits: float, points: int | None, settings: Settings
+) -> Measurement:
+    """With the rate, which counts all frames. `points` are all of a reference sequence's."""
+    pooled = pool_frames(measured)
+    bpp = bits / (points or pooled[REFERENCE_POINTS.key])
+    values = {"points": pooled["points"], "bpp": bpp, "peak": pooled["peak"]}
     if is_sequence(frames.path):
-        facts |= {"frames": len(frames), "mbit_s": bits / len(frames) * settings.frame_rate / 1e6}
-    outcome.values = Measurement(facts | {key: pooled[key] for key in keys}, pooled.reasons)
-    for index, values in zip(range(0, len(frames), settings.every), measured, strict=True):
-        place = {"frame": index, "seconds": index / settings.frame_rate, "file": frames.files[index].name}
-        outcome.frames.append(place | {key: values[key] for key in ("points", *keys)})
+        values |= {"frames": len(frames), "mbit_s": bits / len(frames) * settings.frame_rate / 1e6}
+    return Measurement(values | {m.key: pooled[m.key] for m in settings.metrics}, pooled.reasons)
+
+
+def _frame_rows(measured: list[Measurement], frames: CloudSequence, settings: Settings) -> list[dict]:
+    keys = ["points", *(metric.key for metric in settings.metrics)]
+    return [
+        {"frame": index, "seconds": index / settings.frame_rate, "file": frames.files[index].name}
+        | {key: values[key] for key in keys}
+        for index, values in zip(range(0, len(frames), settings.every), measured, strict=True)
+    ]
 
 
 def _read(path: Path, notes: list[str]) -> Cloud:

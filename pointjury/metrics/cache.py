@@ -33,10 +33,6 @@ class MetricCache:
 
     folder: Path
 
-    def missing(self, pair: str, metrics: Sequence[Metric]) -> list[Metric]:
-        """Those of `metrics` that are not stored for `pair`, or were computed by another version."""
-        return _missing(self._load(pair), metrics)
-
     def read(self, pair: str, metrics: Sequence[Metric]) -> Measurement | None:
         """`points`, `peak` and the metrics, or None unless all of them are stored."""
         stored = self._load(pair)
@@ -81,6 +77,7 @@ def _version(metric: Metric) -> str:
 
 
 def _missing(stored: dict[str, Any], metrics: Sequence[Metric]) -> list[Metric]:
+    """Those that are not stored, or were computed by another version."""
     return [metric for metric in metrics if stored["versions"].get(metric.key) != _version(metric)]
 
 

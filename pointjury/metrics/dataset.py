@@ -67,11 +67,10 @@ def measure_table(
     batches = [Batch(source, list(decoded.values())) for source, decoded in sources.items()]
     cache.folder.mkdir(parents=True, exist_ok=True)
     with progress_bar("Measuring", count_pairs(batches, every)) as advance:
-        found = (
-            _on_cluster(batches, settings, scheduler, advance)
-            if scheduler
-            else measure_batches(batches, settings, advance)
-        )
+        if scheduler:
+            found = _on_cluster(batches, settings, scheduler, advance)
+        else:
+            found = measure_batches(batches, settings, advance)
     for rows, measured in zip(sources.values(), found, strict=True):
         outcomes.update(zip(rows, measured, strict=True))
     ordered = [outcomes[row] for row in range(len(listed))]
@@ -79,10 +78,11 @@ def measure_table(
     if len(errors) == len(listed):
         raise PointjuryError("\n".join([f"No row of {listed.path} could be measured.", *errors[:10]]))
     notes = [*listed.notes, *(text for outcome in ordered for text in outcome.notes)]
-    notes += _peak_warnings(
-        listed, {row: source for source, rows in sources.items() for row in rows}, ordered
-    )
-    written = _write(listed, ordered, output, per_frame, notes.append)
+    notes += _peak_warnings(listed, sources, ordered)
+    written, frames = _output_rows(listed, ordered, notes.append)
+    write_rows(output, list(written[0]), written)
+    if per_frame:
+        write_rows(per_frame, list(frames[0]), frames)
     return MeasuredTable(written, errors, list(dict.fromkeys(notes)))
 
 
@@ -128,9 +128,8 @@ def _on_cluster(
 ) -> list[list[Outcome]]:
     found = {}
     for batch, outcomes in map_on_cluster(partial(_on_worker, settings), batches, address):
-        found[batch.source] = outcomes or [
-            Outcome(error="every worker that measured it died.") for _ in batch.decoded
-        ]
+        died = Outcome(error="every worker that measured it died.")
+        found[batch.source] = outcomes or [died] * len(batch.decoded)
         for _ in range(count_pairs([batch], settings.every)):
             advance()
     return [found[batch.source] for batch in batches]
@@ -142,35 +141,27 @@ def _on_worker(settings: Settings, batch: Batch) -> list[Outcome]:
     return measure_batches([batch], settings)[0]
 
 
-def _peak_warnings(listed: Table, sources: dict[int, Source], outcomes: list[Outcome]) -> list[str]:
+def _peak_warnings(listed: Table, sources: dict[Source, dict], outcomes: list[Outcome]) -> list[str]:
     groups = listed.labels("group") if listed.has("group") else [""] * len(listed)
     typed, peaks = listed.text("reference"), defaultdict[str, dict[str, float]](dict)
-    for row, source in sources.items():
-        if source.peak is None and outcomes[row].values:
+    inferred = (row for source, rows in sources.items() if source.peak is None for row in rows)
+    for row in inferred:
+        if outcomes[row].values:
             peaks[groups[row]][typed[row]] = outcomes[row].values["peak"]
     return [warning for group in peaks.values() if (warning := differing_peaks(group))]
 
 
-def _write(
-    listed: Table,
-    outcomes: list[Outcome],
-    output: Path,
-    per_frame: str | Path | None,
-    note: Callable[[str], None],
-) -> list[dict[str, Any]]:
+def _output_rows(listed: Table, outcomes: list[Outcome], note: Callable[[str], None]) -> tuple[list, list]:
+    """The rows for each decoded cloud, and those for each frame, with the table's own columns first."""
     longest = max((outcome.values for outcome in outcomes), key=len)  # A sequence's have two more keys.
-    added = [*longest, "notes", "error"]
-    kept = _kept_columns(listed, added, note)
+    kept = _kept_columns(listed, [*longest, "notes", "error"], note)
     rows, frames = [], []
     for row, outcome in enumerate(outcomes):
         own = {name: column[row] for name, column in kept.items()}
         measured = {key: outcome.values.get(key, math.nan) for key in longest if own.get(key, "") == ""}
         rows.append(own | measured | {"notes": " ".join(outcome.values.explain()), "error": outcome.error})
         frames += [own | frame for frame in outcome.frames if not outcome.error]
-    write_rows(output, list(dict.fromkeys([*kept, *added])), rows)
-    if per_frame:
-        write_rows(per_frame, list(frames[0]), frames)
-    return rows
+    return rows, frames
 
 
 def _kept_columns(listed: Table, added: list[str], note: Callable[[str], None]) -> dict[str, list[Any]]:

@@ -23,9 +23,8 @@ def evaluate(pair: Pair, metrics: Iterable[Metric], bits: float | None = None) -
 
 def _compute(metric: Metric, pair: Pair) -> float:
     if "colour" in metric.needs and not pair.coloured:
-        raise NotApplicable(
-            f"the {'reference' if pair.reference.colours is None else 'decoded cloud'} has no colour"
-        )
+        plain = "reference" if pair.reference.colours is None else "decoded cloud"
+        raise NotApplicable(f"the {plain} has no colour")
     if "views" in metric.needs and not pair.prepared[0].views:
         raise NotApplicable("views are turned off")
     try:

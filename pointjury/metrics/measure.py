@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,19 +88,16 @@ def measure_rows(
     for path in (reference, *decoded, *(bitstreams or ())):
         frame_files(path)  # A slip in the last path should not cost the time of the others.
     source = Source(Path(reference), Path(normals) if normals else None, peak, up)
-    files = [
-        Decoded(Path(path), Path(bitstreams[i]) if bitstreams else None) for i, path in enumerate(decoded)
-    ]
+    streams = [Path(path) for path in bitstreams] if bitstreams else []
+    batch = Batch(source, [Decoded(*paths) for paths in zip_longest(map(Path, decoded), streams)])
     chosen = select_metrics(metrics)
     settings = Settings(select_metrics(chosen, views=views), every, frame_rate)
-    batch = Batch(source, files)
     with progress_bar("Measuring", count_pairs([batch], every) if is_sequence(reference) else 0) as advance:
         (outcomes,) = measure_batches([batch], settings, advance)
     if errors := [outcome.error for outcome in outcomes if outcome.error]:
         raise PointjuryError("\n".join(dict.fromkeys(errors)))
-    for text in dict.fromkeys(
-        text for outcome in outcomes for text in (*outcome.notes, *outcome.values.explain())
-    ):
+    notes = [text for outcome in outcomes for text in (*outcome.notes, *outcome.values.explain())]
+    for text in dict.fromkeys(notes):
         note(text)
     named = [({"decoded": str(path)}, outcome) for path, outcome in zip(decoded, outcomes, strict=True)]
     if per_frame and (frames := [name | frame for name, outcome in named for frame in outcome.frames]):

@@ -26,20 +26,16 @@ class Measurement(dict[str, float]):
         return [f"No {', '.join(blank)}: {reason}." for reason, blank in keys.items()]
 
 
-def pool_frames(frames: Sequence[Mapping[str, float]]) -> Measurement:
+def pool_frames(frames: Sequence[Measurement]) -> Measurement:
     """One value a key from the values of each frame: their mean, so for a PSNR the mean of the decibels.
 
     A metric that is undefined in any frame is undefined. `points` is the mean of a frame. `bpp` is left out:
     it is the sum of the bits over the sum of the reference's points, which only the caller knows.
     """
-    pooled = Measurement(
-        {key: mean_of_parts(frame[key] for frame in frames) for key in frames[0] if key != "bpp"}
-    )
-    if "points" in pooled:
-        pooled["points"] = round(pooled["points"])
-    for frame in frames:
-        pooled.reasons |= getattr(frame, "reasons", {})
-    return pooled
+    keys = [key for key in frames[0] if key != "bpp"]
+    values = {key: mean_of_parts(frame[key] for frame in frames) for key in keys}
+    reasons = {key: reason for frame in frames for key, reason in frame.reasons.items()}
+    return Measurement(values | {"points": round(values["points"])}, reasons)
 
 
 def mean_of_parts(values: Iterable[float]) -> float:

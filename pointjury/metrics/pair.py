@@ -16,6 +16,7 @@ from pointjury.metrics.measurement import NotApplicable, mean_of_parts
 from pointjury.metrics.prepared import PreparedCloud, PreparedReference, checked
 from pointjury.metrics.standard.colour import luma_histogram, yuv_errors
 from pointjury.metrics.standard.geometry import Distances, plane_distances, point_distances
+from pointjury.metrics.standard.views import view_errors
 from pointjury.metrics.surface import Surface
 from pointjury.once import once
 
@@ -93,9 +94,8 @@ class Pair:
 
     @once
     def to_plane(self) -> Distances:
-        return plane_distances(*self.working_surfaces, self._prepared.normals, *self.working_ties).scaled(
-            self._scale
-        )
+        distances = plane_distances(*self.working_surfaces, self._prepared.normals, *self.working_ties)
+        return distances.scaled(self._scale)
 
     def chamfer_psnr(self, distances: Distances) -> float:
         return psnr(self._prepared.diameter**2, distances.chamfer)
@@ -129,18 +129,16 @@ class Pair:
         scale = (VQOE_PEAK / self.peak) ** 2
         return VQOE_WEIGHT * scale * distances.chamfer + (1 - VQOE_WEIGHT) * self.histogram_distance
 
-    @once
+    @property
     def view_psnr(self) -> float:
         return psnr(255**2, self._view_errors[0])
 
-    @once
+    @property
     def view_ssim(self) -> float:
         return self._view_errors[1]
 
     @once
     def _view_errors(self) -> tuple[float, float]:
-        from pointjury.metrics.standard.views import view_errors
-
         return view_errors(*self.views)
 
     @once

@@ -1,10 +1,8 @@
 """What is worked out once for a cloud, however many metrics, pairs and threads use it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +22,7 @@ from pointjury.metrics.surface import (
     working_coordinates,
 )
 from pointjury.once import compute_once, once
-
-if TYPE_CHECKING:
-    from pointjury.render.camera import Camera
+from pointjury.render.camera import Camera, fit_camera
 
 T = TypeVar("T")
 
@@ -75,8 +71,6 @@ class PreparedReference(PreparedCloud):
 
     @once
     def camera(self) -> Camera:
-        from pointjury.render.camera import fit_camera
-
         return fit_camera(self.cloud, up=self.up)
 
     @once

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,8 @@ from pointjury.render.description import DRAWING
 
 if TYPE_CHECKING:
     from pointjury.metrics.pair import Pair
-    from pointjury.metrics.standard.geometry import Distances
+
+Compute = Callable[["Pair"], float]
 
 ENTRY_POINTS = "pointjury.metrics"
 NORMALS, COLOUR, VIEWS = ("normals",), ("colour",), ("views",)
@@ -40,7 +42,7 @@ class Metric:
     higher_is_better: bool
     unit: str
     needs: tuple[str, ...]
-    compute: Callable[[Pair], float]
+    compute: Compute
     name: str = ""  # The label spelled out, as it would stand in a sentence.
     version: int | str = 1
     package: str = ""  # The name and release of the package that adds it. Filled in when it is loaded.
@@ -50,14 +52,29 @@ class Metric:
 Selection = str | Iterable[str | Metric] | None
 
 
-def _distances(
-    suffix: str, kind: str, needs: tuple[str, ...], of: Callable[[Pair], Distances]
-) -> list[Metric]:
-    def metric(key: str, label: str, name: str, compute: Callable[[Pair], float]) -> Metric:
+def _decibels(key: str, label: str, name: str, needs: tuple[str, ...], compute: Compute) -> Metric:
+    return Metric(key, label, True, "dB", needs, compute, name)
+
+
+def _similarity(key: str, label: str, name: str, needs: tuple[str, ...], compute: Compute) -> Metric:
+    """Higher is better, and there is no unit."""
+    return Metric(key, label, True, "", needs, compute, name)
+
+
+def _error(key: str, label: str, name: str, needs: tuple[str, ...], compute: Compute) -> Metric:
+    """Lower is better, and there is no unit."""
+    return Metric(key, label, False, "", needs, compute, name)
+
+
+def _distances(to_plane: bool) -> list[Metric]:
+    """The five that exist both point to point and point to plane."""
+    kind, needs = ("point-to-plane", NORMALS) if to_plane else ("point-to-point", ())
+    key_end, label_end = ("_p2pl", " (p2pl)") if to_plane else ("", "")
+    of = attrgetter("to_plane" if to_plane else "to_point")
+
+    def metric(key: str, label: str, name: str, compute: Compute) -> Metric:
         higher, unit = (True, "dB") if "psnr" in key else (False, "units²")
-        return Metric(
-            key + suffix, label + (suffix and " (p2pl)"), higher, unit, needs, compute, f"{kind} {name}"
-        )
+        return Metric(key + key_end, label + label_end, higher, unit, needs, compute, f"{kind} {name}")
 
     return [
         metric("acd_ref_dec", "ACD ref to dec", "error from the reference", lambda p: of(p).ref_dec),
@@ -68,142 +85,92 @@ def _distances(
     ]
 
 
-def _decibels(key: str, label: str, name: str, needs: tuple[str, ...], of: Callable[[Pair], float]) -> Metric:
-    return Metric(key, label, True, "dB", needs, of, name)
-
-
-def _perceptual(module: str, *arguments: str) -> Callable[[Pair], float]:
+def _perceptual(module: str, *arguments: str) -> Compute:
     """The function of a module's own name. It is imported late, since Numba is slow to load."""
-    return lambda pair: getattr(import_module(f"pointjury.metrics.perceptual.{module}"), module)(
-        pair, *arguments
-    )
+    path = f"pointjury.metrics.perceptual.{module}"
+    return lambda pair: getattr(import_module(path), module)(pair, *arguments)
 
 
 def _pointssim(attribute: str, statistic: str) -> Metric:
     key, label = f"pointssim_{attribute}_{statistic}", f"PointSSIM ({attribute}, {statistic})"
     needs, compute = COLOUR if attribute == "colour" else (), _perceptual("pointssim", attribute, statistic)
-    return Metric(key, label, True, "", needs, compute, f"structural similarity of local {attribute}")
+    return _similarity(key, label, f"structural similarity of local {attribute}", needs, compute)
 
 
-def _standard() -> tuple[Metric, ...]:
-    return (
-        *_distances("", "point-to-point", (), lambda p: p.to_point),
-        *_distances("_p2pl", "point-to-plane", NORMALS, lambda p: p.to_plane),
-        _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
-        _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
-        _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
-        _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
-        _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
-        Metric(
-            "luma_hist",
-            "Luma histogram",
-            False,
-            "",
-            COLOUR,
-            lambda p: p.histogram_distance,
-            "distance between the histograms of luma",
-        ),
-        Metric(
-            "vqoe",
-            "VQoE",
-            False,
-            "",
-            COLOUR,
-            lambda p: p.vqoe(p.to_point),
-            "point-to-point error joined with the luma histogram",
-        ),
-        Metric(
-            "vqoe_p2pl",
-            "VQoE (p2pl)",
-            False,
-            "",
-            NORMALS + COLOUR,
-            lambda p: p.vqoe(p.to_plane),
-            "point-to-plane error joined with the luma histogram",
-        ),
-        Metric(
-            "view_psnr", "View PSNR", True, "dB", VIEWS, lambda p: p.view_psnr, "PSNR of six views", DRAWING
-        ),
-        Metric(
-            "view_ssim",
-            "View SSIM",
-            True,
-            "",
-            VIEWS,
-            lambda p: p.view_ssim,
-            "structural similarity of six views",
-            DRAWING,
-        ),
+def _p2d(part: str, within: str) -> Metric:
+    needs, compute = () if part == "geometry" else COLOUR, _perceptual("point_to_distribution", part)
+    return _error(
+        f"p2d_{part}", f"P2D ({part})", f"point-to-distribution distance in {within}", needs, compute
     )
 
 
-def _extended() -> tuple[Metric, ...]:
-    return (
-        _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),
-        _decibels("yuv_psnr", "YUV PSNR", "PSNR of luma and chroma, 6:1:1", COLOUR, lambda p: p.colour_psnr),
-        Metric("pcqm", "PCQM", False, "", COLOUR, _perceptual("pcqm"), "point cloud quality metric"),
-        replace(_pointssim("colour", "variance"), key="pointssim", label="PointSSIM"),
-        Metric(
-            "graphsim",
-            "GraphSIM",
-            True,
-            "",
-            COLOUR,
-            _perceptual("graphsim"),
-            "similarity of colour gradients on local graphs",
-        ),
-        Metric(
-            "p2d",
-            "P2D",
-            False,
-            "",
-            COLOUR,
-            _perceptual("point_to_distribution", "joint"),
-            "point-to-distribution distance in space and luma",
-        ),
-        Metric(
-            "plane_to_plane",
-            "Plane-to-plane",
-            True,
-            "",
-            (),
-            _perceptual("plane_to_plane"),
-            "angular similarity of tangent planes",
-        ),
-    )
-
-
-def _variants() -> tuple[Metric, ...]:
-    return (
-        Metric(
-            "p2d_geometry",
-            "P2D (geometry)",
-            False,
-            "",
-            (),
-            _perceptual("point_to_distribution", "geometry"),
-            "point-to-distribution distance in space",
-        ),
-        Metric(
-            "p2d_colour",
-            "P2D (colour)",
-            False,
-            "",
-            COLOUR,
-            _perceptual("point_to_distribution", "colour"),
-            "point-to-distribution distance in luma",
-        ),
-        *(
-            _pointssim(attribute, statistic)
-            for attribute in ("colour", "geometry", "normal", "curvature")
-            for statistic in ("variance", "deviation", "meanad", "medianad", "cov", "qcd", "mean")
-        ),
-    )
-
-
-BUILT_IN = _standard()
-EXTENDED = _extended()  # Computed when they are named, or with "all".
-VARIANTS = _variants()  # Computed only when they are named.
+_VIEW_METRICS = (
+    _decibels("view_psnr", "View PSNR", "PSNR of six views", VIEWS, lambda p: p.view_psnr),
+    _similarity("view_ssim", "View SSIM", "structural similarity of six views", VIEWS, lambda p: p.view_ssim),
+)
+BUILT_IN = (
+    *_distances(to_plane=False),
+    *_distances(to_plane=True),
+    _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
+    _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
+    _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
+    _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
+    _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
+    _error(
+        "luma_hist",
+        "Luma histogram",
+        "distance between the histograms of luma",
+        COLOUR,
+        lambda p: p.histogram_distance,
+    ),
+    _error(
+        "vqoe",
+        "VQoE",
+        "point-to-point error joined with the luma histogram",
+        COLOUR,
+        lambda p: p.vqoe(p.to_point),
+    ),
+    _error(
+        "vqoe_p2pl",
+        "VQoE (p2pl)",
+        "point-to-plane error joined with the luma histogram",
+        NORMALS + COLOUR,
+        lambda p: p.vqoe(p.to_plane),
+    ),
+    *(replace(metric, version=DRAWING) for metric in _VIEW_METRICS),
+)
+# Computed when they are named, or with "all".
+EXTENDED = (
+    _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),
+    _decibels("yuv_psnr", "YUV PSNR", "PSNR of luma and chroma, 6:1:1", COLOUR, lambda p: p.colour_psnr),
+    _error("pcqm", "PCQM", "point cloud quality metric", COLOUR, _perceptual("pcqm")),
+    replace(_pointssim("colour", "variance"), key="pointssim", label="PointSSIM"),
+    _similarity(
+        "graphsim",
+        "GraphSIM",
+        "similarity of colour gradients on local graphs",
+        COLOUR,
+        _perceptual("graphsim"),
+    ),
+    replace(_p2d("joint", "space and luma"), key="p2d", label="P2D"),
+    _similarity(
+        "plane_to_plane",
+        "Plane-to-plane",
+        "angular similarity of tangent planes",
+        (),
+        _perceptual("plane_to_plane"),
+    ),
+)
+# Computed only when they are named.
+VARIANTS = (
+    _p2d("geometry", "space"),
+    _p2d("colour", "luma"),
+    *(
+        _pointssim(attribute, statistic)
+        for attribute in ("colour", "geometry", "normal", "curvature")
+        for statistic in ("variance", "deviation", "meanad", "medianad", "cov", "qcd", "mean")
+    ),
+)
 
 
 def declared_metrics() -> list[Metric]:
@@ -227,10 +194,9 @@ def select_metrics(selection: Selection = None, *, views: bool = True) -> list[M
     packages add), "all", or the .json file of a fitted metric.
     `views=False` leaves out the metrics that need pictures.
     """
+    selection = "standard" if selection is None else selection
     names = selection.split(",") if isinstance(selection, str) else selection
-    chosen = {
-        metric.key: metric for name in (["standard"] if names is None else names) for metric in _named(name)
-    }
+    chosen = {metric.key: metric for name in names for metric in _named(name)}
     return [metric for metric in chosen.values() if views or "views" not in metric.needs]
 
 
@@ -269,9 +235,8 @@ def _fitted_metric(path: Path) -> Metric:
         return value
 
     needs = tuple(need for need in NEEDS if any(need in metric.needs for metric in inputs.values()))
-    version = fingerprint(
-        saved.model_dump(), [(metric.version, metric.package) for metric in inputs.values()]
-    )
+    versions = [(metric.version, metric.package) for metric in inputs.values()]
+    version = fingerprint(saved.model_dump(), versions)
     return Metric(saved.key, saved.label, True, "", needs, compute, "fitted combination of metrics", version)
 
 
@@ -298,8 +263,7 @@ def _added_metrics() -> list[Metric]:
                 f"The metric {entry.name} ({entry.value}) cannot be used: {error}. "
                 "Mend or uninstall its package."
             ) from error
-        added.append(
-            replace(metric, package=f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value)
-        )
+        package = f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+        added.append(replace(metric, package=package))
         taken.add(metric.key.lower())
     return added

@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from pointjury.progress import progress_bar
 from pointjury.render.camera import GREY, Camera, Colour, fit_sequence_camera, parse_colour
 from pointjury.render.clip import Clip
 from pointjury.render.crops import parse_region, write_crops
-from pointjury.render.engines import Engine, open_engine
+from pointjury.render.engines import open_engine
 from pointjury.render.motion import VIDEO_RATE, VIDEO_SIZE, Motion
 from pointjury.render.pictures import write_pictures
 from pointjury.render.scene import check_turn
@@ -94,16 +95,17 @@ def render_files(
     fixed = Path(reference) if reference else paths[0] if crops and paths else None
     if crops and chosen is None and len({path.resolve() for path in (*paths, fixed) if path}) < 2:
         raise PointjuryError("One cloud has no region where it differs. Give a second, or choose a region.")
-    done = []
+    original, done = open_sequence(fixed, colour=colour) if fixed else None, []
 
     with (
         open_engine(engine) as drawing,
         progress_bar("Rendering", len(paths)) as advance,
         ThreadPoolExecutor(1) as writer,
     ):
-        clips = _Clips(style, up, drawing, point_size, orbit)
-        if fixed:
-            clips.fix_camera(open_sequence(fixed, colour=colour))
+        new_clip = partial(Clip, engine=drawing, point_size=point_size, orbit=orbit)
+        clips = _Clips(style, up, new_clip, one_camera=bool(fixed))
+        if original:
+            clips.open(original)
         writing: Future[None] | None = None
         for path, name in zip(paths, folder_names(paths), strict=True):
             original, clip = clips.open(sequences[path])
@@ -129,9 +131,9 @@ def render_files(
             done.append(Rendered(path, folder, original.path, drawing.name, *counts, psnr))
         if writing:
             writing.result()
-        if crops and fixed:
+        if crops and original:
             others = {row.folder.name: sequences[row.cloud] for row in done}
-            found = write_crops(Path(out), clips.original, others, lambda each: clips.open(each)[1], chosen)
+            found = write_crops(Path(out), original, others, lambda each: clips.open(each)[1], chosen)
             done = [replace(row, region=str(found)) for row in done]
     return done
 
@@ -172,13 +174,12 @@ def folder_names(paths: list[Path]) -> list[str]:
     """Each file's stem. Equal stems take the names of the folders above them, or else their suffixes."""
     parts = [Path(os.path.abspath(path)).parts[1:-1] for path in paths]  # noqa: PTH100
     names = [sequence_name(path) for path in paths]
-    # Never "..".
+    # The stem of `...ply` would name the folder above.
     names = [name if name.strip(".") else path.name for name, path in zip(names, paths, strict=True)]
     for stem in _repeated(names):
         twins = [i for i, name in enumerate(names) if name.casefold() == stem]
-        shared = len(
-            list(takewhile(lambda level: len(set(level)) == 1, zip(*(parts[i] for i in twins), strict=False)))
-        )
+        levels = zip(*(parts[i] for i in twins), strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         places = Counter(parts[i] for i in twins)
         for i in twins:
             last = paths[i].name if places[parts[i]] > 1 else names[i]
@@ -193,25 +194,16 @@ def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(name.casefold() for name in names).items() if count > 1]
 
 
+@dataclass
 class _Clips:
-    """Opens clouds before the right camera. `style` has all of a camera but its place, width and up axis."""
+    """Opens clouds before the right camera."""
 
-    def __init__(self, style: Camera, up: str, engine: Engine, point_size: float | None, orbit: bool) -> None:
-        self._style, self._up, self._engine = style, up, engine
-        self._point_size, self._orbit = point_size, orbit
-        self._fixed = False
-        self._fitted: list[tuple[NDArray[np.float64], CloudSequence, Camera]] = []
-        # The last original, which is often wanted again.
-        self._held: tuple[CloudSequence, Clip] | None = None
-
-    @property
-    def original(self) -> CloudSequence:
-        """The first that a camera was fitted to."""
-        return self._fitted[0][1]
-
-    def fix_camera(self, reference: CloudSequence) -> None:
-        self.open(reference)
-        self._fixed = True
+    style: Camera  # Has all of a camera but its place, width and up axis.
+    up: str
+    new_clip: Callable[[CloudSequence | Sequence[Cloud], Camera], Clip]
+    one_camera: bool  # Whether the first camera serves every cloud, wherever it lies.
+    _fitted: list[tuple[NDArray[np.float64], CloudSequence, Camera]] = field(default_factory=list)
+    _held: tuple[CloudSequence, Clip] | None = None  # The last original, which is often wanted again.
 
     def open(self, sequence: CloudSequence) -> tuple[CloudSequence, Clip]:
         """The original that the camera was fitted to, and the clip."""
@@ -222,14 +214,12 @@ class _Clips:
         picked = np.random.default_rng(0).integers(len(points), size=BOUNDS_SAMPLES)
         bounds = np.quantile(points[picked].astype(np.float64), [0.02, 0.98], axis=0)  # Less outliers.
         for earlier, original, camera in self._fitted:
-            if self._fixed or np.abs(bounds - earlier).max() <= SAME_PLACE * np.ptp(earlier, axis=0).max():
-                return original, self._clip(clouds, camera)
-        style = self._style
-        fitted = fit_sequence_camera(clouds, up=self._up, every_angle=style.over_top or style.perspective)
-        camera = replace(style, centre=fitted.centre, width=fitted.width, up=fitted.up)
+            in_same_place = np.abs(bounds - earlier).max() <= SAME_PLACE * np.ptp(earlier, axis=0).max()
+            if self.one_camera or in_same_place:
+                return original, self.new_clip(clouds, camera)
+        every_angle = self.style.over_top or self.style.perspective
+        fitted = fit_sequence_camera(clouds, up=self.up, every_angle=every_angle)
+        camera = replace(self.style, centre=fitted.centre, width=fitted.width, up=fitted.up)
         self._fitted.append((bounds, sequence, camera))
-        self._held = sequence, self._clip(clouds, camera)
+        self._held = sequence, self.new_clip(clouds, camera)
         return self._held
-
-    def _clip(self, clouds: CloudSequence | Sequence[Cloud], camera: Camera) -> Clip:
-        return Clip(clouds, camera, self._engine, point_size=self._point_size, orbit=self._orbit)

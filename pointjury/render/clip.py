@@ -122,11 +122,9 @@ class Clip:
         return frames
 
     def _scene_of(self, index: int) -> Scene:
-        return (
-            self._prepared(index, self.clouds[index], point_width=self.scene.point_width)
-            if index
-            else self.scene
-        )
+        if index == 0:
+            return self.scene
+        return self._prepared(index, self.clouds[index], point_width=self.scene.point_width)
 
     def _prepared(self, index: int, cloud: Cloud, **size: float | None) -> Scene:
         scene = Scene(cloud, self.camera, self.engine, **size)

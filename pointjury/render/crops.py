@@ -85,9 +85,8 @@ def most_different(reference: NDArray[np.uint8], others: Iterable[NDArray[np.uin
     errors[-2:] /= 2  # A turn never shows the top or the bottom, so they must differ much more.
     side = max(1, reference.shape[1] // MAGNIFICATION)
     table = np.pad(errors.cumsum(axis=1).cumsum(axis=2), ((0, 0), (1, 0), (1, 0)))  # Summed areas.
-    sums = (
-        table[:, side:, side:] - table[:, :-side, side:] - table[:, side:, :-side] + table[:, :-side, :-side]
-    )
+    strips = table[:, side:] - table[:, :-side]
+    sums = strips[:, :, side:] - strips[:, :, :-side]
     # Many squares hold all of a small fault. The middle one of them has it in its middle.
     view = int(sums.max(axis=(1, 2)).argmax())
     best = np.argwhere(sums[view] >= sums[view].max() * (1 - 1e-9))
@@ -99,9 +98,8 @@ def draw_region(scene: Scene, region: Region) -> NDArray[np.uint8]:
     """The region drawn anew on a whole picture, with its points magnified."""
     size, rotation = scene.camera.size, np.array(VIEWS[region.view], np.float32)
     share = region.side / size
-    middle = (
-        np.array([region.left / size + share / 2 - 0.5, 0.5 - region.top / size - share / 2, 0]) @ rotation
-    )
+    right, up = region.left / size + share / 2 - 0.5, 0.5 - region.top / size - share / 2
+    middle = np.array([right, up, 0]) @ rotation
     close = copy.copy(scene)
     positions = (scene.splats.positions - middle[:, None].astype(np.float32)) / np.float32(share)
     close.splats = replace(scene.splats, positions=positions)

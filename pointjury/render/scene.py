@@ -9,16 +9,13 @@ from numpy.typing import NDArray
 from pointjury import limits
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
-from pointjury.render.camera import BACKGROUND, VIEWS, Camera, frame_radius
+from pointjury.render.camera import VIEWS, Camera, frame_radius
 from pointjury.render.engines import Engine
 from pointjury.render.engines.cpu import CpuEngine
 from pointjury.render.engines.raster import Raster
 from pointjury.render.spacing import closing_width
 from pointjury.render.splats import make_splats
 
-__all__ = ["BACKGROUND", "VIEW_NAMES", "Scene", "check_turn"]
-
-VIEW_NAMES = tuple(VIEWS)
 WIDEST_POINT = 1 / 8  # Of the frame. A handful of points is no surface to close.
 LONE_POINT = 1 / 64
 
@@ -70,7 +67,7 @@ class Scene:
         return self.draw(rotations if only is None else rotations[list(only)])
 
     def views(self) -> NDArray[np.uint8]:
-        """The six axis views, in the order of VIEW_NAMES."""
+        """The six axis views, in the order front, back, left, right, top, bottom."""
         return self.draw(np.array(list(VIEWS.values()), np.float32))
 
     def draw(self, rotations: NDArray[np.floating]) -> NDArray[np.uint8]:

@@ -31,9 +31,8 @@ def make_splats(placed: NDArray[np.float32], colours: NDArray[np.uint8] | None) 
     _describe(placed, given, keys, records)
     kept = np.empty((4, len(keys)), np.uint32)
     count = _one_a_key(keys, records, np.argsort(keys), kept)
-    return Splats(
-        kept[:3, :count].view(np.float32).copy(), None if colours is None else kept[3, :count].copy()
-    )
+    positions = kept[:3, :count].view(np.float32).copy()
+    return Splats(positions, None if colours is None else kept[3, :count].copy())
 
 
 @inner_kernel

@@ -107,13 +107,12 @@ def write_video(
                 writer.append_data(_numbered(frame, index, background) if for_page else frame)
                 if index in measured:
                     originals.append(frame.copy())  # A view would hold on to its whole batch.
-        decoded = 0
-        for shown, original in zip(_decode(partial, measured), originals, strict=False):
-            height, width = original.shape[:2]
-            error.add(original, shown[-height:, :width], original)
-            decoded += 1
-        if decoded != len(measured):  # imageio does not tell when the encoder fails at the end.
+        decoded = list(_decode(partial, measured))
+        if len(decoded) != len(measured):  # imageio does not tell when the encoder fails at the end.
             raise PointjuryError(f"{path} came out incomplete. Check that the disk is not full.")
+    for shown, original in zip(decoded, originals, strict=True):
+        height, width = original.shape[:2]
+        error.add(original, shown[-height:, :width], original)
     return error.psnr
 
 

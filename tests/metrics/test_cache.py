@@ -34,12 +34,12 @@ def test_only_new_and_changed_metrics_are_computed(tmp_path):
     stored = pickle.loads(pickle.dumps(MetricCache(tmp_path).read(PAIR, [d1, luma])))
     assert (stored["d1_psnr"], math.isnan(stored["y_psnr"])) == (math.inf, True)
     assert stored.explain() == ["No y_psnr: the reference has no colour."]
-    assert cache.missing(pair_key("a", "b", peak=7, up="y", colour=True), [d1]) == [d1]
+    assert cache.read(pair_key("a", "b", peak=7, up="y", colour=True), [d1]) is None
 
     (file,) = tmp_path.rglob("*.json")
     cache.keep_only([PAIR])
     file.write_bytes(file.read_bytes()[:20])
-    assert cache.missing(PAIR, [d1]) == [d1]
+    assert cache.read(PAIR, [d1]) is None
     cache.keep_only([])
     assert not file.exists()
 

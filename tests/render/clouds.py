@@ -3,8 +3,7 @@
 import numpy as np
 
 from pointjury.clouds.cloud import Cloud
-from pointjury.render.camera import Camera
-from pointjury.render.scene import BACKGROUND
+from pointjury.render.camera import BACKGROUND, Camera
 
 BLACK, RED, GREEN, BLUE = (0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255)
 UNIT_CAMERA = Camera((0, 0, 0), 1.0, 64)

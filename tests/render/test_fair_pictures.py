@@ -10,7 +10,7 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 from pointjury.render.camera import UPRIGHT, VIEWS, Camera, fit_camera, turn_rotations
-from pointjury.render.scene import VIEW_NAMES, Scene
+from pointjury.render.scene import Scene
 from tests.render.clouds import (
     BLUE,
     GREEN,
@@ -69,11 +69,11 @@ def test_a_real_frame_is_close_to_one_drawn_eight_times_as_large(real_study, nam
 
 def test_each_view_looks_at_its_own_side_unmirrored():
     axes = dict(
-        zip(VIEW_NAMES, [(0, 0, 1), (0, 0, -1), (-1, 0, 0), (1, 0, 0), (0, 1, 0), (0, -1, 0)], strict=True)
+        zip(VIEWS, [(0, 0, 1), (0, 0, -1), (-1, 0, 0), (1, 0, 0), (0, 1, 0), (0, -1, 0)], strict=True)
     )
     colours = {name: (40 * number, 0, 0) for number, name in enumerate(axes)}
     scene = scene_of(painted(list(axes.values()), list(colours.values())), 64, point_size=5)
-    views = dict(zip(VIEW_NAMES, scene.views(), strict=True))
+    views = dict(zip(VIEWS, scene.views(), strict=True))
     rightwards = {
         "front": "right",
         "back": "left",
@@ -139,7 +139,7 @@ def test_a_thin_part_and_a_small_object_apart_stay_in_the_frame():
 def test_a_turn_can_start_at_any_angle_and_go_on_over_the_top():
     cloud = painted([(1, 1, 1), (-1, -1, -1), (1, -1, 0)], [RED, GREEN, BLUE])
     camera = fit_camera(cloud, size=64, every_angle=True)
-    views = dict(zip(VIEW_NAMES, Scene(cloud, camera, point_size=3).views(), strict=True))
+    views = dict(zip(VIEWS, Scene(cloud, camera, point_size=3).views(), strict=True))
     assert (Scene(cloud, replace(camera, start_angle=90), point_size=3).turn(4)[0] == views["left"]).all()
     turn = Scene(cloud, replace(camera, over_top=True), point_size=3).turn(8)
     assert (turn[[0, 2, 4, 5, 7]] == [views[n] for n in ("front", "back", "front", "top", "bottom")]).all()

@@ -4,11 +4,11 @@ from PIL import Image, ImageSequence
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
-from pointjury.render.camera import fit_camera
+from pointjury.render.camera import VIEWS, fit_camera
 from pointjury.render.frames import LIGHT_PACK, pack_frames
 from pointjury.render.gif import write_gif
 from pointjury.render.pictures import write_pictures
-from pointjury.render.scene import VIEW_NAMES, Scene
+from pointjury.render.scene import Scene
 from tests.render.clouds import drawn
 from tests.shapes import blob, unpack_frames
 
@@ -60,9 +60,9 @@ def test_a_shaded_turn_and_its_views_are_written_exactly(tmp_path):
     turn, views = scene.turn(10), scene.views()
     write_pictures(str(tmp_path / "new"), turn, views, seconds=1)
     assert (reopened(tmp_path / "new" / "rotation.gif")[0] == turn).all()
-    assert {path.stem for path in (tmp_path / "new").iterdir()} == {"rotation", "sheet", *VIEW_NAMES}
+    assert {path.stem for path in (tmp_path / "new").iterdir()} == {"rotation", "sheet", *VIEWS}
     sheet = np.asarray(Image.open(tmp_path / "new" / "sheet.png"))
-    for number, (name, view) in enumerate(zip(VIEW_NAMES, views, strict=True)):
+    for number, (name, view) in enumerate(zip(VIEWS, views, strict=True)):
         assert (np.asarray(Image.open(tmp_path / "new" / f"{name}.png")) == view).all()
         assert (sheet[number // 3 * 110 :, number % 3 * 97 :][:96, :96] == view).all()
     assert len({view.tobytes() for view in views}) == 6

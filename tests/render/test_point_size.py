@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud
-from pointjury.render.camera import fit_camera
-from pointjury.render.scene import BACKGROUND, Scene
+from pointjury.render.camera import BACKGROUND, fit_camera
+from pointjury.render.scene import Scene
 from tests.render.clouds import BLACK, RED, drawn, painted, plane, sphere, voxel_sphere
 
 RADIUS = 30

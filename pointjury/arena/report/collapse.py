@@ -11,8 +11,8 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.neighbours import nearest_neighbours
 from pointjury.clouds.sequence import open_sequence
-from pointjury.render.camera import fit_camera
-from pointjury.render.scene import BACKGROUND, Scene
+from pointjury.render.camera import BACKGROUND, fit_camera
+from pointjury.render.scene import Scene
 
 FAR_SHARE, STRAY_SHARE = 0.25, 0.05  # Of the diameter.
 STRAY_RATIO = 7  # Times the typical error. Plain quantisation gives about 2.

@@ -94,11 +94,8 @@ def read_draco(path: Path) -> Fields:
 
     def attribute(name: str) -> np.ndarray | None:
         values = np.asarray(getattr(decoded, name, None))
-        return (
-            values[:, :3]
-            if values.ndim == 2 and len(values) == len(points) and values.shape[1] >= 3
-            else None
-        )
+        fits = values.ndim == 2 and len(values) == len(points) and values.shape[1] >= 3
+        return values[:, :3] if fits else None
 
     return Fields(points, attribute("colors"), attribute("normals"))
 

@@ -19,10 +19,8 @@ def parse_rows(text: bytes, width: int, first_line: int = 1) -> NDArray[np.float
     """Rows of `width` numbers between spaces, blank lines aside. `first_line` numbers lines in messages."""
     if not text or text.isspace():
         return np.empty((0, width))
-    # Microsoft's C library spells NaN and infinity in ways of its own.
-    text = (
-        re.sub(rb"1\.#(QNAN|IND|INF)\d*|nan\(ind\)", b"nan", text) if b"#" in text or b"(" in text else text
-    )
+    if b"#" in text or b"(" in text:  # Microsoft's C library spells NaN and infinity in ways of its own.
+        text = re.sub(rb"1\.#(QNAN|IND|INF)\d*|nan\(ind\)", b"nan", text)
     try:
         table = np.loadtxt(io.BytesIO(text), ndmin=2, comments=None, encoding="latin-1")
         if table.shape[1] == width:

@@ -42,12 +42,10 @@ def read_xyz(path: Path) -> Fields:
         names = [name for word in words if plain_name(name := word.decode("latin-1"))]
         if len(names) == width + labels and set(AXES) <= set(map(plain_name, names[:width])):
             return named_fields(dict(zip(names[:width], table.T, strict=True)))
-    if width == 6 and suffix in (".xyzrgb", ".xyzn"):
-        return (
-            Fields(table[:, :3], table[:, 3:])
-            if suffix == ".xyzrgb"
-            else Fields(table[:, :3], None, table[:, 3:])
-        )
+    if width == 6 and suffix == ".xyzrgb":
+        return Fields(table[:, :3], colours=table[:, 3:])
+    if width == 6 and suffix == ".xyzn":
+        return Fields(table[:, :3], normals=table[:, 3:])
     return unnamed_fields(table, intensity_first=suffix == ".pts")
 
 
@@ -89,9 +87,8 @@ def read_off(path: Path) -> Fields:
 
 def _read_bytes(path: Path) -> bytes:
     text = path.read_bytes()
-    return with_newlines(
-        text if text.isascii() and b"\0" not in text else read_text(path, TABLE_BYTES).encode()
-    )
+    is_plain = text.isascii() and b"\0" not in text  # Such a file may be far larger than any table.
+    return with_newlines(text if is_plain else read_text(path, TABLE_BYTES).encode())
 
 
 def _plain_numbers(body: bytes) -> tuple[bytes, int, int]:

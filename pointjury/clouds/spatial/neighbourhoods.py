@@ -7,6 +7,7 @@ vectorises. Neighbourhoods come in batches that fit its cache, so memory does no
 
 import math
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.neighbours import nearest_rows
 from pointjury.clouds.spatial.tree import CHILD, END, MAX_DEPTH, START, Tree
-from pointjury.kernels import Kernel, in_chunks, inner_kernel, kernel
+from pointjury.kernels import CHUNK, Kernel, in_chunks, inner_kernel, kernel
 
 T = TypeVar("T")
 
@@ -45,11 +46,12 @@ Visitor = Callable[[slice, Neighbourhoods], T]
 def visit_nearest(tree: Tree, queries: NDArray[np.floating], k: int, visit: Visitor[T]) -> list[T]:
     """The `k` nearest points of each query, or all if there are fewer.
 
-    Of equally near points, those with the lowest x, then y, then z are taken.
+    Of equally near points, those with the lowest x, then y, then z are taken. The few queries that their
+    block's candidates do not settle are searched for on their own, and take those that the tree meets first.
     """
     k = min(k, len(tree.points))
 
-    def work(part: slice) -> T:
+    def search(part: slice) -> T:
         batch = queries[part]
         radii = np.sqrt(nearest_rows(tree, batch[::PROBE].copy(), k)[0][:, -1])
         found = _empty(len(batch), len(batch) * k)
@@ -60,7 +62,11 @@ def visit_nearest(tree: Tree, queries: NDArray[np.floating], k: int, visit: Visi
         found.offsets[:, places] = (tree.points[rows] - batch[left, None]).transpose(2, 0, 1)
         return visit(part, found)
 
-    return in_chunks(work, len(queries), BATCH // k)
+    def work(chunk: slice) -> list[T]:
+        firsts = range(chunk.start, chunk.stop, BATCH // k)
+        return [search(slice(first, min(first + firsts.step, chunk.stop))) for first in firsts]
+
+    return list(chain.from_iterable(in_chunks(work, len(queries))))
 
 
 def visit_balls(tree: Tree, queries: NDArray[np.floating], radius: float, visit: Visitor[T]) -> list[T]:
@@ -87,8 +93,7 @@ def _visit_batches(fill: Kernel, tree: Tree, queries: NDArray, radius: float, vi
                 found = _empty(chunk.stop - first, 4 * len(found.members))
         return results
 
-    chunks = in_chunks(work, len(queries), min(1 << 15, len(queries) // 16 + 1))
-    return [result for results in chunks for result in results]
+    return list(chain.from_iterable(in_chunks(work, len(queries), min(CHUNK, len(queries) // 16 + 1))))
 
 
 @inner_kernel
@@ -99,15 +104,16 @@ def _empty(queries: int, room: int) -> Neighbourhoods:
 
 @kernel
 def _blocks(tree: Tree, queries: np.ndarray, radius: float, found: Neighbourhoods) -> int:
-    box, blocks = np.empty(6), 0
-    while (first := found.firsts[blocks]) < len(queries):
+    box, blocks = np.empty(6), np.int64(0)
+    while found.firsts[blocks] < len(queries):
+        first = found.firsts[blocks]
         end = _block(queries, first, radius, box)
         filled = _gather(tree, box, radius, queries[first], found, found.starts[blocks])
         if filled < 0:
             break
         blocks += 1
         found.firsts[blocks], found.starts[blocks] = end, filled
-    return blocks
+    return int(blocks)
 
 
 @kernel

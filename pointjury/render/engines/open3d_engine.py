@@ -10,9 +10,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +37,6 @@ REMEDY = (
     "Install them, or use the cpu engine, which needs none."
 )
 
-Receiver = Callable[[int, NDArray], None]  # Is given the index of a rotation, and its samples.
-
 
 class Open3dFailure(PointjuryError):
     def __init__(self, cause: str) -> None:
@@ -57,53 +57,39 @@ class Open3dEngine:
     def draw(
         self, splats: Splats, rotations: NDArray[np.float32], raster: Raster, pictures: NDArray[np.uint8]
     ) -> None:
-        points = splats.positions.T
+        points, size, count = splats.positions.T, raster.camera.size, raster.samples
         if splats.colours is not None:
-
-            def average(index: int, samples: NDArray[np.uint8]) -> None:
-                size, count = raster.camera.size, raster.samples
+            order = np.argsort(splats.colours)  # At one depth, the point that is drawn last is seen.
+            painted = self._paint(points[order], splats.colours[order], rotations, raster)
+            for index, samples in enumerate(painted):
                 rows = samples.reshape(size, count, size, count, 3).sum(axis=1, dtype=np.uint16)
                 pictures[index] = (sum(rows[:, :, i] for i in range(count)) + count**2 // 2) // count**2
-
-            order = np.argsort(splats.colours)  # At one depth, the point that is drawn last is seen.
-            self._paint(points[order], splats.colours[order], rotations, raster, average)
         elif len(points) <= NUMBERED:
-            self._find_depths(points, rotations, raster, lambda i, depths: shade(depths, raster, pictures[i]))
+            for index, depths in enumerate(self._depths(points, rotations, raster)):
+                shade(depths, raster, pictures[index])
         else:
+            parts = [points[start : start + NUMBERED] for start in range(0, len(points), NUMBERED)]
             for rotation, picture in zip(rotations, pictures, strict=True):
-                layers: dict[int, NDArray[np.float32]] = {}
-                depths = np.full((raster.side, raster.side), -np.inf, np.float32)
-                for start in range(0, len(points), NUMBERED):
-                    self._find_depths(
-                        points[start : start + NUMBERED], rotation[None], raster, layers.__setitem__
-                    )
-                    np.maximum(depths, layers[0], out=depths)
-                shade(depths, raster, picture)
+                layers = (depths for part in parts for depths in self._depths(part, rotation[None], raster))
+                shade(reduce(np.maximum, layers), raster, picture)
 
-    def _find_depths(
-        self, points: NDArray[np.float32], rotations: NDArray[np.float32], raster: Raster, receive: Receiver
-    ) -> None:
-        """Draw each point in the colour of its number, and look its depth up.
+    def _depths(self, points: NDArray, rotations: NDArray, raster: Raster) -> Iterator[NDArray[np.float32]]:
+        """For each rotation, draw each point in the colour of its number, and look its depth up.
 
         On an NVIDIA GPU, Open3D's own depth images of large clouds are often blank.
         """
-
-        def look_up(index: int, samples: NDArray[np.uint8]) -> None:
+        on_grey = replace(raster, camera=replace(raster.camera, background=GREY))
+        painted = self._paint(points, np.arange(len(points), dtype=np.uint32), rotations, on_grey)
+        for index, samples in enumerate(painted):
             numbers = samples @ np.array([1, 1 << 8, 1 << 16], np.int32)
             depths = np.append(points @ rotations[index, 2], np.float32(-np.inf))
-            receive(index, depths.take(numbers, mode="clip"))
+            yield depths.take(numbers, mode="clip")
 
-        on_grey = replace(raster, camera=replace(raster.camera, background=GREY))
-        self._paint(points, np.arange(len(points), dtype=np.uint32), rotations, on_grey, look_up)
+    def _paint(self, points: NDArray, packed: NDArray, rotations: NDArray, raster: Raster) -> Iterator:
+        """The samples (side, side, 3) for each rotation, of `points` (n, 3) in colours packed as in Splats.
 
-    def _paint(
-        self,
-        points: NDArray[np.float32],
-        packed: NDArray[np.uint32],
-        rotations: NDArray[np.float32],
-        raster: Raster,
-        receive: Receiver,
-    ) -> None:
+        Other threads wait for the engine until the last has been taken.
+        """
         side = next((side for side in CANVASES if side >= raster.side + raster.point_side), CANVASES[-1])
         colours, camera = packed.view(np.uint8).reshape(-1, 4)[:, :3], raster.camera
         view = raster.side, raster.point_side, camera.convergence, camera.background
@@ -113,8 +99,8 @@ class Open3dEngine:
             worker = self._workers[side]
             try:
                 worker.send((points, colours, rotations, *view))
-                for index in range(len(rotations)):
-                    receive(index, worker.reply())
+                for _ in rotations:
+                    yield worker.reply()
             except BaseException as error:  # Its unread pictures must not be taken for the next cloud's.
                 log = self._workers.pop(side).stop(grace=0)
                 if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
@@ -148,9 +134,7 @@ class _Worker:
     def __init__(self, side: int) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
         command = [sys.executable, "-P", str(WORKER), str(side)]
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log
-        )
+        self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._log)
         assert self._process.stdin and self._process.stdout
         self._jobs, self._replies = self._process.stdin, self._process.stdout
 
