@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.numerals import MISSING, Marks, is_number, parse_number
-from pointjury.tables.delimited import find_separator, join_rows, read_table_text, split_rows
+from pointjury.tables.delimited import find_separator, guarded, join_rows, read_table_text, split_rows
 from pointjury.tables.layout import find_table
 from pointjury.tables.names import label_key as label_key
 from pointjury.tables.names import name_key, one_spelling
@@ -187,7 +187,8 @@ def write_rows(path: str | PathLike[str], columns: Sequence[str], rows: Iterable
 
     A missing key, None or nan leaves the cell empty.
     """
-    write_bytes(Path(path), join_rows(columns, (map(row.get, columns) for row in rows)).encode())
+    cells = ([guarded(row.get(name)) for name in columns] for row in rows)
+    write_bytes(Path(path), join_rows(columns, cells).encode())
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -200,4 +201,14 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def csv_text(frame: "pd.DataFrame") -> str:
     """A DataFrame as `write_rows` would write it."""
-    return join_rows(frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy().tolist())
+    return join_rows(frame.columns, zip(*(_cells(column) for _, column in frame.items()), strict=True))
+
+
+def _cells(column: "pd.Series") -> list[Any]:
+    values = column.to_numpy(object, copy=True)
+    values[column.isna().to_numpy()] = None
+    cells = values.tolist()
+    if column.dtype.kind != "O":  # It holds no text.
+        return cells
+    texts = {cell: guarded(cell) for cell in {cell for cell in cells if isinstance(cell, str)}}
+    return [texts[cell] if isinstance(cell, str) else cell for cell in cells]

@@ -111,13 +111,15 @@ def _split(path: Path, text: str, separator: str, trim: bool) -> Records:
     return Records.of(path, rows, lines)
 
 
-def join_rows(columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+def join_rows(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+    """CSV text of rows whose cells have been through `guarded`."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_guard, row) for row in chain([columns], rows))
+    csv.writer(text).writerows(chain([map(guarded, header)], rows))
     return text.getvalue()
 
 
-def _guard(cell: Any) -> Any:
+def guarded(cell: Any) -> Any:
+    """The cell to write: None for nan, and an apostrophe before text that a spreadsheet would run."""
     if isinstance(cell, str):
         return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell
     return None if isinstance(cell, float) and math.isnan(cell) else cell

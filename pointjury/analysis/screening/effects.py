@@ -15,7 +15,7 @@ COLUMNS = ["effect", "estimate", "low", "high", "p", "participants", "significan
 
 NO_EFFECTS = pd.DataFrame(columns=COLUMNS)
 
-_CELLS = 1 << 22  # People times permutations held at once.
+_BATCH = 64  # Permutations at a time. More would not stay in the processor's cache.
 
 
 def measure_effects(answers: pd.DataFrame, participants: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
@@ -113,22 +113,23 @@ def _device(
     kept = np.flatnonzero(present & np.isin(devices, kinds))
     cards = cards[cards["person"].isin(kept)]
     usual = cards.groupby("stimulus")["place"].transform("mean")
-    cells = np.searchsorted(kept, cards["person"]), cards["stimulus"].to_numpy()
-    residuals = sparse.csr_array(((cards["place"] - usual).to_numpy(), cells))
-    total = residuals.power(2).sum()
+    cells = cards["stimulus"].to_numpy(), np.searchsorted(kept, cards["person"])
+    residuals = sparse.csr_array(((cards["place"] - usual).to_numpy(), cells))  # Stimuli by people.
+    total, everyone = residuals.power(2).sum(), residuals.sum(axis=1)[:, None]
     if total < 1e-9:
         return row | {"finding": "Everyone gave the same answers, whatever their device."}
 
     def explained(labels: np.ndarray) -> np.ndarray:
         """For each row of `labels`, the sum of squares between the kinds as a share of the total."""
-        sums = [(((labels == kind) @ residuals) ** 2).sum(axis=1) for kind in range(len(kinds))]
-        return (np.array(sums) / counts[:, None]).sum(axis=0) / total
+        sums = [residuals @ np.ascontiguousarray(kind == labels.T, float) for kind in range(len(kinds) - 1)]
+        sums.append(everyone - sum(sums))
+        squares = np.array([np.einsum("ij,ij->j", one, one) for one in sums])
+        return (squares / counts[:, None]).sum(axis=0) / total
 
     labels, rng = np.searchsorted(kinds, devices[kept]), np.random.default_rng(seed)
-    width = _CELLS // len(kept)
     share, hits = explained(labels[None])[0], 0
-    for first in range(0, PERMUTATIONS, width):
-        copies = np.broadcast_to(labels, (min(width, PERMUTATIONS - first), len(labels)))
+    for first in range(0, PERMUTATIONS, _BATCH):
+        copies = np.broadcast_to(labels, (min(_BATCH, PERMUTATIONS - first), len(labels)))
         hits += (explained(rng.permuted(copies, axis=1)) >= share - 1e-12).sum()
     p = (1 + hits) / (1 + PERMUTATIONS)
     verdict = (
