@@ -7,12 +7,17 @@ import re
 import secrets
 import shlex
 import subprocess
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pointjury.errors import PointjuryError
 from pointjury.limits import MIB
+
+# What zipfile raises for a file that is damaged, encrypted or packed in an unknown way.
+BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
 
 
 def check_size(path: Path, size: int, limit: int) -> None:

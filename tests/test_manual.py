@@ -157,6 +157,10 @@ def test_every_link_leads_somewhere():
         assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[ROOT / "README.md"], page.name
 
 
+def test_the_version_is_shown():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"pointjury {pointjury.__version__}\n"
+
+
 def test_doctor_names_what_is_missing(cli):
     checks = {check["name"]: check for check in json.loads(cli("doctor", "--json").stdout)}
     assert all(checks[name]["ready"] for name in ("engine cpu", "codec draco", "extra cluster"))

@@ -5,9 +5,11 @@ import errno
 import gc
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+from pointjury import __version__
 from pointjury.cli import (
     answers,
     arena,
@@ -33,12 +35,7 @@ PATH_FAULTS = {
     errno.EACCES: "permission denied. Check the permissions of it and its folder, or work in another place.",
 }
 
-app = typer.Typer(
-    help="Subjective studies of point cloud compression: render, rank, score, correlate.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for group in (
     demo,
     study,
@@ -56,7 +53,23 @@ for group in (
     app.add_typer(group.app)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"pointjury {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Subjective studies of point cloud compression: render, rank, score, correlate."""
+
+
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports make many objects, and little garbage.
     atexit.register(gc.freeze)  # Collecting garbage on the way out is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every name.
         sys.stdout.reconfigure(errors="backslashreplace")

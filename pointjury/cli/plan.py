@@ -82,7 +82,7 @@ def _pilot(path: Path, ratings: bool, layout: str | None, unranked: str | None) 
             return rankings_by_question(answers)
         return Votes.from_table(answers.assign(source=answers["criterion"] + "/" + answers["source"]), column)
     if ratings:
-        votes = read_votes(path)
+        votes = read_votes(path, layout=layout)
         note(votes.description)
         return next(iter(votes.sets.values()))
     rankings = read_rankings(path, layout=layout, unranked=unranked)

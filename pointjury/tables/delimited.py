@@ -28,15 +28,15 @@ _MANY_ROWS = 5000
 def read_table_text(path: Path) -> str:
     """A table's text. Names that may be garbled are shown to the user, who alone can tell."""
     text, encoding = read_text_and_encoding(path, limits.TABLE_BYTES)
-    if "\ufffd" in text:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        _warn(f"{path}, line {line}: an earlier save has garbled some letters as \ufffd. Type them again.")
-    elif not encoding.startswith("utf") and not text.isascii():
+    if not encoding.startswith("utf"):
         names = dict.fromkeys(word[0][:40] for word in _WORD.finditer(text) if not word[0].isascii())
         _warn(
             f"{path} is not UTF-8, and was read as {encoding}: {', '.join(map(repr, islice(names, 5)))}. "
             "If such names look garbled, save the table as CSV UTF-8 or as .xlsx."
         )
+    elif "\ufffd" in text:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        _warn(f"{path}, line {line}: some letters are garbled as \ufffd. Type them again, and save as UTF-8.")
     return unicodedata.normalize("NFC", text)
 
 

@@ -1,5 +1,6 @@
-"""The rows of an Excel or OpenDocument workbook."""
+"""The rows of an Excel workbook."""
 
+import re
 import unicodedata
 import zipfile
 from collections.abc import Sequence
@@ -11,10 +12,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.files import check_size
+from pointjury.files import BAD_ZIP, check_size
 from pointjury.tables.layout import Records, check_cells, expected_names
 
-_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, as .xlsx and .ods are, and .xls.
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, as .xlsx is, and .xls.
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>\s*<(?!/)')  # <c r="B7" t="n"><v>
 _SHOWN = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
 _Corner = tuple[int, int]
 
@@ -28,14 +30,16 @@ def read_sheet(path: Path, expect: Sequence[str]) -> tuple[Records, list[str]]:
     """The first visible sheet with the most of the expected columns, and a sentence if there are others."""
     sheets, cells = {}, 0
     try:
-        _check_size(path)
+        check_size(path, path.stat().st_size, limits.TABLE_BYTES)
+        if zipfile.is_zipfile(path):
+            _check_xlsx(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for name in [one.name for one in book.sheets_metadata if (one.typ, one.visible) == _SHOWN]:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=True)
                 cells += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
                 check_cells(path, cells, limits.WORKBOOK_CELLS)
                 sheets[name] = _records(path, sheet)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, *BAD_ZIP) as error:
         raise PointjuryError(
             f"{path} is not a workbook that can be read ({error}). Save the table as .xlsx or CSV."
         ) from None
@@ -47,12 +51,34 @@ def read_sheet(path: Path, expect: Sequence[str]) -> tuple[Records, list[str]]:
     return sheets[best], [f"The sheet '{best}' was read, and not {others}."] if others else []
 
 
-def _check_size(path: Path) -> None:
-    size = path.stat().st_size
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-    check_size(path, size, limits.TABLE_BYTES)
+def _check_xlsx(path: Path) -> None:
+    """Calamine takes 32 bytes for each cell up to the last filled one, so a stray cell must be seen first."""
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in map(str.lower, archive.namelist()):
+            raise PointjuryError(f"{path} is not an Excel workbook. Save the table as .xlsx or CSV.")
+        check_size(path, sum(part.file_size for part in archive.infolist()), limits.TABLE_BYTES)
+        for part in archive.infolist():
+            if "worksheets/" in part.filename.lower():
+                with archive.open(part) as stream:
+                    _check_extent(path, stream.read(part.file_size))
+
+
+def _check_extent(path: Path, sheet: bytes) -> None:
+    names, rows = {b"A"}, 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        names.add(cell[1])
+        rows = max(rows, int(cell[2]))
+    last = max(names, key=_column_number)
+    if rows * _column_number(last) > limits.WORKBOOK_CELLS:
+        raise PointjuryError(
+            f"{path} has a sheet that reaches to row {rows} and column {last.decode()}, over the limit of "
+            f"{limits.WORKBOOK_CELLS:,} cells. Delete any stray cell there, or save a large table as CSV."
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _records(path: Path, sheet: CalamineSheet) -> Records:

@@ -6,10 +6,12 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from pointjury.analysis.formats.pairs import pair_table
 from pointjury.analysis.formats.read import read_rankings
 from pointjury.analysis.scores.wins import count_wins
+from pointjury.cli import app
 from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
 from pointjury.study.export.formats import EXPORTS, exports_for
@@ -91,8 +93,8 @@ def test_r_gets_nothing_but_ranks(answered, tmp_path):
     assert len(matrices) == 4 and all(m.shape == (6, 3) and set(m.ravel()) <= {1, 2, 3} for m in matrices)
 
 
-def test_the_command_writes_a_row_a_card(answered, tmp_path, cli):
-    cli("export", answered.root, "-o", tmp_path / "a.csv")
+def test_the_command_writes_one_row_per_card(answered, tmp_path):
+    CliRunner().invoke(app, ["export", str(answered.root), "-o", str(tmp_path / "a.csv")])
     cards = pd.read_csv(tmp_path / "a.csv")
     first = ["participant", "criterion", "source", "condition", "rank", "shown_position", "seconds"]
     assert list(cards)[:7] == first
@@ -150,6 +152,8 @@ def test_bad_requests(study, tmp_path):
         export_answers(study.root, tmp_path / "a", format="xlsx")
     with pytest.raises(PointjuryError, match="is a folder"):
         export_answers(study.root, tmp_path)
+    with pytest.raises(PointjuryError, match="writes only CSV"):
+        export_answers(study.root, tmp_path / "a.xlsx")
     study.answers.unlink()
     with pytest.raises(PointjuryError, match="no real answers yet"):
         export_answers(study.root, tmp_path / "a.csv")

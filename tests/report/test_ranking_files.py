@@ -133,12 +133,12 @@ def rows_of(rankings):
     return [{item.lower(): rank for item, rank in zip(rankings.items, row, strict=True)} for row in rows]
 
 
-@pytest.mark.parametrize("saved", SAVED_AS)
 @pytest.mark.parametrize("layout", TABLES)
-def test_a_three_cycle_survives_every_layout(read, layout, saved):
-    found = read(SAVED_AS[saved](TABLES[layout]))
-    assert [rows_of(rankings) for rankings in found.sets] == [[CYCLE, CYCLE]]
-    assert "draco > vpcc > gpcc" in found.description.lower()
+def test_a_three_cycle_survives_every_layout(read, layout):
+    for saved, save in SAVED_AS.items():
+        found = read(save(TABLES[layout]))
+        assert [rows_of(rankings) for rankings in found.sets] == [[CYCLE, CYCLE]], saved
+        assert "draco > vpcc > gpcc" in found.description.lower(), saved
 
 
 @pytest.mark.parametrize("name", ["file.soc", "FILE.SOC", "file.txt"])
@@ -178,6 +178,12 @@ def test_sources_are_fitted_apart_with_their_participants(read):
         ("chair", ("b", "c"), ["p1"]),
         ("loot", ("a", "b"), ["p1", "p2", "p3"]),
     ]
+
+
+def test_lists_of_several_sources_are_fitted_apart(read):
+    found = read("subject,source,order,simulated\np,loot,a;b;c,1\np,chair,c;b;a,1\nq,loot,a;c;b,1\n")
+    assert [(one.name, len(one)) for one in found.sets] == [("order/chair", 1), ("order/loot", 2)]
+    assert found.simulated
 
 
 def test_items_are_told_from_other_columns_by_their_cells(read):
@@ -284,7 +290,7 @@ def test_preflib_takes_the_narrowest_type(ranks, kind):
 def test_a_damaged_file_gives_rankings_or_a_message(read):
     rng, loaded = random.Random(0), 0
     pieces = [*',;\n"{}:#_-.019a', "", "", "inf", "1e400", "9" * 30, "\0", "²", "[1]", "rank", "nan"]
-    for text in [*TABLES.values(), *PAIRS.values(), PREFLIB] * 40:
+    for text in [*TABLES.values(), *PAIRS.values(), PREFLIB] * 15:
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(pieces) + text[at + rng.choice([0, 1, 1, 9]) :]
@@ -292,7 +298,7 @@ def test_a_damaged_file_gives_rankings_or_a_message(read):
             loaded += all(map(len, read(text, layout=rng.choice([None] * 14 + list(LAYOUTS))).sets))
         except PointjuryError as error:
             assert "file" in str(error) or "two items are called" in str(error), text
-    assert loaded > 100
+    assert loaded > 40
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import math
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.tables import csv_text, delimited, read_own_table, read_table, write_rows
+from pointjury.tables import csv_text, delimited, read_own_table, read_table, workbook, write_rows
 
 CLEAN = "source,bpp,score\nloot,0.25,1234.5\nchair é,1.125,-3.75\nbunny,2,0\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -103,13 +104,26 @@ def test_too_many_cells_are_refused_also_where_short_rows_would_be_filled(tmp_pa
         table_of(tmp_path, text)
 
 
-def test_a_stray_cell_far_from_a_workbooks_table_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 1000)
+@pytest.mark.parametrize(("column", "row"), [("CV", 999_999), ("F", 999_999), ("XFD", 400)])
+def test_a_far_stray_cell_is_refused_before_the_workbook_is_loaded(tmp_path, monkeypatch, column, row):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["Z100"] = "x"
+    book.active.append(["a", "b"])
+    book.active.append([1, 2])
+    book.active[f"{column}{row}"].number_format = "0.0"  # Formatting alone takes no memory.
     book.save(tmp_path / "far.xlsx")
-    with pytest.raises(PointjuryError, match="spans 2,600 cells"):
+    assert read_table(tmp_path / "far.xlsx").columns == [["1"], ["2"]]
+    book.active[f"{column}{row}"] = "x"
+    book.save(tmp_path / "far.xlsx")
+    monkeypatch.delattr(workbook, "CalamineWorkbook")
+    with pytest.raises(PointjuryError, match=f"row {row} and column {column}, over the limit"):
         read_table(tmp_path / "far.xlsx")
+
+
+def test_another_programs_workbook_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "table.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+    with pytest.raises(PointjuryError, match="not an Excel workbook"):
+        read_table(tmp_path / "table.ods")
 
 
 CELLS = st.text("a1 '=\t\r`#\\é", max_size=3)
@@ -162,6 +176,11 @@ def test_names_that_may_be_garbled_are_shown(tmp_path, caplog, encoding):
     assert "is not UTF-8" in caplog.text and repr(table.text("source")[0]) in caplog.text
 
 
+def test_letters_that_are_already_garbled_are_shown(tmp_path, caplog):
+    table_of(tmp_path, "source,mos\nloot,1\nch\ufffdir,2\n")
+    assert "line 3: some letters are garbled" in caplog.text
+
+
 def test_a_workbook_gives_the_same_cells_with_merged_ones_filled(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me", "first"])
@@ -206,6 +225,12 @@ def test_a_spreadsheet_runs_nothing_that_we_write(tmp_path):
     assert header == ["'=name", "value"]
     assert rows == [[name, "-1.5"] for name in ["'=1+1", "'+a", "'-z", "'@b", "''=c", "-3"]]
     assert read_table(tmp_path / "out.csv").text("=name") == names
+
+
+def test_a_frame_is_written_with_its_text_guarded_and_its_blanks_empty():
+    frame = pd.DataFrame({"=a": ["=b", None], "mixed": ["@c", 1.5], "x": [0.5, math.nan]})
+    frame = frame.assign(n=pd.array([1, None]), kind=pd.Categorical(["-d", None]))
+    assert csv_text(frame).splitlines() == ["'=a,mixed,x,n,kind", "'=b,'@c,0.5,1,'-d", ",1.5,,,"]
 
 
 def test_rows_are_written_without_pandas(tmp_path):

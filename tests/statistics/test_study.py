@@ -1,22 +1,15 @@
-"""A whole study's tables: scores, screening, effects and plans."""
-
-import json
+"""A whole study's tables: scores, screening and effects."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from benchmarks import calibration
 from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.correlation.metric_files import correlate_files
-from pointjury.analysis.planning import plan_from_guess, plan_from_pilot
-from pointjury.analysis.rankings import Rankings
-from pointjury.analysis.ratings.votes import Votes
 from pointjury.analysis.results import analyse_answers
 from pointjury.analysis.screening.effects import measure_effects
 from pointjury.analysis.screening.flags import screen_participants
-from pointjury.errors import PointjuryError
 
 pytestmark = pytest.mark.filterwarnings("error")
 TABLES = ["fits", "scores", "pairs", "group_fits", "group_scores", "group_pairs"]
@@ -196,54 +189,6 @@ def test_position_and_device_effects_are_found_only_where_they_are():
     phones = answers["participant"].isin(participants.query("device == 'phone'")["participant"])
     answers.loc[phones & (answers["condition"] == "codec0"), "rank"] += 3
     assert measure_effects(answers, participants)["significant"].tolist() == [False, True]
-
-
-def test_a_plan_for_two_cards_agrees_with_the_binomial_formula(cli):
-    formula = ((stats.norm.ppf(0.975) * 0.5 + stats.norm.ppf(0.8) * 0.21**0.5) / 0.2) ** 2
-    found = json.loads(cli("plan", "--preference", 0.7, "--studies", 150, "--json").stdout)
-    assert found["participants"] == pytest.approx(formula, rel=0.25)
-    pilot = Rankings("pilot", ["x", "y"], [[2, 1], [1, 2]], [14, 6])
-    plan = plan_from_pilot(pilot, studies=100)
-    assert plan.participants == pytest.approx(formula, rel=0.25)
-    assert "y leads x" in plan.scenario
-    assert plan_from_guess(0.7, sources=4, studies=40).participants < formula / 2
-
-
-def test_a_plan_for_ratings_agrees_with_the_power_of_the_paired_t_test():
-    effect = 0.4 / (0.7 * 2**0.5)
-    formula = (stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2 / effect**2 + 2
-    guessed = plan_from_guess(method="ACR", difference=0.4, studies=200)
-    assert guessed.participants == pytest.approx(formula, rel=0.2)
-    noise = np.random.default_rng(0).normal(size=100)
-    gaps = stats.zscore(noise) * 0.7 * 2**0.5 + 0.4
-    votes = {"participant": np.tile(np.arange(100), 2), "condition": np.repeat(["x", "y"], 100)}
-    pilot = Votes.from_table(pd.DataFrame(votes | {"rating": np.append(np.full(100, 3), 3 + gaps)}))
-    piloted = plan_from_pilot(pilot, studies=200)
-    assert piloted.participants == pytest.approx(formula, rel=0.2) and "y leads x by 0.40" in piloted.scenario
-
-
-def test_comparing_every_pair_needs_fewer_people_than_one_ranking():
-    sizes = [
-        plan_from_guess(0.8, method=method, conditions=4, studies=40).participants
-        for method in ("pairs", "rank")
-    ]
-    assert sizes[0] < sizes[1]
-
-
-@pytest.mark.parametrize(
-    "plan",
-    [
-        lambda: plan_from_guess(0.5),
-        lambda: plan_from_guess(difference=0.5),
-        lambda: plan_from_guess(method="acr", difference=float("nan")),
-        lambda: plan_from_guess(0.7, power=80),
-        lambda: plan_from_pilot(Rankings("pilot", "ab", [[1, 2], [2, 1]])),
-        lambda: plan_from_pilot(Rankings("pilot", "ab", [[1, 2]] * 3), pair=["a", "z"]),
-    ],
-)
-def test_a_plan_that_cannot_be_made_is_refused(plan):
-    with pytest.raises(PointjuryError):
-        plan()
 
 
 @pytest.mark.parametrize("people", [1, 30])

@@ -41,14 +41,16 @@ def list_columns(table: Table) -> list[int]:
 def read_lists(table: Table) -> Reading:
     """A cell is an order, best first: `a;b;c;` in Microsoft Forms, and `["a","b","c"]` in LimeSurvey."""
     people, who = common.participants_of(table)
-    sets = []
+    sets, parts = [], common.parts_of(table)
     for column in list_columns(table):
         lists = [_listed(cell) for cell in table.text(column)]
         spelt = iter(one_spelling([item for order in lists for item in order]))
         orders = [[next(spelt) for _ in order] for order in lists]
-        sets.append(rankings_of(table, table.header[column], orders, np.arange(len(table)), people))
+        for part, rows in parts.items():
+            name = f"{table.header[column]}/{part}" if len(parts) > 1 else table.header[column]
+            sets.append(rankings_of(table, name, orders, rows, people))
     notes = ["Read as a survey's export: a cell lists the items, best first.", who]
-    return Reading(sets, notes, left_out="last")
+    return Reading(sets, notes, common.is_simulated(table), "last")
 
 
 def is_google_forms(table: Table) -> bool:

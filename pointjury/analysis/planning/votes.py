@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from pointjury.analysis.planning.search import Lead, Trial, best_two, require
-from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.ratings.means import mean_votes
 from pointjury.analysis.ratings.votes import Floats, Votes
 from pointjury.analysis.scores.pairwise import compare_means
@@ -29,7 +28,7 @@ def pilot_leads(pilot: Votes, pair: Sequence[str]) -> Iterator[Lead]:
     for source, own in votes.groupby("source"):
         wide = own.pivot_table("rating", "person", "condition")
         means = dict(wide.mean())
-        if len(names := best_two(means, pair, REFERENCE)) == 2 and len(wide) > 1:
+        if len(names := best_two(means, pair, pilot.reference)) == 2 and len(wide) > 1:
             better, worse = names
             trial = _resampled(wide.to_numpy(float), list(wide).index(better), list(wide).index(worse))
             yield Lead(str(source), better, worse, means[better] - means[worse], trial)

@@ -1,7 +1,6 @@
 """The part of a published archive from which `analyze` makes the study's report again."""
 
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from pointjury import limits
 from pointjury.errors import PointjuryError
-from pointjury.files import check_size
+from pointjury.files import BAD_ZIP, check_size
 from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.config.study_toml import Analysis, StudyConfig
 from pointjury.study.loading import LoadedStudy
@@ -28,8 +27,6 @@ _COLUMNS = {  # Those that the analysis cannot do without.
     "metrics.csv": _STIMULUS,
     _FRAMES: [*_STIMULUS, "seconds"],
 }
-# What zipfile raises for a file that is damaged, encrypted or packed in an unknown way.
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
 _TEXTS = {"participant", "criterion", "source", "condition", "label", "group", "codec", "device"}
 _TEXTS |= {"reference_side", "failed_checks", "camera_track"}
 _FLAGS = {"repeat", "finished", "simulated"}
@@ -78,7 +75,7 @@ def load_published(path: Path) -> LoadedStudy:
             answers, people, stimuli, metrics, *frames = (
                 _typed(read_own_table(path / name, _unpack(path, archive, name))) for name in names
             )
-    except (*_UNREADABLE, KeyError, ValidationError) as problem:
+    except (*BAD_ZIP, KeyError, ValidationError) as problem:
         raise PointjuryError(
             f"{path} is not an archive that can be analysed. Name a study's folder, or the file of "
             "pointjury export --format archive."

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pointjury.analysis.formats import common
+from pointjury.analysis.formats.forms import SURVEYMONKEY
 from pointjury.analysis.formats.votes import layouts
 from pointjury.analysis.formats.votes.layouts import LEVELS, NOT_VOTES, RATER, RATER_HEADING, Roles
 from pointjury.analysis.ratings.votes import LARGEST_VOTE, Votes
@@ -47,7 +48,7 @@ def read_votes(
     """
     path = Path(path).expanduser()
     named = [name for name in (rating, participant, source, *condition) if name]
-    expect = [*named, *RATER, *_SOURCE, *common.STIMULUS, *common.RATING, "rate"]
+    expect = [*named, *RATER, *_SOURCE, *common.STIMULUS, *common.RATING, "rate", *SURVEYMONKEY]
     table = read_table(path, expect=expect)
     if not _has_header(table):
         table = read_table(path, headed=False)

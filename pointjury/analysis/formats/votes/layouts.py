@@ -117,8 +117,10 @@ def _name_columns(table: Table, roles: Roles) -> list[int]:
     """The filled columns of text that have no other role, or else one that numbers the rows."""
     texts = [i for i in range(len(table.header)) if any(table.text(i)) and not table.is_numeric(i)]
     names = [i for i in texts if i not in roles.used]
-    if not names and (number := table.find("id", "no", "no.", "")) is not None:
-        names = [number]
+    if not names:
+        number = table.find("id", "no", "no.")
+        if number is not None or not table.header[0]:  # R and pandas leave row names unheaded.
+            names = [number or 0]
     return [i for i in names if all(table.text(i))]
 
 
