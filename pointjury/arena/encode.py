@@ -9,16 +9,17 @@ from typing import Any
 from pointjury.analysis.rate_points import megabits_per_second
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.aim import Aim
-from pointjury.arena.codec.bitstream import WRAPPED
-from pointjury.arena.codec.coding import Memo, beside, code_cloud, decode_bitstream, open_sandbox
+from pointjury.arena.codec.bitstream import SEQUENCE
+from pointjury.arena.codec.coding import DECODED_FOLDER, beside, code_source
+from pointjury.arena.codec.decoding import decode_bitstream
 from pointjury.arena.codec.driver import Driver
 from pointjury.arena.codec.registry import open_codec
 from pointjury.arena.codec.sandbox import CodecError, Hosts
-from pointjury.arena.codec.sequences import DECODED_FOLDER, SEQUENCE, code_sequence, decode_sequence
+from pointjury.arena.codec.source import OpenSource
 from pointjury.arena.config import ENCODES, TOLERANCE, ArenaConfig, CodecEntry
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.sequence import FRAME_RATE, CloudSequence, is_sequence, open_sequence, sequence_name
-from pointjury.clouds.write import write_ply
+from pointjury.clouds.read import read_cloud
+from pointjury.clouds.sequence import FRAME_RATE, CloudSequence, open_sequence, sequence_name
 from pointjury.errors import PointjuryError
 from pointjury.settings import read_settings
 
@@ -58,11 +59,9 @@ def encode_cloud(
     if written & {cloud.resolve(), *cloud.resolve().parents}:
         raise PointjuryError(f"The result would overwrite {cloud}. Choose another folder with -o.")
     with _hosts(beside(stem, ".log")) as hosts:
-        if is_sequence(cloud):
-            figures = code_sequence(frames, driver, aim, stem, hosts, Memo())
-            figures["mbit_s"] = megabits_per_second(figures["bytes"], len(frames), frame_rate)
-        else:
-            figures = code_cloud(frames[0], driver, aim, stem, hosts, Memo())
+        figures = code_source(OpenSource(frames), driver, aim, stem, hosts)
+    if "frames" in figures:
+        figures["mbit_s"] = megabits_per_second(figures["bytes"], len(frames), frame_rate)
     return {"codec": codec, "reference": cloud, **figures}
 
 
@@ -84,20 +83,14 @@ def decode_file(
         raise PointjuryError(f"{bitstream} does not exist. Check the path.")
     driver, log = _driver(codec, options, config), beside(out, ".log")
     try:
-        with _hosts(log) as hosts, open_sandbox(driver, hosts, log) as sandbox:
-            if bitstream.suffix == SEQUENCE:
-                decode_sequence(bitstream, out, driver, sandbox)
-                return open_sequence(out)
-            decoded, _ = decode_bitstream(
-                bitstream.read_bytes(), bitstream.suffix == WRAPPED, driver, sandbox
-            )
+        with _hosts(log) as hosts, driver.sandbox(hosts, log) as sandbox, bitstream.open("rb") as file:
+            decode_bitstream(file, bitstream.suffix, out, driver, sandbox)
     except ValueError as error:
         log.unlink()
         raise PointjuryError(
             f"{bitstream} cannot be decoded by {codec} ({error}). Check the file, and its codec."
         ) from None
-    write_ply(out, decoded)
-    return decoded
+    return open_sequence(out) if bitstream.suffix == SEQUENCE else read_cloud(out)
 
 
 def _driver(codec: str, options: dict[str, Any] | None, config: str | Path | None) -> Driver:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from pointjury.arena.codec import Rate
-from pointjury.arena.codec.bitstream import Transform, header, unwrap
+from pointjury.arena.codec.bitstream import header, unwrap
 from pointjury.arena.codec.draco import Draco, DracoOptions
+from pointjury.arena.codec.transform import Transform
 from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.read import read_cloud

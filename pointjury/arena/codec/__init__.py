@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from pointjury.clouds.cloud import Cloud
 from pointjury.settings import Settings
-
-if TYPE_CHECKING:
-    from pointjury.clouds.cloud import Cloud
 
 Parameter = int | float | str
 
@@ -17,21 +15,14 @@ Parameter = int | float | str
 class Rate(Settings):
     """The values that a codec's rate parameter may take: either `steps`, or `low` to `high`."""
 
-    steps: list[Parameter] = Field(
-        default=[], description="Every value, from the lowest rate to the highest."
-    )
-    low: float | None = Field(default=None, description="The value that gives the lowest rate.")
-    high: float | None = Field(default=None, description="The value that gives the highest rate.")
-    integer: bool = Field(default=False, description="Only whole numbers from `low` to `high`.")
-    log: bool = Field(
-        default=False, description="The rate grows as a power of the value, as with a scale factor."
-    )
-    start: float | None = Field(default=None, description="The first value that a search tries.")
-    doubling: float | None = Field(
-        default=None,
-        gt=0,
-        description="Roughly how far the value moves to double the rate; it saves an encode.",
-    )
+    steps: list[Parameter] = Field(default=[])  # Every value, from the lowest rate to the highest.
+    low: float | None = None  # The value that gives the lowest rate.
+    high: float | None = None  # The value that gives the highest rate.
+    integer: bool = False  # Only whole numbers from `low` to `high`.
+    log: bool = False  # The rate grows as a power of the value, as with a scale factor.
+    start: float | None = None  # The first value that a search tries.
+    # Roughly how far the value moves to double the rate. It saves an encode.
+    doubling: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -92,9 +83,9 @@ class Codec(ABC):
         """Called before each encode and decode, and not timed: the place to import and to load a model."""
 
     @abstractmethod
-    def encode(self, cloud: "Cloud", parameter: Parameter) -> bytes:
+    def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:
         """`cloud` has float32 points and no normals."""
 
     @abstractmethod
-    def decode(self, bitstream: bytes, parameter: Parameter | None) -> "Cloud":
+    def decode(self, bitstream: bytes, parameter: Parameter | None) -> Cloud:
         """`parameter` is None unless `decoder_needs_parameter` is set."""

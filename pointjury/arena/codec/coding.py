@@ -1,174 +1,104 @@
-"""One cloud through one codec: fit it, find the rate, encode, and decode from the bitstream alone."""
+"""A cloud or a sequence through a codec: find the rate, encode, and decode from the bitstream alone.
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+All frames of a sequence share one grid and one setting, so that its quality is steady.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from pointjury.arena.codec import Parameter
-from pointjury.arena.codec.aim import Aim, ColourSettings, meet_aim
-from pointjury.arena.codec.bitstream import (
-    WRAPPED,
-    Transform,
-    apply_transform,
-    choose_transform,
-    header,
-    restore_cloud,
-    unwrap,
-)
-from pointjury.arena.codec.driver import Driver, Encoded
-from pointjury.arena.codec.gpus import reserved_gpu
-from pointjury.arena.codec.sandbox import CodecError, Hosts, Sandbox, Usage
+from pointjury.arena.codec.aim import Aim, meet_aim
+from pointjury.arena.codec.bitstream import FRAMES, LENGTH, OPENING, SEQUENCE, WHOLE, WRAPPED, header
+from pointjury.arena.codec.decoding import decode_bitstream
+from pointjury.arena.codec.driver import Driver, Encoded, Setting
+from pointjury.arena.codec.sandbox import Hosts, Sandbox, Usage, total_usage
+from pointjury.arena.codec.source import OpenSource
+from pointjury.arena.codec.transform import apply_transform, choose_transform
 from pointjury.clouds.cloud import Cloud
-from pointjury.clouds.write import write_ply
 from pointjury.files import replacing
-from pointjury.once import compute_once
+from pointjury.limits import MIB
 
-T = TypeVar("T")
+DECODED_FOLDER = ".frames"
+SAMPLED_FRAMES = 4
+GROUP_OF_FRAMES = 32  # The sample for a codec that predicts between frames: one of V-PCC's groups.
+PASSES = 3
+IN_MEMORY = 16 * MIB  # A longer bitstream waits in a temporary file.
 
-
-class Memo:
-    """What the jobs of one cloud or sequence share. Each value is computed once, however many threads ask."""
-
-    def __init__(self) -> None:
-        self._values: dict[Hashable, Any] = {}
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return compute_once(self._values, key, compute)
+Indices = tuple[int, ...]  # Of frames.
 
 
-def code_cloud(
-    cloud: Cloud, driver: Driver, aim: Aim, stem: Path, hosts: Hosts, memo: Memo
-) -> dict[str, Any]:
-    """Write the bitstream and the decoded cloud at `stem`, and return the job's figures.
+class Pass(NamedTuple):
+    """One encode of some frames: its bitstream and that file's size, and the reference's points in them."""
 
-    `memo` belongs to the cloud. It saves repeating an encode for another target, and never steers a search,
-    so that a job's result does not depend on which jobs ran before it.
-    """
-    shape = (driver.grid, driver.entry.grid_bits)
-    transform = memo.get(shape, lambda: choose_transform([cloud], grid=shape[0], grid_bits=shape[1]))
-    fitted = memo.get(("fitted", shape), lambda: apply_transform(cloud, transform, grid=driver.grid))
-    driver = memo.get(("driver", driver.name), lambda: driver.fitted_to([fitted]))
-    coloured = cloud.colours is not None
-    wrapped = transform is not None or driver.decoder_needs_parameter
-    paths = {
-        "bitstream": beside(stem, WRAPPED if wrapped else driver.suffix),
-        "decoded": beside(stem, ".ply"),
-    }
-    for ending in (WRAPPED, driver.suffix, ".ply"):  # A failure must not leave an earlier result in view.
+    file: IO[bytes]
+    size: int
+    points: int
+    usage: Usage
+    colour_bytes: int | None
+
+    @property
+    def bpp(self) -> float:
+        return 8 * self.size / self.points
+
+
+def code_source(source: OpenSource, driver: Driver, aim: Aim, stem: Path, hosts: Hosts) -> dict[str, Any]:
+    """Write the bitstream and the decoded cloud or frames at `stem`, and return the job's figures."""
+    encoder = Encoder(source, driver)
+    bitstream = beside(stem, encoder.suffix)
+    decoded = beside(stem, DECODED_FOLDER if source.is_sequence else ".ply")
+    # A failure must not leave an earlier result in view.
+    if source.is_sequence:
+        shutil.rmtree(decoded, ignore_errors=True)
+    for ending in [SEQUENCE] if source.is_sequence else [WRAPPED, driver.suffix, ".ply"]:
         beside(stem, ending).unlink(missing_ok=True)
 
-    with open_sandbox(driver, hosts, beside(stem, ".log")) as sandbox:
+    with driver.sandbox(hosts, beside(stem, ".log")) as sandbox, ExitStack() as files:
 
-        def encode(parameter: Parameter, held: ColourSettings) -> Encoded:
-            with blaming("encoder", driver, sandbox):
-                encoded = driver.with_options(dict(held)).encode(fitted, parameter, sandbox)
-                if not encoded.payload:
-                    raise CodecError("wrote an empty bitstream")
-            told = parameter if driver.decoder_needs_parameter else None
-            return encoded._replace(payload=header(transform, told, driver.rate) + encoded.payload)
+        @cache
+        def encode(indices: Indices, setting: Setting) -> Pass:
+            file = files.enter_context(SpooledTemporaryFile(IN_MEMORY))
+            with sandbox.blaming("encoder"):
+                return encoder.write(file, indices, setting, sandbox)
 
-        tried: dict[tuple[Parameter, ColourSettings], Encoded] = {}
+        setting = _search(encoder, aim, encode)
+        best = encode(encoder.everything, setting)
+        decoding, points = decode_bitstream(
+            best.file, encoder.suffix, decoded, driver, sandbox, colour=encoder.coloured
+        )
+        best.file.seek(0)
+        with replacing(bitstream) as unfinished, unfinished.open("wb") as stream:
+            shutil.copyfileobj(best.file, stream)
 
-        def bpp_at(parameter: Parameter, held: ColourSettings) -> float:
-            tried[parameter, held] = memo.get((driver.name, parameter, held), lambda: encode(parameter, held))
-            return 8 * len(tried[parameter, held].payload) / len(cloud)
-
-        setting = meet_aim(driver, aim, bpp_at, coloured=coloured)
-        bpp_at(*setting)  # A fixed parameter has not been tried yet.
-        bitstream, encoding, colour_bytes = tried[setting]
-        decoded, decoding = decode_bitstream(bitstream, wrapped, driver, sandbox)
-
-    with replacing(paths["bitstream"]) as partial:
-        partial.write_bytes(bitstream)
-    write_ply(paths["decoded"], decoded if coloured else Cloud(decoded.points))
-    figures = job_figures(
-        aim, setting, len(bitstream), colour_bytes, len(cloud), encoding, decoding, coloured
-    )
-    return figures | paths | {"encodes": len(tried), "points": len(decoded)}
-
-
-def job_figures(
-    aim: Aim,
-    setting: tuple[Parameter, ColourSettings],
-    size: int,
-    colour_bytes: int | None,
-    points: int,
-    encoding: Usage,
-    decoding: Usage,
-    coloured: bool,
-) -> dict[str, Any]:
-    """The columns that describe a bitstream of `size` bytes, for a reference of `points` points."""
-    bpp = 8 * size / points
-    miss = None if aim.bpp is None else bpp / aim.bpp - 1
-    colour_bpp = None if colour_bytes is None else 8 * colour_bytes / points
+    miss = None if aim.bpp is None else best.bpp / aim.bpp - 1
+    colour_bpp = None if best.colour_bytes is None else 8 * best.colour_bytes / best.points
     return {
         "target_bpp": aim.bpp,
-        "parameter": setting[0],
-        "colour_options": " ".join(f"{name}={value}" for name, value in setting[1]) or None,
-        "bpp": bpp,
-        "geometry_bpp": None if colour_bpp is None else bpp - colour_bpp,
+        "parameter": setting.parameter,
+        "colour_options": " ".join(f"{name}={value}" for name, value in setting.colour) or None,
+        "bpp": best.bpp,
+        "geometry_bpp": None if colour_bpp is None else best.bpp - colour_bpp,
         "colour_bpp": colour_bpp,
         "miss": miss,
         "on_target": None if miss is None else abs(miss) <= aim.tolerance,
-        "bytes": size,
-        "reference_points": points,
-        "colour": "on" if coloured else "off",
-        "encode_seconds": encoding.seconds,
+        "bytes": best.size,
+        "reference_points": best.points,
+        "colour": "on" if encoder.coloured else "off",
+        "encode_seconds": best.usage.seconds,
         "decode_seconds": decoding.seconds,
-        "encode_memory_mb": encoding.memory_mb,
+        "encode_memory_mb": best.usage.memory_mb,
         "decode_memory_mb": decoding.memory_mb,
+        "bitstream": bitstream,
+        "decoded": decoded,
+        "encodes": encode.cache_info().currsize,
+        **({"frames": len(source)} if source.is_sequence else {"points": points}),
     }
-
-
-def decode_bitstream(
-    bitstream: bytes, wrapped: bool, driver: Driver, sandbox: Sandbox
-) -> tuple[Cloud, Usage]:
-    transform, parameter, payload = read_header(bitstream, wrapped, driver)
-    with blaming("decoder", driver, sandbox):
-        decoded, usage = driver.decode(payload, parameter, sandbox)
-        return restored(decoded, transform), usage
-
-
-def read_header(
-    bitstream: bytes, wrapped: bool, driver: Driver
-) -> tuple[Transform | None, Parameter | None, bytes]:
-    """The transform, the decoder's parameter and the codec's own stream. A bad header raises ValueError."""
-    transform, told, payload = unwrap(bitstream, driver.rate) if wrapped else (None, None, bitstream)
-    if driver.decoder_needs_parameter and told is None:
-        raise ValueError("no rate parameter")
-    return transform, None if told is None else driver.known_parameter(told), payload
-
-
-def restored(decoded: Cloud, transform: Transform | None) -> Cloud:
-    """A decoder's output, checked and in the reference's coordinates."""
-    points, colours = np.asarray(decoded.points), decoded.colours
-    if points.ndim != 2 or points.shape[1] != 3 or not len(points):
-        raise CodecError("gave no points")
-    if decoded.dropped or not np.isfinite(points).all():
-        raise CodecError("gave points that are not finite")
-    if colours is not None and (colours.shape != points.shape or colours.dtype != np.uint8):
-        raise CodecError("gave colours that are not three bytes a point")
-    return restore_cloud(Cloud(points, colours), transform)
-
-
-@contextmanager
-def open_sandbox(driver: Driver, hosts: Hosts, log: Path) -> Iterator[Sandbox]:
-    """A sandbox, with a GPU if the codec needs one. The log is kept only if something fails."""
-    log.parent.mkdir(parents=True, exist_ok=True)
-    log.write_bytes(b"")
-    if driver.gpu:
-        with reserved_gpu(driver.entry.devices, hosts.closed) as device:
-            sandbox = Sandbox(hosts, log, {"CUDA_VISIBLE_DEVICES": device})
-            try:
-                yield sandbox
-            finally:
-                driver.release(sandbox)
-    else:
-        yield Sandbox(hosts, log, {})
-    log.unlink(missing_ok=True)
 
 
 def beside(stem: Path, ending: str) -> Path:
@@ -176,13 +106,72 @@ def beside(stem: Path, ending: str) -> Path:
     return stem.with_name(stem.name + ending)
 
 
-@contextmanager
-def blaming(role: str, driver: Driver, sandbox: Sandbox) -> Iterator[None]:
-    """Complete the message of a CodecError with the encoder or decoder that it is about."""
-    try:
-        yield
-    except CodecError as error:
-        message = f"The {role} of {driver.name} {error}."
-        with sandbox.log.open("a", encoding="utf-8") as log:
-            log.write(f"\n{message}\n")
-        raise CodecError(message) from None
+class Encoder:
+    """A codec that is fitted to one source.
+
+    What it shares through the source saves repeating an encode for another target. That never steers a
+    search, so a job's result does not depend on which jobs ran before it.
+    """
+
+    def __init__(self, source: OpenSource, driver: Driver) -> None:
+        self.source, self.everything = source, tuple(range(len(source)))
+        self.coloured, self.whole = source[0].colours is not None, driver.whole and source.is_sequence
+        self.points = source.shared("points", lambda: [len(frame) for frame in source])
+        self.grid, grid_bits = driver.grid, driver.entry.grid_bits
+        self.transform = source.shared(
+            ("transform", self.grid, grid_bits), lambda: choose_transform(source, self.grid, grid_bits)
+        )
+        self.driver = source.shared(
+            ("driver", driver.name), lambda: driver.fitted_to(map(self._frame, self.everything))
+        )
+        wrapped = self.transform is not None or driver.decoder_needs_parameter
+        self.suffix = SEQUENCE if source.is_sequence else WRAPPED if wrapped else driver.suffix
+
+    def write(self, file: IO[bytes], indices: Indices, setting: Setting, sandbox: Sandbox) -> Pass:
+        """Encode some frames into `file`, in the layout that bitstream.py describes."""
+
+        def add(part: bytes) -> None:
+            file.write(LENGTH.pack(len(part)) + part if self.source.is_sequence else part)
+
+        if self.source.is_sequence:
+            file.write(OPENING.pack(WHOLE if self.whole else FRAMES, len(indices)))
+        told = setting.parameter if self.driver.decoder_needs_parameter else None
+        add(header(self.transform, told, self.driver.rate))
+        usages, colour_parts = [], []
+        for encoded in self._streams(indices, setting, sandbox):
+            add(encoded.payload)
+            usages.append(encoded.usage)
+            colour_parts.append(encoded.colour_bytes)
+        colour_bytes = None if None in colour_parts else sum(filter(None, colour_parts))
+        points = sum(self.points[index] for index in indices)
+        return Pass(file, file.tell(), points, total_usage(usages), colour_bytes)
+
+    def _streams(self, indices: Indices, setting: Setting, sandbox: Sandbox) -> Iterator[Encoded]:
+        for group in [indices] if self.whole else [(index,) for index in indices]:
+            encode = partial(self.driver.encode, map(self._frame, group), setting, sandbox, whole=self.whole)
+            yield self.source.per_frame((self.driver.name, setting), encode)
+
+    def _frame(self, index: int) -> Cloud:
+        def fitted() -> Cloud:
+            frame = self.source[index]
+            return apply_transform(frame if self.coloured else Cloud(frame.points), self.transform, self.grid)
+
+        return self.source.per_frame(("fitted", self.transform, self.grid), fitted)
+
+
+def _search(encoder: Encoder, aim: Aim, encode: Callable[[Indices, Setting], Pass]) -> Setting:
+    """Search on a sample of the frames. Where the whole then misses, correct the sample's target by that."""
+    everything = encoder.everything
+    spread = np.unique(np.linspace(0, len(everything) - 1, SAMPLED_FRAMES).round().astype(int))
+    sample = everything[:GROUP_OF_FRAMES] if encoder.whole else tuple(spread.tolist())
+    goal, misses = aim, dict[Setting, float]()
+    for _ in range(PASSES):
+        setting = meet_aim(encoder.driver, goal, lambda tried: encode(sample, tried).bpp, encoder.coloured)
+        if aim.bpp is None:
+            return setting
+        ratio = encode(everything, setting).bpp / aim.bpp
+        misses[setting] = abs(ratio - 1)
+        if misses[setting] <= aim.tolerance or sample == everything:
+            break
+        goal = replace(aim, bpp=encode(sample, setting).bpp / ratio, tolerance=aim.tolerance / 2)
+    return min(misses, key=misses.__getitem__)

@@ -6,8 +6,9 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from os.path import isdir, isfile  # Those of Path raise for a word that is too long to be a name.
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.bitstream import LENGTH
-from pointjury.arena.codec.driver import Driver, Encoded
+from pointjury.arena.codec.driver import Driver, Encoded, Keep, Setting
 from pointjury.arena.codec.placeholders import (
     Grid,
     along,
@@ -35,7 +36,7 @@ from pointjury.errors import PointjuryError
 
 PRESETS = Path(__file__).parents[1] / "presets"
 ENCODER_ONLY = {"input", "bits", "resolution", "frames"}
-INPUT_FRAMES, DECODED_FRAMES = "cloud_%04d.ply", "decoded_%04d.ply"
+INPUT, INPUT_FRAMES, DECODED_FRAMES = "cloud.ply", "cloud_%04d.ply", "decoded_%04d.ply"
 
 
 class CommandDriver(Driver):
@@ -67,9 +68,9 @@ class CommandDriver(Driver):
             for template in self._templates():
                 for word in self._fill(template, self._example(value), Path(os.devnull)):
                     path = self.base / word.rpartition("=")[2]
-                    if _is_file(path):
+                    if isfile(path):  # noqa: PTH113
                         found.add(path)
-                    elif isinstance(value, str) and value in word and os.path.isdir(path):  # noqa: PTH112
+                    elif isinstance(value, str) and value in word and isdir(path):  # noqa: PTH112
                         found.update(inside for inside in path.rglob("*") if inside.is_file())
         # The interpreter differs between installs and is no part of the codec.
         return sorted(found - {Path(sys.executable)}, key=lambda path: (path.name, path))
@@ -85,51 +86,20 @@ class CommandDriver(Driver):
         fitted.surveyed = survey_grid(self.entry, frames)
         return fitted
 
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded:
+    def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:
         with self._workplace(sandbox) as (host, work):
-            template = self._encode_template(colour=self._write_input(work / "cloud.ply", cloud))
-            return self._encode(
-                template, encoder_values(self.entry, parameter, self.surveyed), host, work, sandbox
-            )
-
-    def encode_whole(self, frames: Iterable[Cloud], parameter: Parameter, sandbox: Sandbox) -> Encoded:
-        with self._workplace(sandbox) as (host, work):
-            coloured = [self._write_input(work / (INPUT_FRAMES % i), frame) for i, frame in enumerate(frames)]
-            values = encoder_values(self.entry, parameter, self.surveyed)
-            values |= {"input": str(work / INPUT_FRAMES), "frames": len(coloured)}
-            return self._encode(
-                self._encode_template(colour=all(coloured), whole=True), values, host, work, sandbox
-            )
-
-    def decode(self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox) -> tuple[Cloud, Usage]:
-        with self._workplace(sandbox) as (host, work):
-            usage = self._decode(payload, rate_values(self.entry, parameter), host, work, sandbox)
-            return _read_decoded(work / self.entry.decoded_file), usage
-
-    def decode_whole(
-        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Callable[[Cloud], None]
-    ) -> Usage:
-        with self._workplace(sandbox) as (host, work):
-            values = rate_values(self.entry, parameter) | {"decoded": str(work / DECODED_FRAMES)}
-            usage = self._decode(payload, values, host, work, sandbox)
-            _written(work / (DECODED_FRAMES % 0))
-            for file in frame_files(work / DECODED_FRAMES):
-                keep(_read_decoded(file))
-        return usage
-
-    def _write_input(self, path: Path, cloud: Cloud) -> bool:
-        """Write what the encoder reads, and tell whether it has colour."""
-        if self.entry.colour == "required" and cloud.colours is None:
-            cloud = Cloud(cloud.points, np.full((len(cloud), 3), 255, np.uint8))
-        write_ply(path, cloud, ascii=self.entry.ascii)
-        return cloud.colours is not None
-
-    def _encode(
-        self, template: list[str], values: dict[str, Any], host: Host, work: Path, sandbox: Sandbox
-    ) -> Encoded:
-        logged = sandbox.log.stat().st_size
-        usage = self._run(self._fill(template, values, work), host, work, sandbox)
-        *leading, last = (_written(work / name).read_bytes() for name in self.parts)
+            values, coloured = encoder_values(self.entry, setting, self.surveyed), []
+            for index, frame in enumerate(frames):
+                if self.entry.colour == "required" and frame.colours is None:
+                    frame = Cloud(frame.points, np.full((len(frame), 3), 255, np.uint8))
+                write_ply(work / (INPUT_FRAMES % index if whole else INPUT), frame, ascii=self.entry.ascii)
+                coloured.append(frame.colours is not None)
+            if whole:
+                values |= {"input": str(work / INPUT_FRAMES), "frames": len(coloured)}
+            template = self._encode_template(colour=all(coloured), whole=whole)
+            logged = sandbox.log.stat().st_size
+            usage = self._run(self._fill(template, values, work), host, work, sandbox)
+            *leading, last = (_written(work / name).read_bytes() for name in self.parts)
         sizes = []
         if self.entry.colour_bytes:
             with sandbox.log.open("rb") as log:
@@ -138,15 +108,22 @@ class CommandDriver(Driver):
         payload = b"".join(LENGTH.pack(len(part)) + part for part in leading) + last
         return Encoded(payload, usage, sum(map(int, sizes)) if sizes else None)
 
-    def _decode(
-        self, payload: bytes, values: dict[str, Any], host: Host, work: Path, sandbox: Sandbox
+    def decode(
+        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Keep, *, whole: bool
     ) -> Usage:
-        for name in self.parts[:-1]:
-            end = LENGTH.size + int.from_bytes(payload[: LENGTH.size], "little")
-            (work / name).write_bytes(payload[LENGTH.size : end])
-            payload = payload[end:]
-        (work / self.parts[-1]).write_bytes(payload)
-        return self._run(self._fill(self.entry.decode, values, work), host, work, sandbox)
+        with self._workplace(sandbox) as (host, work):
+            for name in self.parts[:-1]:
+                end = LENGTH.size + int.from_bytes(payload[: LENGTH.size], "little")
+                (work / name).write_bytes(payload[LENGTH.size : end])
+                payload = payload[end:]
+            (work / self.parts[-1]).write_bytes(payload)
+            decoded = work / (DECODED_FRAMES if whole else self.entry.decoded_file)
+            values = rate_values(self.entry.tied, parameter) | {"decoded": str(decoded)}
+            usage = self._run(self._fill(self.entry.decode, values, work), host, work, sandbox)
+            _written(work / (DECODED_FRAMES % 0) if whole else decoded)
+            for file in frame_files(decoded):
+                keep(_read_decoded(file))
+        return usage
 
     @contextmanager
     def _workplace(self, sandbox: Sandbox) -> Iterator[tuple[Host, Path]]:
@@ -157,8 +134,7 @@ class CommandDriver(Driver):
             yield host, Path(work)
 
     def _run(self, argv: list[str], host: Host, work: Path, sandbox: Sandbox) -> Usage:
-        with sandbox.log.open("a", encoding="utf-8") as log:
-            log.write(f"$ {shlex.join(argv)}\n")
+        sandbox.note(f"$ {shlex.join(argv)}")
         arguments = (argv, str(self.folder or work), self.env | sandbox.env)
         return host.call("run_command", arguments, sandbox.log, self.entry.time_limit)[1]
 
@@ -175,12 +151,12 @@ class CommandDriver(Driver):
         return self.rate.steps or [self.known_parameter(self.rate.low or 0)]
 
     def _example(self, parameter: Parameter) -> dict[str, Any]:
-        return rate_values(self.entry, parameter) | grid_values(self.entry, 10)
+        return rate_values(self.entry.tied, parameter) | grid_values(self.entry, 10)
 
     def _values(self, values: dict[str, Any], work: Path) -> dict[str, Any]:
         paths = {
             "work": work,
-            "input": work / "cloud.ply",
+            "input": work / INPUT,
             "bitstream": work / f"cloud{self.suffix}",
             "decoded": work / self.entry.decoded_file,
             "folder": self.base,
@@ -193,10 +169,9 @@ class CommandDriver(Driver):
         """The command's words. Files beside the settings are given in full, as it may run elsewhere."""
         values = self._values(values, work)
         program, *words = (word.format_map(values) for word in template)
-        located = [str(self.base / word) if _is_file(self.base / word) else word for word in words]
-        path = self.env.get("PATH")
+        located = [str(self.base / word) if isfile(self.base / word) else word for word in words]  # noqa: PTH113
         local = self.base / Path(program).expanduser()
-        found = shutil.which(local) or shutil.which(program, path=path)
+        found = shutil.which(local) or shutil.which(program, path=self.env.get("PATH"))
         if found is None:
             raise PointjuryError(
                 f"the program {program} is neither on the PATH nor in {self.base}, or may not be run. "
@@ -234,12 +209,7 @@ class CommandDriver(Driver):
             ) from None
 
 
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a word too long to be a name)
-
-
 def _read_decoded(path: Path) -> Cloud:
-    _written(path)
     try:
         return read_cloud(path)
     except PointjuryError as error:

@@ -14,10 +14,8 @@ from pointjury.settings import Settings
 
 
 class DracoOptions(Settings):
-    compression_level: int = Field(default=10, ge=1, le=10, description="Draco's effort.")
-    merge: bool | None = Field(
-        default=None, description="Keep one point in each cell. By default, if the cloud has colour."
-    )
+    compression_level: int = Field(default=10, ge=1, le=10)  # Draco's effort.
+    merge: bool | None = None  # Keep one point in each cell. By default, if the cloud has colour.
 
 
 class Draco(Codec):
@@ -92,9 +90,7 @@ def _nudged(axes: NDArray[np.floating], origin: float, cell: float) -> NDArray[n
     x = axes[0].astype(np.float64)
     cells = (x - origin) / cell
     off_centre = cells - np.rint(cells)
-    scatter = (
-        x * 0.6180339887 + axes[1].astype(np.float64) * 0.7548776662 + axes[2] * np.float64(0.5698402910)
-    )
+    scatter = axes.T @ (0.6180339887, 0.7548776662, 0.5698402910)  # Its fractions are as good as random.
     nudge = np.copysign(0.2 * min(cell, 1) * (scatter - np.floor(scatter)), off_centre)
     safe = np.abs(off_centre) < 0.5 - 1e-6 * (np.abs(x) + abs(origin)) / cell  # Rounding cannot tip it over.
     return np.column_stack([np.where(safe, x - nudge, x).astype(np.float32), axes[1], axes[2]])

@@ -1,15 +1,17 @@
 """How the arena drives a codec, and the driver for codecs written in Python."""
 
-import copy
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from pointjury.arena.codec import Codec, Parameter, Rate
-from pointjury.arena.codec.sandbox import CodecError, Sandbox, Usage
+from pointjury.arena.codec.gpus import reserved_gpu
+from pointjury.arena.codec.sandbox import CodecError, Hosts, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
@@ -17,6 +19,8 @@ from pointjury.files import file_digest, fingerprint
 
 # These choose which jobs run and where, but cannot change a result. `rate` matters only to a search.
 _NO_EFFECT = {"use", "bpp", "parameters", "rate", "folder", "time_limit", "gpu", "devices", "colour_bytes"}
+
+Keep = Callable[[Cloud], None]
 
 
 def digest_of(*values: Any) -> str:
@@ -34,10 +38,22 @@ def _stamped_digest(path: Path, stamp: str) -> str:
     return file_digest(path)
 
 
-class Encoded(NamedTuple):
+class Setting(NamedTuple):
+    """A rate parameter, and the options for colour that go with it, as pairs of a name and a value."""
+
+    parameter: Parameter
+    colour: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Encoded:
     payload: bytes
     usage: Usage
     colour_bytes: int | None  # The part of the payload that holds colour, if the codec tells.
+
+    def __post_init__(self) -> None:
+        if not self.payload:
+            raise CodecError("wrote an empty bitstream")
 
 
 class Driver(ABC):
@@ -49,8 +65,9 @@ class Driver(ABC):
     grid: bool
     gpu: bool
     decoder_needs_parameter: bool
+    version = ""
     colour_version = ""
-    whole = False  # It codes a sequence in one go.
+    whole = False  # It can code a sequence in one go.
 
     def __init__(self, name: str, entry: CodecEntry, config_folder: Path) -> None:
         self.name, self.entry = name, entry
@@ -63,7 +80,7 @@ class Driver(ABC):
         """Changes with whatever could change a result at `parameter`, or at any parameter (None)."""
         files = [_stamped_digest(path, file_stamp(path)) for path in self.files(parameter)]
         settings = self.entry.model_dump(exclude=_NO_EFFECT, exclude_defaults=True)
-        return digest_of(settings, self.version(), files)
+        return digest_of(settings, self.version, files)
 
     def known_parameter(self, typed: Parameter) -> Parameter:
         """The codec's own spelling of a parameter that the user typed."""
@@ -84,47 +101,42 @@ class Driver(ABC):
             allowed = f"a {'whole ' if rate.integer else ''}number from {least:g} to {most:g}"
         raise PointjuryError(f"{typed} is not a rate parameter of {self.name}. Give {allowed}.")
 
-    def version(self) -> str:
-        return ""
-
     def colour_options(self, parameter: Parameter) -> dict[str, float]:
         """The settings that follow the rate parameter and that only the coding of colour uses."""
         return {}
-
-    def with_options(self, options: dict[str, Any]) -> Self:
-        if not options:
-            return self
-        changed = copy.copy(self)
-        changed.entry = self.entry.model_copy(update={"options": self.entry.options | options})
-        return changed
 
     def fitted_to(self, frames: Iterable[Cloud]) -> Self:
         """The driver that encodes these frames, and all of them alike."""
         return self
 
-    def encode_whole(self, frames: Iterable[Cloud], parameter: Parameter, sandbox: Sandbox) -> Encoded:
-        """Called only if `whole` is set."""
-        raise NotImplementedError
-
-    def decode_whole(
-        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Callable[[Cloud], None]
-    ) -> Usage:
-        """Hand each frame to `keep`, in order."""
-        raise NotImplementedError
-
-    def release(self, sandbox: Sandbox) -> None:  # noqa: B027
-        """End whatever still holds the sandbox's GPU."""
+    @contextmanager
+    def sandbox(self, hosts: Hosts, log: Path) -> Iterator[Sandbox]:
+        """A sandbox, with a GPU if the codec needs one. The log is kept only if something fails."""
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_bytes(b"")
+        with ExitStack() as held:
+            env = {}
+            if self.gpu:
+                device = held.enter_context(reserved_gpu(self.entry.devices, hosts.closed))
+                env["CUDA_VISIBLE_DEVICES"] = device
+                for method in ("encode", "decode"):  # A Python codec's hosts hold the GPU until they end.
+                    held.callback(hosts.dismiss, (self.name, method, device))
+            yield Sandbox(self.name, hosts, log, env)
+        log.unlink(missing_ok=True)
 
     @abstractmethod
-    def files(self, parameter: Parameter | None) -> list[Path]: ...
+    def files(self, parameter: Parameter | None) -> list[Path]:
+        """The files on which a result at `parameter`, or at any parameter (None), depends."""
 
     @abstractmethod
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded: ...
+    def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:
+        """Encode one frame or, with `whole`, a sequence in one go."""
 
     @abstractmethod
     def decode(
-        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox
-    ) -> tuple[Cloud, Usage]: ...
+        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Keep, *, whole: bool
+    ) -> Usage:
+        """Decode what `encode` gave, and hand each frame to `keep`, in order."""
 
 
 class PythonDriver(Driver):
@@ -133,43 +145,38 @@ class PythonDriver(Driver):
     def __init__(self, name: str, entry: CodecEntry, config_folder: Path, kind: type[Codec]) -> None:
         super().__init__(name, entry, config_folder)
         self.codec = codec = kind(kind.Options.model_validate(entry.options), config_folder)
-        own_rate = codec.rate()
+        own_rate = codec.rate()  # Always asked for, since a codec that cannot run says so here.
         self.rate = entry.rate or own_rate
         self.gpu = codec.gpu if entry.gpu is None else entry.gpu
         self.suffix, self.colour, self.grid = codec.suffix, codec.colour, codec.grid
         self.decoder_needs_parameter = codec.decoder_needs_parameter
-        self.colour_version = codec.colour_version()
-
-    def version(self) -> str:
-        return f"{type(self.codec).__qualname__} {self.codec.version()}"
+        self.version, self.colour_version = f"{kind.__qualname__} {codec.version()}", codec.colour_version()
 
     def files(self, parameter: Parameter | None) -> list[Path]:
         return self.codec.files(parameter)
 
-    def encode(self, cloud: Cloud, parameter: Parameter, sandbox: Sandbox) -> Encoded:
-        payload, usage = self._call("encode", cloud, parameter, sandbox, bytes)
+    def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:
+        (cloud,) = frames
+        payload, usage = self._call("encode", cloud, setting.parameter, sandbox, bytes)
         return Encoded(payload, usage, self.codec.colour_bytes(payload))
 
-    def decode(self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox) -> tuple[Cloud, Usage]:
-        return self._call("decode", payload, parameter, sandbox, Cloud)
-
-    def release(self, sandbox: Sandbox) -> None:
-        for method in ("encode", "decode"):
-            sandbox.hosts.dismiss(self._host_key(method, sandbox))
+    def decode(
+        self, payload: bytes, parameter: Parameter | None, sandbox: Sandbox, keep: Keep, *, whole: bool
+    ) -> Usage:
+        cloud, usage = self._call("decode", payload, parameter, sandbox, Cloud)
+        keep(cloud)
+        return usage
 
     @cached_property
     def _pickled(self) -> bytes:
+        """The same bytes each time, by which a host knows the codec that it has already loaded."""
         return pickle.dumps(self.codec)
-
-    def _host_key(self, method: str, sandbox: Sandbox) -> tuple[str, ...]:
-        return (self.name, method, *sandbox.env.values())
 
     def _call(
         self, method: str, argument: Any, parameter: Parameter | None, sandbox: Sandbox, expected: type
     ) -> tuple[Any, Usage]:
-        with sandbox.hosts.borrow(
-            self._host_key(method, sandbox), self.env | sandbox.env, self.folder
-        ) as host:
+        key = (self.name, method, *sandbox.env.values())
+        with sandbox.hosts.borrow(key, self.env | sandbox.env, self.folder) as host:
             arguments = (self._pickled, method, argument, parameter)
             result, usage = host.call("run_method", arguments, sandbox.log, self.entry.time_limit)
         if not isinstance(result, expected):

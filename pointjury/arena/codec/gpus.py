@@ -26,13 +26,8 @@ def reserved_gpu(devices: Sequence[str | int], stopped: threading.Event) -> Iter
         for name in names:
             file = safe_name(f"pointjury-{getpass.getuser()}-gpu-{name}.lock")
             lock = FileLock(Path(tempfile.gettempdir()) / file)
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
-            if lock.is_locked:
-                try:
-                    yield name
-                finally:
-                    lock.release()
+            with suppress(Timeout), lock.acquire(blocking=False):
+                yield name
                 return
         if stopped.wait(0.05):
             raise PointjuryError("The run was stopped while this job waited for a GPU.")

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.arena.codec import Parameter
+from pointjury.arena.codec.driver import Setting
 from pointjury.arena.codec.sandbox import CodecError
-from pointjury.arena.config import CodecEntry
+from pointjury.arena.config import CodecEntry, Knots
 from pointjury.clouds.cloud import Cloud
 
 # Doubling a grid's cell leaves a quarter of a closed surface's cells, and nearly all of a sparse cloud's.
@@ -21,16 +22,16 @@ def placeholders(template: list[str]) -> set[str]:
     return {field for word in template for _, field, _, _ in Formatter().parse(word) if field is not None}
 
 
-def along(knots: list[tuple[float, int | float]], x: float) -> int | float:
+def along(knots: Knots, x: float) -> int | float:
     """Interpolate between (x, value) pairs. Whole values give whole results, rounded down."""
     value = round(float(np.interp(x, *np.transpose(sorted(knots)))), 6)
     return math.floor(value) if all(isinstance(y, int) for _, y in knots) else value
 
 
-def rate_values(entry: CodecEntry, parameter: Parameter | None) -> dict[str, Any]:
+def rate_values(tied: dict[str, Knots], parameter: Parameter | None) -> dict[str, Any]:
     if parameter is None:
         return {}
-    return {"rate": parameter} | {name: along(knots, float(parameter)) for name, knots in entry.tied.items()}
+    return {"rate": parameter} | {name: along(knots, float(parameter)) for name, knots in tied.items()}
 
 
 def grid_values(entry: CodecEntry, bits: int) -> dict[str, Any]:
@@ -57,16 +58,15 @@ def survey_grid(entry: CodecEntry, frames: Iterable[Cloud]) -> Grid:
     return Grid(largest.bit_length(), spacing, coloured)
 
 
-def encoder_values(entry: CodecEntry, parameter: Parameter, grid: Grid) -> dict[str, Any]:
+def encoder_values(entry: CodecEntry, setting: Setting, grid: Grid) -> dict[str, Any]:
     """What follows the parameter and the grid. A value that the codec would get wrong is refused."""
-    values = rate_values(entry, parameter) | grid_values(entry, grid.bits)
-    tied = (entry.tied_if_sparse if grid.spacing > 1 else {}) | (
-        entry.tied_with_colour if grid.coloured else {}
-    )
-    values |= {name: along(knots, float(parameter)) for name, knots in tied.items()}
+    tied = entry.tied | (entry.tied_if_sparse if grid.spacing > 1 else {})
+    tied |= entry.tied_with_colour if grid.coloured else {}
+    values = rate_values(tied, setting.parameter) | grid_values(entry, grid.bits)
     if entry.shrink and grid.spacing > 1:
         # A surface codec finds no surface between points that are far apart, so bring them to two cells.
         values[entry.shrink] *= 2 / grid.spacing
+    values |= dict(setting.colour)
     for name, knots in entry.most_for_bits.items():
         value, most = (values | entry.options)[name], along(knots, values["bits"])
         if float(value) > most:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pointjury.arena.codec import Codec
 from pointjury.arena.codec.command import PRESETS, CommandDriver
 from pointjury.arena.codec.driver import Driver, PythonDriver
-from pointjury.arena.config import CodecEntry
+from pointjury.arena.config import CodecEntry, CodecKeys
 from pointjury.errors import PointjuryError
 from pointjury.settings import read_settings
 
@@ -17,7 +17,6 @@ BUILT_IN = {
     "draco": "pointjury.arena.codec.draco:Draco",
     "autoencoder": "pointjury.arena.autoencoder.codec:Autoencoder",
 }
-_COMMAND_KEYS = list(CodecEntry.model_fields)[list(CodecEntry.model_fields).index("encode") :]
 
 
 def known_codecs() -> dict[str, EntryPoint | Path]:
@@ -52,7 +51,7 @@ def _open(name: str, entry: CodecEntry, config_folder: Path) -> Driver:
         )
     if isinstance(found, Path):
         return CommandDriver(name, _over(read_settings(found, CodecEntry), entry), config_folder)
-    if misplaced := entry.model_fields_set.intersection(_COMMAND_KEYS):
+    if misplaced := entry.model_fields_set.difference(CodecKeys.model_fields):
         raise PointjuryError(f"`{min(misplaced)}` is only for codecs made of commands. Remove it here.")
     try:
         kind = found.load()

@@ -30,23 +30,21 @@ class Usage(NamedTuple):
     memory_mb: float
 
 
+def total_usage(usages: list[Usage]) -> Usage:
+    return Usage(sum(usage.seconds for usage in usages), max(usage.memory_mb for usage in usages))
+
+
 class Host:
     """One process that runs `pointjury.arena.codec.host`, with a scratch folder that goes when it does."""
 
     def __init__(self, env: dict[str, str], folder: Path | None) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="pointjury-"))
         self._timed_out = False
+        # As a script, the host imports nothing of pointjury until a Python codec needs it. The module path
+        # is an argument: in PYTHONPATH it would break every command that has another Python.
+        module_path = [Path(entry).absolute() for entry in sys.path]
         self._process = psutil.Popen(
-            # As a script, the host imports nothing of pointjury until a Python codec needs it. The module
-            # path is an argument: in PYTHONPATH it would break every command that has another Python.
-            [
-                sys.executable,
-                "-P",
-                "-u",
-                host.__file__,
-                self.scratch,
-                *(Path(p).absolute() for p in sys.path),
-            ],
+            [sys.executable, "-P", "-u", host.__file__, self.scratch, *module_path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder or self.scratch,
@@ -147,6 +145,21 @@ class Hosts:
 class Sandbox:
     """Where one job's encodes and decodes run."""
 
+    codec: str
     hosts: Hosts
     log: Path
     env: dict[str, str]  # Names the job's GPU, if it has one.
+
+    def note(self, line: str) -> None:
+        with self.log.open("a", encoding="utf-8") as log:
+            log.write(f"{line}\n")
+
+    @contextlib.contextmanager
+    def blaming(self, role: str) -> Iterator[None]:
+        """Complete the message of a CodecError with the encoder or decoder that it is about."""
+        try:
+            yield
+        except CodecError as error:
+            message = f"The {role} of {self.codec} {error}."
+            self.note(f"\n{message}")
+            raise CodecError(message) from None

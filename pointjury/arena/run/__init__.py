@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 from pointjury.arena.config import ArenaConfig
 from pointjury.arena.run.cluster import run_on_cluster
 from pointjury.arena.run.local import run_locally
-from pointjury.arena.run.measuring import metric_names
 from pointjury.arena.run.plan import list_conditions, placing, plan_jobs
 from pointjury.arena.run.store import open_store
 from pointjury.arena.sources import find_sources
@@ -20,7 +19,7 @@ from pointjury.clouds.search import moves_smoothly
 from pointjury.clouds.sequence import frame_files
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
-from pointjury.metrics.registry import Metric, select_metrics
+from pointjury.metrics.registry import select_metrics
 from pointjury.progress import progress_bar
 from pointjury.settings import read_settings
 
@@ -28,9 +27,14 @@ CSV_SECONDS = 5  # How often results.csv is rewritten, unless that would take ov
 
 
 def read_arena(config: str | Path) -> tuple[ArenaConfig, Path, Path]:
-    """The settings, their folder and the output folder. `config` is the file, or the folder of arena.toml."""
+    """The settings, their folder and the output folder. `config` is the file, or the folder of arena.toml.
+
+    The settings' metrics always begin with the standard ones, which the report rests on.
+    """
     path = Path(config) / "arena.toml" if Path(config).is_dir() else Path(config)
     settings, folder = read_settings(path, ArenaConfig), path.parent.resolve()
+    metrics = [str(folder / name) if name.endswith(".json") else name for name in settings.metrics]
+    settings = settings.model_copy(update={"metrics": ["standard", *metrics]})
     return settings, folder, Path(os.path.normpath(folder / Path(settings.output).expanduser()))
 
 
@@ -51,14 +55,15 @@ def run_arena(
         sources = find_sources(settings.clouds, folder, output, _frames_rule(settings, output))
     except PointjuryError as error:
         raise PointjuryError(f"{config}: {error}") from None
-    with _alone_in(output), open_store(output, arena_metrics(settings, folder)) as store:
+    output.mkdir(parents=True, exist_ok=True)
+    with _lock(output), open_store(output, select_metrics(settings.metrics)) as store:
         store.prepare()
-        plan = plan_jobs(sources, conditions, store)
+        jobs = plan_jobs(sources, conditions, store)
         store.write_csv()
-        rows = run_on_cluster(plan.jobs, scheduler) if scheduler else run_locally(plan.jobs, workers)
+        rows = run_on_cluster(jobs, scheduler) if scheduler else run_locally(jobs, workers)
         due = time.monotonic() + CSV_SECONDS
         try:
-            with closing(rows), progress_bar("Coding", len(plan.jobs)) as advance:
+            with closing(rows), progress_bar("Coding", len(jobs)) as advance:
                 for job, row in rows:
                     group, reference = placing(job.source, output)
                     store.save(row | {"group": group, "reference": reference, "up": settings.up})
@@ -69,30 +74,21 @@ def run_arena(
         finally:
             store.write_csv()
         results = store.results()
-    colourless = {c.driver.name: None for c in conditions if settings.colour is None and not c.driver.colour}
-    results.attrs = {
-        "output": output,
-        "ran": len(plan.jobs),
-        "kept": plan.kept,
-        "colourless": list(colourless),
-    }
+    colourless = [c.driver.name for c in conditions if settings.colour is None and not c.driver.colour]
+    counts = {"ran": len(jobs), "kept": len(results) - len(jobs)}
+    results.attrs = {"output": output, **counts, "colourless": list(dict.fromkeys(colourless))}
     return results
 
 
 def read_results(config: str | Path) -> pd.DataFrame:
     """The rows of the latest run, also while it is under way."""
-    settings, folder, output = read_arena(config)
+    settings, _, output = read_arena(config)
     if not (output / "results.db").is_file():
         raise PointjuryError(
             f"{output} holds no results. First run: pointjury arena run {shell_word(config)}"
         )
-    with open_store(output, arena_metrics(settings, folder)) as store:
+    with open_store(output, select_metrics(settings.metrics)) as store:
         return store.results()
-
-
-def arena_metrics(settings: ArenaConfig, folder: Path) -> list[Metric]:
-    """The metrics that have a column in the results."""
-    return select_metrics(metric_names(settings, folder))
 
 
 def _frames_rule(settings: ArenaConfig, output: Path) -> Callable[[Path], bool]:
@@ -118,12 +114,8 @@ def _frames_rule(settings: ArenaConfig, output: Path) -> Callable[[Path], bool]:
     return are_frames
 
 
-@contextmanager
-def _alone_in(output: Path) -> Iterator[None]:
-    output.mkdir(parents=True, exist_ok=True)
+def _lock(output: Path) -> AbstractContextManager:
     try:
-        lock = FileLock(output / ".lock").acquire(blocking=False)
+        return FileLock(output / ".lock").acquire(blocking=False)
     except Timeout:
         raise PointjuryError(f"Another arena is running in {output}. Wait for it, or stop it.") from None
-    with lock:
-        yield

@@ -2,7 +2,6 @@
 
 import threading
 import traceback
-from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,13 +9,14 @@ from weakref import WeakValueDictionary
 
 from pointjury.analysis.rate_points import megabits_per_second
 from pointjury.arena.codec.aim import Aim
-from pointjury.arena.codec.coding import Memo, beside, code_cloud
+from pointjury.arena.codec.coding import beside, code_source
 from pointjury.arena.codec.driver import Driver
 from pointjury.arena.codec.sandbox import Hosts
-from pointjury.arena.codec.sequences import code_sequence
-from pointjury.arena.run.measuring import Measuring, measure_output
+from pointjury.arena.codec.source import OpenSource
+from pointjury.arena.config import ArenaConfig
+from pointjury.arena.run.measuring import measure_output
 from pointjury.arena.sources import Source
-from pointjury.clouds.sequence import is_sequence, open_sequence
+from pointjury.clouds.sequence import open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
 
@@ -30,7 +30,7 @@ class Condition:
     name: str
     driver: Driver
     aim: Aim
-    measuring: Measuring
+    settings: ArenaConfig  # With `colour` decided.
     output: Path
     coding_key: str
     measure_key: str
@@ -77,8 +77,7 @@ class Worker:
 
     def __init__(self) -> None:
         self.hosts = Hosts()
-        self._memos: WeakValueDictionary[Any, Memo] = WeakValueDictionary()
-        self._latest: deque[Memo] = deque(maxlen=1)  # Keeps a cloud between two of its jobs.
+        self._open: WeakValueDictionary[tuple[Path, str], OpenSource] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def run(self, job: Job) -> Row:
@@ -95,31 +94,18 @@ class Worker:
         except Exception as error:  # A metric plug-in's fault, or a cloud too large for the memory.
             return job.failed(f"The job failed ({error!r}).", traceback.format_exc())
 
-    def close(self) -> None:
-        self.hosts.close()
-
     def _run(self, job: Job) -> Row:
-        condition, source, stamp = job.condition, job.source, job.source.stamp()
-        measuring, row = condition.measuring, job.coded
-        with self._lock:
-            memo = self._memos.setdefault((source.path, stamp), Memo())
-            self._latest.append(memo)
-        frames, digest = (
-            open_sequence(source.path, colour=measuring.colour),
-            memo.get("digest", source.digest),
-        )
+        condition, settings, stamp = job.condition, job.condition.settings, job.source.stamp()
+        frames = open_sequence(job.source.path, colour=bool(settings.colour))
+        with self._lock:  # A source stays open while a job uses it, and the latest also between its jobs.
+            source = self._latest = self._open.setdefault((frames.path, stamp), OpenSource(frames))
+        digest, row = source.shared("digest", job.source.digest), job.coded
         if row is None:
-            how = (condition.driver, condition.aim, job.stem, self.hosts, memo)
-            if is_sequence(source.path):
-                row = code_sequence(frames, *how)
-            else:
-                row = code_cloud(memo.get("cloud", lambda: frames[0]), *how)
+            row = code_source(source, condition.driver, condition.aim, job.stem, self.hosts)
             row |= {key: job.relative(row[key]) for key in ("bitstream", "decoded")}
-        row = row | measure_output(
-            frames, condition.output / row["decoded"], measuring, condition.output, memo
-        )
-        if row.get("frames"):
-            row["frame_rate"] = measuring.frame_rate
-            row["mbit_s"] = megabits_per_second(row["bytes"], row["frames"], measuring.frame_rate)
+        row = row | measure_output(source, condition.output / row["decoded"], settings, condition.output)
+        if source.is_sequence:
+            row["frame_rate"] = settings.frame_rate
+            row["mbit_s"] = megabits_per_second(row["bytes"], row["frames"], settings.frame_rate)
         keys = {"cloud_stamp": stamp, "cloud_digest": digest, "coding_key": condition.key_for(row["colour"])}
         return job.identity() | row | keys | {"status": "ok"}

@@ -16,14 +16,13 @@ def run_locally(jobs: list[Job], workers: int | None) -> Generator[tuple[Job, Ro
     pool = ThreadPoolExecutor(workers)
     try:
         while True:
-            running |= {
-                pool.submit(worker.run, job): job for job in islice(waiting, 2 * workers - len(running))
-            }
+            for job in islice(waiting, 2 * workers - len(running)):
+                running[pool.submit(worker.run, job)] = job
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        worker.close()
+        worker.hosts.close()
         pool.shutdown()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from pointjury.arena.codec.driver import Driver, digest_of
 from pointjury.arena.codec.registry import open_codec
 from pointjury.arena.config import ArenaConfig
 from pointjury.arena.run.job import Condition, Job
-from pointjury.arena.run.measuring import Measuring, metric_names
 from pointjury.arena.run.store import Record, Store
 from pointjury.arena.sources import Source
 from pointjury.clouds.sequence import cloud_files
@@ -20,12 +18,6 @@ from pointjury.errors import PointjuryError
 from pointjury.files import safe_name
 from pointjury.metrics.cache import metrics_stamp
 from pointjury.metrics.registry import select_metrics
-
-
-@dataclass
-class Plan:
-    jobs: list[Job]
-    kept: int  # Finished jobs that are still right.
 
 
 def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Condition]:
@@ -36,20 +28,20 @@ def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Con
             f"{colourless[0]} codes no colour, so its rates cannot be compared with rates that include it. "
             "Set colour = false, or run it in another arena."
         )
-    colour, names = config.colour is not False and not colourless, metric_names(config, folder)
-    measuring = Measuring(
-        colour, names, config.views, config.peak, config.up, config.every, config.frame_rate
+    colour = config.colour is not False and not colourless
+    config = config.model_copy(update={"colour": colour})
+    metrics = [metrics_stamp(select_metrics(config.metrics, views=config.views))]
+    measure_key = digest_of(
+        [colour, metrics, config.views, config.peak, config.up, config.every, config.frame_rate]
     )
-    chosen = metrics_stamp(select_metrics(names, views=config.views))
-    measure_key = digest_of(measuring._replace(metrics=[chosen]))  # A path would tie the key to its folder.
     conditions: dict[str, Condition] = {}
     for driver in drivers:
         for label, aim in _aims(driver, config):
             # A search depends on the whole range, and a step's index may be in the bitstream.
             rate = driver.rate.model_dump() if aim.bpp or driver.decoder_needs_parameter else None
-            coding_key = digest_of(driver.fingerprint(aim.parameter), aim, rate, measuring.colour)
+            coding_key = digest_of(driver.fingerprint(aim.parameter), aim, rate, colour)
             name = safe_name(f"{driver.name}@{label}")
-            condition = Condition(name, driver, aim, measuring, output, coding_key, measure_key)
+            condition = Condition(name, driver, aim, config, output, coding_key, measure_key)
             if conditions.setdefault(name.casefold(), condition).driver is not driver:
                 raise PointjuryError(f"two codecs would share the folder {name}. Rename one.")
     return list(conditions.values())
@@ -88,7 +80,7 @@ def _from_output(folder: Path, output: Path) -> str:
     return Path(os.path.relpath(folder, output) if folder.anchor == output.anchor else folder).as_posix()
 
 
-def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) -> Plan:
+def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) -> list[Job]:
     """Mark the stored rows that are still right as current, and list the other jobs, cloud by cloud.
 
     Jobs that failed before come last, so that a codec that hangs does not hold up a resumed run.
@@ -96,7 +88,7 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
     records, prefix = store.records(), f"{store.output}{os.sep}"
     fresh: list[Job] = []
     retried: list[Job] = []
-    amended, dropped, kept = [], [], 0
+    amended, dropped = [], []
     for source in sources:
         stamp, place, digest = _stamp(source), placing(source, store.output), ""
         for condition in conditions:
@@ -106,7 +98,6 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
                 digest = digest or (stamp and source.digest())
                 coded = record.cloud_digest == digest
             if record and coded and record.measure_key == condition.measure_key:
-                kept += 1
                 if (record.current, record.cloud_stamp, record.group, record.reference) != (1, stamp, *place):
                     amended.append((1, stamp, *place, record.id))
                 continue
@@ -118,7 +109,7 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
     dropped += [(0, record.coding_key, record.id) for record in records.values() if record.current]
     store.amend(["current", "cloud_stamp", "group", "reference"], amended)
     store.amend(["current", "coding_key"], dropped)
-    return Plan(fresh + retried, kept)
+    return fresh + retried
 
 
 def _stamp(source: Source) -> str:
