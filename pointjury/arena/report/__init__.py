@@ -14,7 +14,7 @@ from pointjury.arena.report.figures import picture_figure
 from pointjury.arena.report.means import rate_control
 from pointjury.arena.report.published import read_published
 from pointjury.arena.report.quality import Comparison
-from pointjury.arena.run import arena_metrics, read_arena, read_results
+from pointjury.arena.run import read_arena, read_results
 from pointjury.errors import PointjuryError
 from pointjury.metrics.peaks import differing_peaks
 from pointjury.report import cells
@@ -45,20 +45,19 @@ def report_arena(
     if group is not None:
         jobs = jobs[jobs.group == _one_of(group, sorted(jobs.group[jobs.group != ""].unique()), "group")]
     if clouds:
-        jobs = jobs[
-            jobs.source.isin([_one_of(name, sorted(jobs.source.unique()), "cloud") for name in clouds])
-        ]
+        sources = sorted(jobs.source.unique())
+        jobs = jobs[jobs.source.isin([_one_of(name, sources, "cloud") for name in clouds])]
     done = jobs[jobs.status == "ok"]
     if done.empty:
         raise PointjuryError(
             f"{output} holds no finished job. Run the arena, and read the logs of any failures."
         )
-    present = sorted(jobs.codec.unique())
-    codecs = list(dict.fromkeys([codec for codec in settings.codecs if codec in present] + present))
     usable, warnings = _rate_points(
         done, [*(folder / name for name in settings.published), *map(Path, published)]
     )
-    codecs = list(dict.fromkeys([*codecs, *usable.codec]))
+    present = sorted(jobs.codec.unique())
+    in_order = [codec for codec in settings.codecs if codec in present]
+    codecs = list(dict.fromkeys([*in_order, *present, *usable.codec]))
     working = next(codec for codec in codecs if (done.codec == codec).any())
     anchor = _one_of(anchor or settings.anchor or working, codecs, "codec")
     bpp = _middle_rate(done) if bpp is None else bpp
@@ -66,29 +65,21 @@ def report_arena(
         raise PointjuryError(f"Codecs cannot be compared at {bpp} bits per point. Give a number above zero.")
 
     counts = [(len(codecs), "codec"), (jobs.source.nunique(), "cloud"), (len(jobs), "job")]
-    report = Report(
-        "Codec comparison" + (f": {group}" if group else ""),
-        ", ".join(cells.counted(*count) for count in counts),
-    )
+    subtitle = ", ".join(cells.counted(*count) for count in counts)
+    report = Report("Codec comparison" + (f": {group}" if group else ""), subtitle)
     summary, findings = report.section("Findings"), []
     if settings.peak is None:
-        warnings += filter(
-            None,
-            (
-                differing_peaks(dict(zip(part.source, part.peak, strict=True)))
-                for _, part in done.groupby("group")
-            ),
-        )
+        peaks = [dict(zip(part.source, part.peak, strict=True)) for _, part in done.groupby("group")]
+        warnings += filter(None, map(differing_peaks, peaks))
     for colour, part in usable.groupby("colour"):
         label = "" if len(part) == len(usable) else "with colour" if colour == "on" else "without colour"
-        comparison = Comparison(
-            part, arena_metrics(settings, folder), series_styles(codecs), label, bpp, settings.tolerance
-        )
-        comparison.write_quality(report)
-        per_cloud = write_bd_rates(comparison, report, anchor) if len(codecs) > 1 else None
-        write_clouds(comparison, report, anchor, per_cloud)
-        write_parts(comparison, report, anchor)
-        comparison.write_costs(report)
+        comparison = Comparison(report, part, settings, series_styles(codecs), label, bpp)
+        comparison.write_curves()
+        comparison.write_quality()
+        per_cloud = write_bd_rates(comparison, anchor) if len(codecs) > 1 else None
+        write_clouds(comparison, anchor, per_cloud)
+        write_parts(comparison, anchor)
+        comparison.write_costs()
         findings += comparison.findings
         warnings += comparison.warnings
     if done.target_bpp.notna().any():
@@ -115,10 +106,8 @@ def _rate_points(done: pd.DataFrame, published: list[Path]) -> tuple[pd.DataFram
     """What is compared: the outputs that kept their shape, with times per frame, and the published points."""
     own = done[done.fault != COLLAPSED]
     frames = own.frames.fillna(1).astype(float)
-    parts = [
-        own.assign(encode_seconds=own.encode_seconds / frames, decode_seconds=own.decode_seconds / frames)
-    ]
-    warnings = []
+    times = {key: own[key] / frames for key in ("encode_seconds", "decode_seconds")}
+    parts, warnings = [own.assign(**times)], []
     for path in published:
         points, notes = read_published(path, done)
         parts.append(points)
@@ -183,9 +172,8 @@ def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
     shown.columns = pd.Index(["Cloud", "Codec", "Rate, bpp", "CD-PSNR, dB", "Worst error", "Why"])
     section.table("collapsed", "Collapsed outputs. The worst error is a share of the diameter.", frame, shown)
     varied = collapsed.drop_duplicates(["source", "codec"])
-    varied = varied.iloc[
-        varied.groupby("codec").cumcount().argsort(kind="stable")
-    ]  # Each codec's worst first.
+    turns = varied.groupby("codec").cumcount()  # Each codec's worst comes before any codec's second.
+    varied = varied.iloc[turns.argsort(kind="stable")]
     for _, job in varied.head(MOST_PICTURES).iterrows():
         what = f"{job['codec']} at {cells.significant(job['bpp'])} bpp"
         try:

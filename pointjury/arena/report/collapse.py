@@ -49,6 +49,7 @@ def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
         checks[f"worse {what} than at a lower rate"] = best_cheaper - quality > FALL_DB
         peers = quality.groupby(jobs.condition)
         behind = peers.transform("median") - quality
+        # The median absolute deviation, scaled to be the standard deviation of a normal distribution.
         deviation = 1.4826 * behind.abs().groupby(jobs.condition).transform("median")
         far = (behind > PEER_DB) & (behind > PEER_DEVIATIONS * deviation)
         checks[f"far worse {what} than other clouds"] = far & (peers.transform("count") >= PEERS)
@@ -65,13 +66,10 @@ def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
     if job["colour"] == "off":
         reference = Cloud(reference.points)
     # Unlike a study's camera, this one takes in the stray points: they are the subject.
-    camera = fit_camera(
-        Cloud(np.concatenate([reference.points, decoded.points])), size=SIZE, up=job["up"], strays=True
-    )
+    both = Cloud(np.concatenate([reference.points, decoded.points]))
+    camera = fit_camera(both, size=SIZE, up=job["up"], strays=True)
 
-    def flat(
-        points: NDArray[np.floating], colour: tuple[int, int, int], size: float | None
-    ) -> NDArray[np.uint8]:
+    def flat(points: NDArray, colour: tuple[int, int, int], size: float | None) -> NDArray[np.uint8]:
         painted = Cloud(points, np.tile(np.array(colour, np.uint8), (len(points), 1)))
         return Scene(painted, camera, point_size=size).turn(*ANGLE)[0]
 

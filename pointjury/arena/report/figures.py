@@ -1,6 +1,6 @@
 """The arena's figures, in the style that all reports share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,14 +24,16 @@ class Measure(NamedTuple):
     unit: str
     higher_is_better: bool
     log: bool = False  # It spans orders of magnitude.
+    decimals: int | None = None
 
     @property
     def heading(self) -> str:
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
-    @property
-    def printer(self) -> Callable[[float], str]:
-        return cells.number if self.unit == "dB" else cells.significant
+    def printed(self, value: float) -> str:
+        if self.decimals is None:
+            return cells.number(value) if self.unit == "dB" else cells.significant(value)
+        return cells.number(value, self.decimals)
 
     @property
     def title(self) -> str:
@@ -42,7 +44,7 @@ def curve_figure(
     curves: pd.DataFrame, measures: Sequence[Measure], styles: Styles, rate: str = RATE
 ) -> Figure:
     """A panel for each measure, with each codec's mean over the rate."""
-    legend = {codec: look for codec, look in styles.items() if codec in set(curves.codec)}
+    legend = _present(styles, curves)
     margins = style.Margins(left=0.5, across=0.55)
     figure, panels = _grid(len(measures), 2.0 if len(measures) <= 2 else 1.5, margins, legend)
     for axes, measure in zip(panels, measures, strict=True):
@@ -53,46 +55,40 @@ def curve_figure(
 
 def cloud_figure(points: pd.DataFrame, measure: Measure, styles: Styles) -> Figure:
     """A panel for each cloud, with each codec's own curve. A sequence's rate is in Mbit/s."""
-    legend = {codec: look for codec, look in styles.items() if codec in set(points.codec)}
+    legend = _present(styles, points)
     clouds = points.sort_values("bpp").groupby("source")
     figure, panels = _grid(len(clouds), 1.5, style.Margins(left=0.65, across=0.5), legend)
     for axes, (source, own) in zip(panels, clouds, strict=True):
         per_bpp = (own.mbit_s / own.bpp).max()
-        _curves(
-            axes, own.assign(bpp=own.bpp * per_bpp) if per_bpp > 0 else own, measure.key, measure.log, legend
-        )
+        rates = own.bpp * per_bpp if per_bpp > 0 else own.bpp
+        _curves(axes, own.assign(bpp=rates), measure.key, measure.log, legend)
         axes.set(title=style.wrap(str(source), 30, 1), xlabel="Rate, Mbit/s" if per_bpp > 0 else RATE)
         if axes.get_position().x0 == panels[0].get_position().x0:
             axes.set_ylabel(measure.title)
     return figure
 
 
-def twin_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: Styles) -> Figure:
-    """A panel for each point-to-point measure, with its point-to-plane twin just below each codec's mean."""
-    codecs = [codec for codec in styles if codec in set(means.codec)]
-    labels = [style.wrap(codec) for codec in codecs]
-    figure, panels = _grid_of_rows(len(measures), labels, row_height=0.32)
-    for axes, measure in zip(panels, measures, strict=True):
-        for key, offset in ((measure.key, -0.17), (f"{measure.key}_p2pl", 0.17)):
-            for row in means[means.measure == key].to_dict("records"):
-                look = styles[row["codec"]]
-                fill = {"markerfacecolor": look["color"] if offset < 0 else "white"}
-                _dot(axes, row, codecs.index(row["codec"]) + offset, look | fill)
-        _rows(axes, labels, panels)
-        _log_x_axis(axes, means[means.measure.isin([measure.key, f"{measure.key}_p2pl"])], measure)
-        axes.set_title(measure.title)
-    return figure
+def dot_figure(
+    means: pd.DataFrame, measures: Sequence[Measure], styles: Styles, twins: bool = False
+) -> Figure:
+    """A panel for each measure, with each codec's mean and interval at one rate.
 
-
-def interval_figure(means: pd.DataFrame, measures: Sequence[Measure], styles: Styles) -> Figure:
-    """A panel a measure, with each codec's mean and interval at one rate."""
-    codecs = [codec for codec in styles if codec in set(means.codec)]
+    With `twins`, each mean has that of its point-to-plane twin just below it, as an open mark.
+    """
+    codecs = list(_present(styles, means))
     labels = [style.wrap(codec) for codec in codecs]
-    figure, panels = _grid_of_rows(len(measures), labels, row_height=0.22)
+    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
+    figure, panels = _grid(len(measures), 0.12 + (0.32 if twins else 0.22) * len(labels), margins, None)
     for axes, measure in zip(panels, measures, strict=True):
-        for row in means[means.measure == measure.key].to_dict("records"):
-            _dot(axes, row, codecs.index(row["codec"]), styles[row["codec"]])
+        offsets = {measure.key: -0.17, f"{measure.key}_p2pl": 0.17} if twins else {measure.key: 0}
+        own = means[means.measure.isin(offsets)]
+        for row in own.to_dict("records"):
+            look, offset = styles[row["codec"]], offsets[row["measure"]]
+            fill = {"markerfacecolor": look["color"] if offset < 0 else "white"} if twins else {}
+            _dot(axes, row, codecs.index(row["codec"]) + offset, look | fill)
         _rows(axes, labels, panels)
+        if twins:
+            _log_x_axis(axes, own, measure)
         axes.set_title(measure.title)
     return figure
 
@@ -102,7 +98,7 @@ def group_figure(
 ) -> Figure:
     """A panel for each measure, with each codec's mean and interval in each group, and a line at `mark`."""
     groups = list(means.group.unique())
-    legend = {codec: look | {"linestyle": ""} for codec, look in styles.items() if codec in set(means.codec)}
+    legend = {codec: look | {"linestyle": ""} for codec, look in _present(styles, means).items()}
     labels = [style.wrap(group) for group in groups]
     margins = style.Margins(left=style.text_width(labels) + 0.15)
     height = len(groups) * (0.15 + 0.11 * len(legend))
@@ -146,10 +142,9 @@ def _grid(
     return figure, panels[:count]
 
 
-def _grid_of_rows(count: int, labels: list[str], row_height: float) -> tuple[Figure, list[Axes]]:
-    """Panels with a row for each label, and room for the labels on their left."""
-    margins = style.Margins(left=style.text_width(labels) + 0.15, bottom=0.26, between=0.52)
-    return _grid(count, 0.12 + row_height * len(labels), margins, None)
+def _present(styles: Styles, rows: pd.DataFrame) -> Styles:
+    codecs = set(rows.codec)
+    return {codec: look for codec, look in styles.items() if codec in codecs}
 
 
 def _dot(axes: Axes, row: dict[Any, Any], y: float, look: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """The numbers that compare codecs. Every mean is over the same clouds for each codec in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,26 +13,19 @@ from pointjury.arena.report.figures import Measure
 
 Floats = NDArray[np.float64]
 STATISTICS = ["mean", "low", "high", "clouds"]
+BD_COLUMNS = ["bd_rate", "quality_low", "quality_high", "bd_psnr", "bpp_low", "bpp_high"]
 
 
-@dataclass(frozen=True)
-class CommonClouds:
-    """The clouds on which `codecs` can be compared."""
+def same_clouds(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of clouds (rows) by codecs (columns), without the clouds that lack a value for some codec.
 
-    codecs: list[str]
-    sources: pd.Index
-
-
-def same_clouds(has: pd.DataFrame) -> CommonClouds:
-    """Given whether each cloud (row) has a result for each codec (column), the clouds that have them all.
-
-    A codec is left out if keeping it would cost the others more than half of their clouds.
+    A codec is left out instead, if keeping it would cost the others more than half of their clouds.
     """
-    counts = has.sum().to_dict()
-    codecs = [codec for codec in has if counts[codec]]
-    while len(codecs) > 1 and 2 * has[codecs].all(axis=1).sum() < max(counts.values()):
-        codecs.remove(min(reversed(codecs), key=lambda codec: counts[codec]))
-    return CommonClouds([str(codec) for codec in codecs], has.index[has[codecs].all(axis=1) & bool(codecs)])
+    counts = table.count().to_dict()
+    codecs = [codec for codec in table if counts[codec]]
+    while len(codecs) > 1 and 2 * len(table[codecs].dropna()) < max(counts.values()):
+        codecs.remove(min(reversed(codecs), key=counts.__getitem__))
+    return table[codecs].dropna() if codecs else table.iloc[:0, :0]
 
 
 def mean_interval(values: Floats) -> tuple[float, float, float, int]:
@@ -45,25 +38,21 @@ def mean_interval(values: Floats) -> tuple[float, float, float, int]:
     return mean, mean - half, mean + half, count
 
 
-def common_rates(done: pd.DataFrame) -> pd.DataFrame:
-    """The jobs, without a rate that worked on under half as many clouds as its codec's best rate."""
+def mean_curves(done: pd.DataFrame, codecs: list[str], keys: Sequence[str]) -> pd.DataFrame:
+    """A row for each codec, condition and measure: the mean rate, and the measure's mean and interval.
+
+    Means are over the clouds with a result at every rate of each codec. A rate that worked on under half as
+    many clouds as its codec's best rate is left out first.
+    """
     clouds = done.groupby("condition").source.transform("size")
-    return done[2 * clouds >= clouds.groupby(done.codec).transform("max")]
-
-
-def finished_clouds(done: pd.DataFrame, codecs: list[str]) -> CommonClouds:
-    """The clouds with a result at every rate of each codec."""
+    done = done[2 * clouds >= clouds.groupby(done.codec).transform("max")]
     rates = done.groupby("codec").condition.nunique().reindex(codecs)
     counts = done.groupby(["source", "codec"]).size().unstack().reindex(columns=codecs)
-    return same_clouds(counts == rates)
-
-
-def mean_curves(done: pd.DataFrame, shared: CommonClouds, keys: Sequence[str]) -> pd.DataFrame:
-    """A row for each codec, condition and measure: the mean rate, and the measure's mean and interval."""
-    chosen = done[done.source.isin(shared.sources) & done.codec.isin(shared.codecs)]
+    finished = same_clouds(counts.where(counts == rates))
+    chosen = done[done.source.isin(finished.index)]
     rows = [
         (codec, condition, key, jobs.bpp.mean(), *mean_interval(jobs[key].to_numpy()))
-        for codec in shared.codecs
+        for codec in finished
         for condition, jobs in chosen[chosen.codec == codec].groupby("condition")
         for key in keys
     ]
@@ -77,20 +66,15 @@ class Curves:
     def __init__(self, done: pd.DataFrame, codecs: Sequence[str]) -> None:
         self.codecs = list(codecs)
         self.sources = pd.Index(done.source.unique(), name="source").sort_values()
-        ordered = done.sort_values("bpp", kind="stable")
-        self._jobs = {codec: ordered[ordered.codec == codec] for codec in codecs}
-        self._cells = {
-            codec: (
-                self.sources.get_indexer(pd.Index(jobs.source)),
-                jobs.groupby("source").cumcount().to_numpy(),
-            )
-            for codec, jobs in self._jobs.items()
-        }
+        jobs = done.sort_values("bpp", kind="stable")
+        jobs["row"] = self.sources.get_indexer(pd.Index(jobs.source))
+        jobs["column"] = jobs.groupby(["codec", "source"]).cumcount()
+        self._jobs = {codec: jobs[jobs.codec == codec] for codec in codecs}
 
     def values(self, codec: str, key: str) -> Floats:
-        rows, columns = self._cells[codec]
-        padded = np.full((len(self.sources), columns.max(initial=0) + 1), np.nan)
-        padded[rows, columns] = self._jobs[codec][key].to_numpy(float)
+        jobs = self._jobs[codec]
+        padded = np.full((len(self.sources), jobs.column.to_numpy().max(initial=0) + 1), np.nan)
+        padded[jobs.row.to_numpy(), jobs.column.to_numpy()] = jobs[key].to_numpy(float)
         return padded
 
     def at_rate(self, key: str, bpp: float, tolerance: float, *, log: bool = False) -> pd.DataFrame:
@@ -113,36 +97,32 @@ class Curves:
             table[codec] = np.where((above > below) & np.isfinite(between), between, nearest)
         return pd.DataFrame(table, self.sources)
 
-    def bjontegaard(self, measure: Measure, anchor: str) -> pd.DataFrame:
-        """A row for each cloud and codec: BD-rate and BD-PSNR, with the ranges over which they were taken."""
-        key, sign = measure.key, 1 if measure.higher_is_better else -1
-        base, frames = (self.values(anchor, "bpp"), sign * self.values(anchor, key)), []
-        for codec in self.codecs:
-            if codec != anchor:
-                own = (self.values(codec, "bpp"), sign * self.values(codec, key))
-                names = ["bd_rate", "quality_low", "quality_high", "bd_psnr", "bpp_low", "bpp_high"]
-                numbers = dict(zip(names, [*bd_rate(*base, *own), *bd_quality(*base, *own)], strict=True))
-                ends = np.sort([sign * numbers["quality_low"], sign * numbers["quality_high"]], axis=0)
-                numbers |= {"quality_low": ends[0], "quality_high": ends[1]}
-                if measure.unit != "dB":
-                    numbers["bd_psnr"] = np.nan
-                frames.append(
-                    pd.DataFrame({"source": self.sources, "codec": codec, "measure": key, **numbers})
-                )
+    def bjontegaard(self, measures: Sequence[Measure], anchor: str) -> pd.DataFrame:
+        """A row for each measure, codec and cloud: BD-rate and BD-PSNR, and the ranges that they cover."""
+        frames, names = [], ["source", "codec", "measure", *BD_COLUMNS]
+        for measure, codec in product(measures, [codec for codec in self.codecs if codec != anchor]):
+            key, sign = measure.key, 1 if measure.higher_is_better else -1
+            base, own = (
+                (self.values(name, "bpp"), sign * self.values(name, key)) for name in (anchor, codec)
+            )
+            rate, quality = bd_rate(*base, *own), bd_quality(*base, *own)
+            low, high = np.sort([sign * rate.low, sign * rate.high], axis=0)
+            gain = quality.value if measure.unit == "dB" else np.nan
+            values = [self.sources, codec, key, rate.value, low, high, gain, quality.low, quality.high]
+            frames.append(pd.DataFrame(dict(zip(names, values, strict=True))))
         return pd.concat(frames, ignore_index=True)
 
 
 def finite_rows(table: pd.DataFrame) -> pd.DataFrame:
-    return table.replace([np.inf, -np.inf], np.nan).dropna()
+    return table[np.isfinite(table.to_numpy(float)).all(axis=1)]
 
 
 def means_over_same_clouds(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each codec of `table` (clouds by codecs), over the clouds with a finite value for all."""
-    shared = same_clouds(table.notna())
-    usable = table.loc[shared.sources, shared.codecs]
-    finite = finite_rows(usable)
-    usable = finite if len(finite) else usable
-    rows = [(codec, *mean_interval(usable[codec].to_numpy())) for codec in shared.codecs]
+    shared = same_clouds(table)
+    finite = finite_rows(shared)
+    usable = finite if len(finite) else shared
+    rows = [(codec, *mean_interval(usable[codec].to_numpy())) for codec in usable]
     return pd.DataFrame(rows, columns=["codec", *STATISTICS])
 
 

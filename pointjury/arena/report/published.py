@@ -22,13 +22,9 @@ def read_published(path: Path, done: pd.DataFrame) -> tuple[pd.DataFrame, list[s
     if not len(table):
         raise PointjuryError(f"{path} has no rate points. Add a row for each, below the column names.")
     source = table.find(*NAMES)
-    points = pd.DataFrame(
-        {
-            "typed": table.labels("source" if source is None else source, required=True),
-            "codec": [name + SUFFIX for name in table.labels("codec", required=True)],
-            "bpp": table.numbers("bpp", required=True),
-        }
-    )
+    points = pd.DataFrame({"typed": table.labels("source" if source is None else source, required=True)})
+    points["codec"] = [name + SUFFIX for name in table.labels("codec", required=True)]
+    points["bpp"] = table.numbers("bpp", required=True)
     if (wrong := ~points.bpp.between(1e-12, 1e12)).any():
         raise table.error(int(wrong.argmax()), "the rate must be a number above zero. Correct it.")
     metrics = _metric_columns(table, done)

@@ -1,24 +1,23 @@
 """The report's sections that compare codecs on one set of clouds."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from pointjury.arena.config import ArenaConfig
 from pointjury.arena.report import figures
 from pointjury.arena.report.figures import Measure, Styles
 from pointjury.arena.report.means import (
     Curves,
-    common_rates,
-    finished_clouds,
     finite_rows,
     mean_curves,
     mean_interval,
     means_over_same_clouds,
     same_clouds,
 )
-from pointjury.metrics.registry import BUILT_IN, Metric
+from pointjury.metrics.registry import BUILT_IN, Metric, select_metrics
 from pointjury.report import cells
 from pointjury.report.document import Report, Section
 
@@ -28,80 +27,59 @@ COSTS = [
     Measure("encode_memory_mb", "Encoder's memory", "MB", False),
     Measure("decode_memory_mb", "Decoder's memory", "MB", False),
 ]
-HEADLINE = (
-    "d1_psnr",
-    "d2_psnr",
-    "cd_psnr",
-    "y_psnr",
-    "pcqm",
-    "pointssim",
-    "graphsim",
-    "view_psnr",
-    "view_ssim",
-)
+HEADLINE = ("d1_psnr", "d2_psnr", "cd_psnr", "y_psnr", "view_psnr", "view_ssim")
+HEADLINE_PERCEPTUAL = ("pcqm", "pointssim", "graphsim")
 DISTANCES = ("acd_ref_dec", "acd_dec_ref", "cd", "cd_psnr", "hd")  # Each has a point-to-plane twin.
 PERCEPTUAL = "Perceptual metrics"
 REAL_TIME = 1 / 30  # Seconds for a frame.
 MOST_GROUPS_DRAWN = 12
+INTERVALS = "95% t intervals over clouds"
 
 
 class Comparison:
-    """Clouds that are all coloured, or all not: rates with and without colour do not belong in one mean."""
+    """Clouds that are all coloured, or all not: rates with and without colour do not belong in one mean.
+
+    `label` tells them from the other kind in a report that has both, and `bpp` is the rate to compare at.
+    """
 
     def __init__(
         self,
+        report: Report,
         done: pd.DataFrame,
-        metrics: list[Metric],
+        settings: ArenaConfig,
         styles: Styles,
         label: str,
         bpp: float,
-        tolerance: float,
     ) -> None:
-        self.done, self.styles, self.label, self.bpp = done, styles, label, bpp
-        self.curves = Curves(done, list(styles))
-        self.at_rate = partial(self.curves.at_rate, bpp=bpp, tolerance=tolerance)
+        self.report, self.done, self.styles, self.label, self.bpp = report, done, styles, label, bpp
         self.groups = done.groupby("source").group.first().replace("", None).fillna("(no group)")
         self.findings: list[str] = []
         self.warnings: list[str] = []
         self.families: dict[str, list[Measure]] = {"Geometry PSNR": []}
-        for metric in metrics:
+        for metric in select_metrics(settings.metrics):
             if done[metric.key].notna().any():
                 log = metric.unit == "units²" or metric.key.startswith(("vqoe", "pcqm"))
                 measure = Measure(metric.key, metric.label, metric.unit, metric.higher_is_better, log)
                 self.families.setdefault(_family(metric), []).append(measure)
         self.measures = [measure for family in self.families.values() for measure in family]
         self.perceptual = self.families.get(PERCEPTUAL, []) + self.families.get("View metrics", [])
-        self.positive = [measure.key for measure in self.measures + COSTS if measure.log or measure in COSTS]
 
-    def write_quality(self, report: Report) -> None:
-        finished = common_rates(self.done)
-        shared = finished_clouds(finished, list(self.styles))
-        self._tell_left_out(
-            "The curves", shared.codecs, len(shared.sources), "failed, collapsed or unfinished jobs"
+        measures = self.measures + COSTS
+        self.curves = Curves(done, list(styles))
+        self.mean_curves = mean_curves(done, list(styles), [measure.key for measure in measures])
+        at_rate = partial(self.curves.at_rate, bpp=bpp, tolerance=settings.tolerance)
+        self.reached = reached = same_clouds(at_rate("bpp"))
+        # For each measure, a table of clouds by codecs.
+        self.at_rate = {m.key: at_rate(m.key, log=m.log).reindex_like(reached) for m in measures}
+        self.means = pd.concat(
+            means_over_same_clouds(t).assign(measure=key) for key, t in self.at_rate.items()
         )
-        curves = mean_curves(finished, shared, [measure.key for measure in self.measures + COSTS])
-        report.data[self.name("curves")] = curves
-        reached = same_clouds(self.at_rate("bpp").notna())
-        self._tell_left_out(
-            f"The means at {self.bpp:g} bpp", reached.codecs, len(reached.sources), "no output near that rate"
-        )
-        tables = {
-            m.key: self.at_rate(m.key, log=m.log).loc[reached.sources, reached.codecs]
-            for m in self.measures + COSTS
-        }
-        means = pd.concat(
-            [means_over_same_clouds(table).assign(measure=key) for key, table in tables.items()]
-        )
-        for frame in (curves, means):
-            frame["low"] = np.where(frame.measure.isin(self.positive) & (frame.low < 0), 0.0, frame.low)
+        positive = [measure.key for measure in measures if measure.log or measure in COSTS]
+        for frame in (self.mean_curves, self.means):
+            frame["low"] = np.where(frame.measure.isin(positive) & (frame.low < 0), 0.0, frame.low)
 
-        self._curves(self.section(report, "Rate and distortion"), curves, len(shared.sources))
-        if len(means):
-            self._at_rate(self.section(report, f"Quality at {self.bpp:g} bpp"), means, tables)
-        self._results = curves, means, tables
-
-    def section(self, report: Report, title: str) -> Section:
-        return report.section(f"{title}, {self.label}" if self.label else title)
+    def section(self, title: str) -> Section:
+        return self.report.section(f"{title}, {self.label}" if self.label else title)
 
     def name(self, stem: str) -> str:
         return f"{stem}-{self.label.replace(' ', '-')}" if self.label else stem
@@ -109,17 +87,14 @@ class Comparison:
     def say(self, sentences: list[str], text: str) -> None:
         sentences.append(f"{self.label.capitalize()}: {text[0].lower()}{text[1:]}" if self.label else text)
 
-    def _tell_left_out(self, what: str, codecs: list[str], clouds: int, cause: str) -> None:
-        absent = [codec for codec in self.styles if codec not in codecs]
-        if absent:
-            self.say(self.warnings, f"{what} leave out {cells.listed(absent)}: too many clouds have {cause}.")
-        if codecs and (lost := len(self.curves.sources) - clouds):
-            self.say(
-                self.warnings,
-                f"{what} leave out {cells.counted(lost, 'cloud')} with {cause}, for every codec.",
-            )
+    def measures_of(self, keys: Collection[str]) -> list[Measure]:
+        return [measure for measure in self.measures if measure.key in keys]
 
-    def _curves(self, section: Section, curves: pd.DataFrame, clouds: int) -> None:
+    def write_curves(self) -> None:
+        section, curves = self.section("Rate and distortion"), self.mean_curves
+        self.report.data[self.name("curves")] = curves
+        clouds = max(curves.clouds, default=0)
+        self._tell_left_out("The curves", set(curves.codec), clouds, "failed, collapsed or unfinished jobs")
         if curves.empty:
             section.paragraph("No cloud has a result at every rate yet.")
             return
@@ -131,111 +106,91 @@ class Comparison:
         )
         for family, measures in self.families.items():
             caption = f"{family} over the rate. Means of {cells.counted(clouds, 'cloud')}."
-            name = self.name(f"curves-{family}")
-            section.figure(name, caption, partial(figures.curve_figure, curves, measures, self.styles))
+            draw = partial(figures.curve_figure, curves, measures, self.styles)
+            section.figure(self.name(f"curves-{family}"), caption, draw)
 
-    def _at_rate(self, section: Section, means: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> None:
+    def write_quality(self) -> None:
+        what = f"The means at {self.bpp:g} bpp"
+        self._tell_left_out(what, self.reached.columns, len(self.reached), "no output near that rate")
+        if self.means.empty:
+            return
+        section, where = self.section(f"Quality at {self.bpp:g} bpp"), f"at {self.bpp:g} bits per point"
         section.paragraph(
             "Each cloud's value is interpolated between its two nearest rates, and never extrapolated. "
             "A cloud that one codec reproduced exactly is left out of that PSNR's mean for all codecs."
         )
-        where = f"at {self.bpp:g} bits per point"
-        headline = [measure for measure in self.measures if measure.key in HEADLINE]
-        draw = partial(figures.interval_figure, means, headline, self.styles)
-        section.figure(
-            self.name("at-rate"), f"Mean quality {where}. Bars are 95% t intervals over clouds.", draw
-        )
-        self._means_table(section, "at-rate", f"Every metric {where}", means, self.measures)
-        self._lead(finite_rows(tables["d1_psnr"]))
-        known = {measure.key: measure for measure in self.measures}
-        caption = (
-            f"Point-to-point distances (filled) beside point-to-plane ones (open) {where}. Bars are 95% t "
-            "intervals over clouds."
-        )
-        draw = partial(
-            figures.twin_figure, means, [known[key] for key in DISTANCES if key in known], self.styles
-        )
+        headline, bars = self.measures_of(HEADLINE + HEADLINE_PERCEPTUAL), f"Bars are {INTERVALS}."
+        draw = partial(figures.dot_figure, self.means, headline, self.styles)
+        section.figure(self.name("at-rate"), f"Mean quality {where}. {bars}", draw)
+        self._means_table(section, "at-rate", f"Every metric {where}", self.measures)
+        self._tell_best(finite_rows(self.at_rate["d1_psnr"]))
+        caption = f"Point-to-point distances (filled) beside point-to-plane ones (open) {where}. {bars}"
+        draw = partial(figures.dot_figure, self.means, self.measures_of(DISTANCES), self.styles, twins=True)
         section.figure(self.name("point-and-plane"), caption, draw)
         if self.groups.nunique() > 1:
-            self._by_group(section, "groups", f"D1 PSNR in dB {where}, by group.", headline[:1], tables)
+            self._by_group(section, "groups", f"D1 PSNR in dB {where}, by group.", headline[:1])
         if views := self.families.get("View metrics"):
-            self._by_group(
-                section, "groups-views", f"Quality of the six views {where}, by group.", views, tables
-            )
+            self._by_group(section, "groups-views", f"Quality of the six views {where}, by group.", views)
 
-    def _by_group(
-        self,
-        section: Section,
-        name: str,
-        caption: str,
-        measures: list[Measure],
-        tables: dict[str, pd.DataFrame],
-        mark: float | None = None,
-    ) -> None:
-        """A figure and a table of each codec's mean within each group of clouds."""
-        groups = self.groups if self.groups.nunique() > 1 else self.groups.replace("(no group)", "all clouds")
-        means = pd.concat(
-            means_over_same_clouds(part).assign(group=group, measure=measure.key)
-            for measure in measures
-            for group, part in tables[measure.key].groupby(groups)
+    def write_costs(self) -> None:
+        section, where = self.section("Time and memory"), f"at {self.bpp:g} bits per point"
+        section.paragraph(
+            "Times are by the clock, for the one encode that was kept. A command's include its start and "
+            "its files. A Python codec's do not, and its memory includes the interpreter. "
+            "A sequence's times are those of one frame."
         )
-        if means.empty:
-            return
-        caption += " Intervals are 95% t intervals over clouds."
-        if groups.nunique() <= MOST_GROUPS_DRAWN:
-            section.figure(
-                self.name(name), caption, partial(figures.group_figure, means, measures, self.styles, mark)
-            )
-        codecs, parts = list(means.codec.unique()), []
-        for measure in measures:
-            own = means[means.measure == measure.key]
-            printers = dict.fromkeys(own.group, measure.printer)
-            parts.append(
-                wide_table(own, "group", str, printers.__getitem__, codecs).assign(Measure=measure.heading)
-            )
-        shown = pd.concat(parts).rename(columns={"": "Group"})[["Measure", "Group", "Clouds", *codecs]]
-        section.table(self.name(name), caption, means, shown, folded=True)
+        if len(self.mean_curves):
+            draw = partial(figures.curve_figure, self.mean_curves, COSTS[:2], self.styles)
+            section.figure(self.name("times"), "Mean running times over the rate.", draw)
+        if len(self.means):
+            caption = f"Running times {where}, by group. The dashed line is 33 ms."
+            self._by_group(section, "groups-times", caption, COSTS[:2], REAL_TIME)
+            self._means_table(section, "costs", f"Time and peak memory {where}", COSTS)
 
-    def _lead(self, d1: pd.DataFrame) -> None:
+    def _tell_left_out(self, what: str, codecs: Collection[str], clouds: int, cause: str) -> None:
+        if absent := [codec for codec in self.styles if codec not in codecs]:
+            self.say(self.warnings, f"{what} leave out {cells.listed(absent)}: too many clouds have {cause}.")
+        if 0 < clouds < len(self.curves.sources):
+            lost = cells.counted(len(self.curves.sources) - clouds, "cloud")
+            self.say(self.warnings, f"{what} leave out {lost} with {cause}, for every codec.")
+
+    def _tell_best(self, d1: pd.DataFrame) -> None:
         if d1.empty or d1.shape[1] < 2:
             return
         best, second = d1.mean().nlargest(2).index
         lead, low, high, clouds = mean_interval((d1[best] - d1[second]).to_numpy())
         sure = f", paired 95% interval {cells.interval(low, high)}" if clouds > 1 else ""
-        doubt = " These clouds do not settle which is better." if not low > 0 else ""
+        doubt = "" if low > 0 else " These clouds do not settle which is better."
         self.say(
             self.findings,
             f"At {self.bpp:g} bpp, {best} has the highest mean D1 PSNR, {d1[best].mean():.2f} dB. That is "
             f"{lead:.2f} dB above {second} ({cells.counted(clouds, 'cloud')}{sure}).{doubt}",
         )
 
-    def _means_table(
-        self, section: Section, name: str, caption: str, means: pd.DataFrame, measures: list[Measure]
-    ) -> None:
-        known = {measure.key: measure for measure in measures}
-        chosen = means[means.measure.isin(known)]
-
-        shown = wide_table(chosen, "measure", lambda key: known[key].heading, lambda key: known[key].printer)
-        shown = shown.rename(columns={"": "Measure"})
-        frame = chosen.assign(bpp=self.bpp)[["measure", "codec", "bpp", "mean", "low", "high", "clouds"]]
-        section.table(self.name(name), f"{caption}: means, with 95% t intervals over clouds.", frame, shown)
-
-    def write_costs(self, report: Report) -> None:
-        section, (curves, means, tables) = self.section(report, "Time and memory"), self._results
-        section.paragraph(
-            "Times are by the clock, for the one encode that was kept. A command's include its start and "
-            "its files. A Python codec's do not, and its memory includes the interpreter. "
-            "A sequence's times are those of one frame."
+    def _means_table(self, section: Section, name: str, caption: str, measures: list[Measure]) -> None:
+        means = self.means[self.means.measure.isin([measure.key for measure in measures])]
+        frame = means.assign(bpp=self.bpp)[["measure", "codec", "bpp", "mean", "low", "high", "clouds"]]
+        section.table(
+            self.name(name), f"{caption}: means, with {INTERVALS}.", frame, wide_table(means, measures)
         )
-        if len(curves):
-            draw = partial(figures.curve_figure, curves, COSTS[:2], self.styles)
-            section.figure(self.name("times"), "Mean running times over the rate.", draw)
-        if len(means):
-            caption = f"Running times at {self.bpp:g} bits per point, by group. The dashed line is 33 ms."
-            self._by_group(section, "groups-times", caption, COSTS[:2], tables, REAL_TIME)
-            self._means_table(
-                section, "costs", f"Time and peak memory at {self.bpp:g} bits per point", means, COSTS
-            )
+
+    def _by_group(
+        self, section: Section, name: str, caption: str, measures: list[Measure], mark: float | None = None
+    ) -> None:
+        """A figure and a table of each codec's mean within each group of clouds."""
+        groups = self.groups if self.groups.nunique() > 1 else self.groups.replace("(no group)", "all clouds")
+        means = pd.concat(
+            means_over_same_clouds(part).assign(group=group, measure=measure.key)
+            for measure in measures
+            for group, part in self.at_rate[measure.key].groupby(groups)
+        )
+        if means.empty:
+            return
+        caption += f" Intervals are {INTERVALS}."
+        if groups.nunique() <= MOST_GROUPS_DRAWN:
+            draw = partial(figures.group_figure, means, measures, self.styles, mark)
+            section.figure(self.name(name), caption, draw)
+        section.table(self.name(name), caption, means, wide_table(means, measures), folded=True)
 
 
 def _family(metric: Metric) -> str:
@@ -248,20 +203,17 @@ def _family(metric: Metric) -> str:
 
 
 def wide_table(
-    means: pd.DataFrame,
-    by: str,
-    label: Callable[[str], str],
-    printer: Callable[[str], Callable[[float], str]],
-    codecs: list[str] | None = None,
+    means: pd.DataFrame, measures: list[Measure], codecs: Collection[str] = (), title: str = "Measure"
 ) -> pd.DataFrame:
-    """A row for each value of `by` and a column a codec, each cell a mean with its interval."""
-    codecs, rows = codecs or list(means.codec.unique()), []
-    for key, part in means.groupby(by, sort=False):
-        show, texts = printer(str(key)), {}
-        for row in part.to_dict("records"):
-            bounds = f" [{show(row['low'])}, {show(row['high'])}]" if pd.notna(row["low"]) else ""
-            texts[row["codec"]] = show(row["mean"]) + bounds
-        rows.append(
-            [label(str(key)), part.clouds.iloc[0], *(texts.get(codec, cells.BLANK) for codec in codecs)]
-        )
-    return pd.DataFrame(rows, columns=["", "Clouds", *codecs])
+    """A row for each measure, or for each in each group, with a cell for each codec's mean and interval."""
+    known, codecs = {measure.key: measure for measure in measures}, list(codecs) or list(means.codec.unique())
+    labels = ["group", "clouds"] if "group" in means else ["clouds"]
+    rows: dict[tuple, dict[str, str]] = {}
+    for row in means.to_dict("records"):
+        measure = known[row["measure"]]
+        mean, low, high = (measure.printed(row[key]) for key in ("mean", "low", "high"))
+        key = (measure.heading, *(row[label] for label in labels))
+        texts = rows.setdefault(key, dict.fromkeys(codecs, cells.BLANK))
+        texts[row["codec"]] = mean if pd.isna(row["low"]) else f"{mean} [{low}, {high}]"
+    headings = [title, *map(str.capitalize, labels), *codecs]
+    return pd.DataFrame([[*key, *texts.values()] for key, texts in rows.items()], columns=headings)
