@@ -40,22 +40,13 @@ def run(
     missed = results[~results.on_target.fillna(True)]
     collapsed = results[results.fault == COLLAPSED]
     sequences = results[results.frames.notna()].drop_duplicates("source")
-    _list([f"{r.source} is a sequence of {r.frames} frames." for r in sequences.itertuples()])
+    _list("{source} is a sequence of {frames} frames.", sequences)
     if about["colourless"]:
         note(f"Geometry alone was coded, since {' and '.join(about['colourless'])} cannot code colour.")
-    _list(
-        [
-            f"Failed: {r.source}, {r.condition}. {r.error} See {about['output'] / r.log}"
-            for r in failed.itertuples()
-        ]
-    )
-    _list(
-        [
-            f"Missed: {r.source}, {r.condition} came to {r.bpp:.4g} bpp ({r.miss:+.1%})."
-            for r in missed.itertuples()
-        ]
-    )
-    _list([f"Collapsed: {r.source}, {r.condition} has lost its shape." for r in collapsed.itertuples()])
+    logs = [about["output"] / log for log in failed.log]
+    _list("Failed: {source}, {condition}. {error} See {log}", failed.assign(log=logs))
+    _list("Missed: {source}, {condition} came to {bpp:.4g} bpp ({miss:+.1%}).", missed)
+    _list("Collapsed: {source}, {condition} has lost its shape.", collapsed)
     if json:
         print_json(results.astype(object).where(results.notna(), None).to_dict("records"))
     else:
@@ -153,8 +144,8 @@ def dataset(
 
     made = make_dataset(meshes, out, points=points, bits=bits, seed=seed, colour=colour, workers=workers)
     written = made[made.status == "ok"]
-    _list([f"Skipped: {row.mesh!s} {row.note!s}" for row in made.drop(written.index).itertuples()])
-    _list([f"Note: {row.mesh!s} {row.note!s}" for row in written.itertuples() if row.note])
+    _list("Skipped: {mesh} {note}", made.drop(written.index))
+    _list("Note: {mesh} {note}", written[written.note != ""])
     if json:
         print_json(made.astype(object).where(made.notna(), None).to_dict("records"))
     else:
@@ -163,11 +154,12 @@ def dataset(
         raise PointjuryError(f"No mesh in {meshes} could be sampled. Mend the faults listed above.")
 
 
-def _list(lines: list[str]) -> None:
-    for line in lines[:SHOWN]:
-        note(line)
-    if len(lines) > SHOWN:
-        note(f"... and {len(lines) - SHOWN:,} more.")
+def _list(line: str, rows: Any) -> None:
+    """Fill in `line` for the first rows of a DataFrame."""
+    for row in rows.head(SHOWN).to_dict("records"):
+        note(line.format_map(row))
+    if len(rows) > SHOWN:
+        note(f"... and {len(rows) - SHOWN:,} more.")
 
 
 def _parse(options: list[str] | None) -> dict[str, Any]:

@@ -12,6 +12,8 @@ app = typer.Typer()
 autoencoder = typer.Typer(help="Train the learned geometry codec.", no_args_is_help=True)
 app.add_typer(autoencoder, name="autoencoder")
 
+MODELS = Path("models")
+
 
 @autoencoder.command()
 def shapes(
@@ -30,9 +32,7 @@ def shapes(
 @autoencoder.command()
 def train(
     clouds: Annotated[Path, typer.Argument(help="A folder of clouds or meshes, searched to any depth.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the models.")] = Path(
-        "models"
-    ),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the models.")] = MODELS,
     points: Annotated[
         list[int] | None,
         typer.Option(help="128, 256, 512, 1024 or 2048; may be repeated. Default: all five."),

@@ -1,3 +1,5 @@
+"""The command that makes and serves the sample study."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -56,12 +56,10 @@ def _lattice(mesh: trimesh.Trimesh, cell: float) -> tuple[NDArray[np.float64], N
     """Where the lines of a grid meet the surface, and on which faces. Smoother than voxels or a sample."""
     points, faces = trimesh.sample.sample_surface(mesh, int(5 * mesh.area / cell**2), seed=0)[:2]
     cells, facing = np.rint(points / cell), np.abs(mesh.face_normals).argmax(axis=1)[faces]
+    # One point is kept for each cell and axis.
     _, kept = np.unique(cells @ (4, 4e4, 4e8) + facing, return_index=True)
-    snapped, normals, axis = (
-        cells[kept] * cell,
-        mesh.face_normals[faces[kept]],
-        (range(len(kept)), facing[kept]),
-    )
+    snapped, normals = cells[kept] * cell, mesh.face_normals[faces[kept]]
+    axis = (np.arange(len(kept)), facing[kept])  # Each point moves along its grid line, back onto its face.
     snapped[axis] += ((points[kept] - snapped) * normals).sum(axis=1) / normals[axis]
     return snapped, faces[kept]
 

@@ -67,7 +67,7 @@ PEOPLE = {
 }
 
 
-def figure(name: str, cell: float = 0.003) -> Cloud:
+def figure(name: str, cell: float) -> Cloud:
     """One of PEOPLE, with light baked into its colours and points about `cell` apart."""
     person = PEOPLE[name]
     layers = head(

@@ -18,9 +18,8 @@ def dancing(figure: Cloud, frames: int) -> Iterator[Cloud]:
     height = (figure.points[:, 1] - low[1]) / tall
     for phase in np.linspace(0, 2 * np.pi, frames, endpoint=False):
         angle = TWIST * np.sin(phase) * np.sin(np.pi / 2 * np.minimum(height / 0.8, 1)) ** 2
-        across = (
-            x * np.cos(angle) + z * np.sin(angle) + SWAY * tall * np.cos(phase) * np.sin(np.pi * height) ** 2
-        )
+        sway = SWAY * tall * np.cos(phase) * np.sin(np.pi * height) ** 2
+        across = x * np.cos(angle) + z * np.sin(angle) + sway
         depth = z * np.cos(angle) - x * np.sin(angle)
         points = np.stack([across + tall / 2, figure.points[:, 1], depth + tall / 2], axis=1)
         yield Cloud(np.round(points).astype(np.float32), figure.colours)

@@ -97,9 +97,7 @@ def assemble(parts: list[Part]) -> trimesh.Trimesh:
     )
 
 
-def _outline(
-    angles: NDArray[np.float64], squareness: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _outline(angles: NDArray, squareness: float) -> tuple[NDArray, NDArray]:
     """Points of a superellipse."""
     cos, sin = np.cos(angles), np.sin(angles)
     length = (np.abs(cos) ** squareness + np.abs(sin) ** squareness) ** (1 / squareness)

@@ -144,8 +144,8 @@ def _back(kind: str, plan: _Plan, tall: float, rng: np.random.Generator) -> list
             rod(curve(a, b), (0.008, 0.011, 0.008, 0.006), wood) for a, b in zip(bases, tops, strict=True)
         ]
         return [rod(hoop, 0.75 * plan.stock, wood, squareness=3), *spindles]
-    reach = 0.8 if kind == "padded" else 1.04
-    stile = rod(curve(post(0), post(reach)), (plan.stock, 0.8 * plan.stock), wood, squareness=4)
+    level = 0.8 if kind == "padded" else 1.04
+    stile = rod(curve(post(0), post(level)), (plan.stock, 0.8 * plan.stock), wood, squareness=4)
     parts = _paired([stile])
     if kind == "padded":
         share = rng.uniform(0.6, 0.85)

@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field
 
 from pointjury.arena.autoencoder.bitstream import decode_cloud, encode_cloud
 from pointjury.arena.autoencoder.entropy_coding import stream_coders
@@ -17,7 +16,7 @@ from pointjury.settings import Settings
 class AutoencoderOptions(Settings):
     """Options of the `autoencoder` codec."""
 
-    models: str = Field("models", description="The folder that training wrote, or one model file.")
+    models: str = "models"  # The folder that training wrote, or one model file.
 
 
 class Autoencoder(Codec):
@@ -39,7 +38,7 @@ class Autoencoder(Codec):
     def load(self, parameter: Parameter | None) -> None:
         if not self._models:
             self._models = {points: read_model(path) for points, path in self._paths.items()}
-        if parameter is not None:  # An encode follows, so load the sampling kernel too.
+        if parameter is not None:  # An encode follows, whose time must not include loading Numba.
             encode_cloud(Cloud(np.eye(300, 3, dtype=np.float32)), self._models[min(self._paths)])
 
     def encode(self, cloud: Cloud, parameter: Parameter) -> bytes:

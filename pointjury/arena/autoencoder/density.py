@@ -19,6 +19,7 @@ class FactorisedDensity(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         spread = FIRST_SPREAD ** (1 / (len(WIDTHS) - 1))
+        # The paper's H, b and a: each layer is g(softplus(H) x + b), where g(x) = x + tanh(a) tanh(x).
         self.slopes = nn.ParameterList(
             torch.full((channels, after, before), math.log(math.expm1(1 / spread / after)))
             for before, after in pairwise(WIDTHS)

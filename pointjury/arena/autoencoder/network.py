@@ -28,12 +28,12 @@ class Network(nn.Module):
         sizes = (recipe.latents, *DECODER_WIDTHS, 3 * recipe.points)
         self.decoder = nn.ModuleList(nn.Linear(before, after) for before, after in pairwise(sizes))
         self.rate_shapes_latents = recipe.rate_weight > 0
-        with torch.no_grad():
+        with torch.no_grad():  # The first output is a blob in the middle of the cube.
             self.get_parameter(f"decoder.{len(DECODER_WIDTHS)}.weight").mul_(0.1)
             self.get_parameter(f"decoder.{len(DECODER_WIDTHS)}.bias").uniform_(-0.2, 0.2)
 
     def forward(self, points: Tensor, target: Tensor, noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Each cloud's Chamfer distance from `target`, and its bits.
+        """For clouds (clouds, n, 3), the Chamfer distance of each one's output from `target`, and its bits.
 
         The decoder always sees rounded latents, with a straight-through gradient. For the rate to have a
         gradient, give `noise` between -0.5 and 0.5 to stand in for the rounding.

@@ -1,21 +1,20 @@
 """Farthest-point sampling."""
 
-from contextlib import suppress
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from pointjury.kernels import summing_kernel
 
 
 def farthest_points(points: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-    """`count` points, each the farthest from those before it. A smaller cloud is repeated to fill them."""
+    """`count` of the points (n, 3), each the farthest from those before it. A smaller cloud is repeated."""
     if len(points) <= count:
         return np.resize(points, (count, 3))
     x, y, z = np.ascontiguousarray(points.T)
     return points[_farthest_indices(x, y, z, count)]
 
 
-@njit(nogil=True, fastmath=True)
+@summing_kernel
 def _farthest_indices(x: NDArray, y: NDArray, z: NDArray, count: int) -> NDArray[np.int64]:
     chosen = np.empty(count, np.int64)
     gaps = np.full(len(x), np.finfo(np.float32).max, np.float32)
@@ -38,7 +37,3 @@ def _farthest_indices(x: NDArray, y: NDArray, z: NDArray, count: int) -> NDArray
                 last = i
                 break
     return chosen
-
-
-with suppress(RuntimeError):  # With nowhere to write, each run compiles again.
-    _farthest_indices.enable_caching()

@@ -62,12 +62,11 @@ class Trainer:
             done = (epoch + (step + 0.5) / len(order)) / recipe.epochs
             for group in self.optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
-            if self.network.training != (done <= SETTLE_FROM):
-                self.network.train(done <= SETTLE_FROM)
+            self.network.train(done <= SETTLE_FROM)
             noise = torch.rand(size, recipe.latents, generator=generator, device=self.device) - 0.5
             means = torch.stack(self.losses(self.samples[batch], self.targets[batch], noise)).mean(dim=1)
             # With no weight on the rate, the density is still fitted, to latents that take no notice of it.
-            weight = recipe.chamfer_per_bit * min(done / RATE_RAMP, 1) or 1e-6
+            weight = recipe.chamfer_per_bit * min(done / RATE_RAMP, 1) if recipe.rate_weight else 1e-6
             self.optimiser.zero_grad()
             self.scaler.scale(LOSS_SCALE * (means[0] + weight * means[1])).backward()
             self.scaler.unscale_(self.optimiser)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from pointjury.arena.autoencoder.model import Model, model_path, read_model, write_model
 from pointjury.arena.autoencoder.recipe import RATE_WEIGHTS, Recipe
@@ -15,9 +17,6 @@ from pointjury.arena.autoencoder.training_set import TrainingSet, read_training_
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.progress import progress_bar
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CHECKPOINT_SECONDS = 30.0
 HISTORY = ("points", "epoch", "loss", "chamfer", "bits", "held_out_loss", "held_out_chamfer", "held_out_bits")
@@ -32,14 +31,12 @@ def train_models(
     compiled: bool = False,
     say: Callable[[str], None] = lambda line: None,
     **choices: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Train a model for each of `points` on the clouds and meshes below `clouds`, into the folder `output`.
 
     `choices` are the fields of `Recipe`. `say` is given a line for each epoch and each skipped file.
     The result has a row for each model and epoch. Its bits are estimates, and leave out the header.
     """
-    import pandas as pd
-
     recipes = [Recipe(size, **choices) for size in sorted(set(points))]
     if find_spec("torch") is None:
         raise PointjuryError(
@@ -76,9 +73,8 @@ def _train(
     training, held_out = shapes.split(recipe)
     record = {"recipe": wanted, "history": history}
     saved = -math.inf
-    with progress_bar(
-        f"Training {recipe.points} points on {trainer.device}", recipe.epochs - len(history)
-    ) as bar:
+    label = f"Training {recipe.points} points on {trainer.device}"
+    with progress_bar(label, recipe.epochs - len(history)) as advance:
         for epoch in range(len(history), recipe.epochs):
             row: list[float] = [recipe.points, epoch + 1]
             for chamfer, bits in (trainer.train_epoch(epoch, training), trainer.evaluate(held_out)):
@@ -93,7 +89,7 @@ def _train(
                 trainer.save(checkpoint, record)
                 saved = time.monotonic()
             say(f"epoch {epoch + 1}: loss {row[2]:.3g}; held out: Chamfer {chamfer:.3g} at {bits:.1f} bits")
-            bar()
+            advance()
     with replacing(path.with_suffix(".json")) as partial:
         epochs = [dict(zip(HISTORY, row, strict=True)) for row in history]
         report = {"recipe": wanted, "history": epochs, "held_out": [shapes.names[row] for row in held_out]}

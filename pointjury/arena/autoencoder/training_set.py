@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,11 @@ from pointjury.clouds.read import CLOUD_SUFFIXES, read_cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.kernels import CORES
-from pointjury.progress import map_with_progress, progress_bar
+from pointjury.progress import map_with_progress
 
 FEWEST_CLOUDS = 3  # Batch normalisation needs two, and one is held out.
 GRID_BITS = 10
+# A PLY or OBJ file is a mesh if it has faces, and otherwise a cloud.
 FACES = {".ply": re.compile(rb"element\s+face\s+0*[1-9]"), ".obj": re.compile(rb"^\s*f\s", re.MULTILINE)}
 
 # Reading holds the interpreter's lock, so more threads than this only wait for each other.
@@ -49,10 +50,8 @@ class TrainingSet:
     def samples(self, points: int) -> NDArray[np.float32]:
         if points == TARGET_POINTS:
             return self.targets
-        sampled = map_with_progress(
-            "Sampling", lambda cloud: farthest_points(cloud, points), self.targets, THREADS
-        )
-        return np.stack(list(sampled))
+        sample = partial(farthest_points, count=points)
+        return np.stack(list(map_with_progress("Sampling", sample, self.targets, THREADS)))
 
     def split(self, recipe: Recipe) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Rows to train on, and rows to hold out. Models with one seed hold out the same clouds."""
@@ -91,21 +90,20 @@ def read_training_set(folder: str | Path) -> TrainingSet:
 
 def write_training_shapes(
     folder: str | Path, makers: Mapping[str, Callable[[int], Mesh]], count: int, *, first: int = 0
-) -> list[Path]:
+) -> None:
     """Write shapes number `first` onwards, as 2048 points on a 10-bit grid, taking `makers` in turn.
 
     A shape's number is its seed, so ranges that do not overlap share no shape.
     """
     _check_count(count, "That makes")
-    kinds, paths = list(makers), []
-    with progress_bar("Generating", count) as advance:
-        for number in range(first, first + count):
-            kind = kinds[number % len(kinds)]
-            cloud = sample_to_grid(makers[kind](number), TARGET_POINTS, GRID_BITS, seed=number)
-            paths.append(Path(folder) / kind / f"{kind}-{number:07d}.ply")
-            write_ply(paths[-1], Cloud(cloud.points, normals=cloud.normals))
-            advance()
-    return paths
+    kinds = list(makers)
+
+    def write(number: int) -> None:
+        kind = kinds[number % len(kinds)]
+        cloud = sample_to_grid(makers[kind](number), TARGET_POINTS, GRID_BITS, seed=number)
+        write_ply(Path(folder, kind, f"{kind}-{number:07d}.ply"), Cloud(cloud.points, normals=cloud.normals))
+
+    list(map_with_progress("Generating", write, range(first, first + count), THREADS))
 
 
 def _read_shape(path: Path, seed: int) -> Cloud:
