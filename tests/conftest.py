@@ -66,6 +66,15 @@ def cli():
 
 
 @pytest.fixture
+def undrawn_figures(monkeypatch):
+    """A report's figures are not drawn, and their files stay empty. They are most of a report's time."""
+    from pointjury.report.style import Drawn
+
+    empty = Drawn(b"", b"", (1, 1), False)
+    monkeypatch.setattr("pointjury.report.document.draw_figure", lambda *_, **__: empty)
+
+
+@pytest.fixture
 def built_study(made_once, tmp_path):
     """A fresh copy of a small built study: sources painted and plain; conditions codec-fine, -mid, -rough."""
 

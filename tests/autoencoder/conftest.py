@@ -1,39 +1,62 @@
+from itertools import pairwise
+
+import numpy as np
 import pytest
 
-from pointjury.arena.autoencoder.model import read_model
-from pointjury.arena.autoencoder.training import train_models
-from pointjury.arena.autoencoder.training_set import write_training_shapes
-from pointjury.clouds.read import read_cloud
-from pointjury.demo.shapes import chair, table
+from pointjury.arena.autoencoder.model import (
+    DECODER_WIDTHS,
+    ENCODER_WIDTHS,
+    Model,
+    model_path,
+    read_model,
+    write_model,
+)
+from pointjury.arena.autoencoder.placement import Placement
+from pointjury.arena.autoencoder.sampling import farthest_points
+from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.meshes import sample_to_grid
+from pointjury.demo import shapes
+
+
+def untrained(points, cloud):
+    """A model of random weights, whose output lies near `cloud`. Making it needs no PyTorch."""
+    rng, arrays, latents = np.random.default_rng(points), {}, points // 4
+    for part, widths in (
+        ("encoder", (*ENCODER_WIDTHS, latents)),
+        ("decoder", (latents, *DECODER_WIDTHS, 3 * points)),
+    ):
+        for layer, (before, after) in enumerate(pairwise(widths)):
+            arrays[f"{part}.{layer}.weight"] = rng.normal(0, before**-0.5, (after, before))
+            arrays[f"{part}.{layer}.bias"] = np.zeros(after)
+            if part == "encoder":
+                arrays |= {
+                    f"{part}.{layer}.gain": np.full(after, 2),
+                    f"{part}.{layer}.shift": np.zeros(after),
+                }
+    arrays["decoder.2.weight"] *= 0.01
+    arrays["decoder.2.bias"] = farthest_points(
+        Placement.of(cloud.points).normalise(cloud.points), points
+    ).ravel()
+    tables = {"tables.counts": np.tile(np.arange(8, 0, -1), (latents, 1)), "tables.lowest": np.zeros(latents)}
+    floats = {name: array.astype(np.float32) for name, array in arrays.items()}
+    return Model(floats | {name: array.astype(np.int32) for name, array in tables.items()}, {})
 
 
 @pytest.fixture(scope="session")
-def torch():
+def chair():
+    return Cloud(sample_to_grid(shapes.chair(0), 2048, 10).points)
+
+
+@pytest.fixture(scope="session")
+def models(chair, tmp_path_factory):
+    """A folder with untrained models of 128 and 256 points."""
     pytest.importorskip("constriction", reason="coding needs the autoencoder extra")
-    torch = pytest.importorskip("torch", reason="training needs the autoencoder extra")
-    torch.set_num_threads(
-        1
-    )  # Several threads only wait for each other at this size, more so beside other tests.
-    return torch
+    folder = tmp_path_factory.mktemp("models")
+    for points in (128, 256):
+        write_model(model_path(folder, points), untrained(points, chair))
+    return folder
 
 
 @pytest.fixture(scope="session")
-def trained(torch, made_once):
-    """48 generated `shapes`, and `models`: a tiny one of 128 points and a barely trained one of 256."""
-
-    def make(folder):
-        write_training_shapes(folder / "shapes", {"chair": chair, "table": table}, 48)
-        train_models(folder / "shapes", folder / "models", points=[128], epochs=16, batch=4, device="cpu")
-        train_models(folder / "shapes", folder / "models", points=[256], epochs=1, batch=8, device="cpu")
-
-    return made_once("autoencoder", make)
-
-
-@pytest.fixture(scope="session")
-def model(trained):
-    return read_model(trained / "models" / "128.safetensors")
-
-
-@pytest.fixture(scope="session")
-def clouds(trained):
-    return [read_cloud(path) for path in sorted(trained.glob("shapes/*/*.ply"))]
+def model(models):
+    return read_model(models / "128.safetensors")

@@ -42,16 +42,16 @@ def test_each_sampled_point_is_the_farthest_from_those_before_it():
         assert (sample[count] == points[cdist(points, sample[:count]).min(axis=1).argmax()]).all()
 
 
-def test_the_order_of_points_does_not_change_the_stream(model, clouds):
-    shuffled = Cloud(np.random.default_rng(0).permutation(clouds[0].points))
-    assert encode_cloud(shuffled, model) == encode_cloud(clouds[0], model)
+def test_the_order_of_points_does_not_change_the_stream(model, chair):
+    shuffled = Cloud(np.random.default_rng(0).permutation(chair.points))
+    assert encode_cloud(shuffled, model) == encode_cloud(chair, model)
 
 
 @pytest.mark.parametrize(
     ("scale", "shift"), [(1e-9, 0), (0.013, (-5, 0.1, 70)), (1e-3, (5e5, 4.2e6, -30)), (1e12, -1e15)]
 )
-def test_position_and_scale_come_back(model, clouds, scale, shift):
-    points = clouds[0].points.astype(float)
+def test_position_and_scale_come_back(model, chair, scale, shift):
+    points = chair.points.astype(float)
     here = decode_cloud(encode_cloud(Cloud(points), model), [model]).points
     moved = decode_cloud(encode_cloud(Cloud(points * scale + shift), model), [model]).points
     # Rounding the placement may tip a latent over, so the shapes are close but not equal. The side is 1023.
@@ -72,8 +72,8 @@ def test_clouds_that_cannot_be_coded_are_refused(model, points, cause):
         encode_cloud(Cloud(points), model)
 
 
-def test_every_flipped_bit_cut_and_addition_is_noticed(model, clouds):
-    stream = encode_cloud(clouds[0], model)
+def test_every_flipped_bit_cut_and_addition_is_noticed(model, chair):
+    stream = encode_cloud(chair, model)
     flipped = [(int.from_bytes(stream) ^ 1 << bit).to_bytes(len(stream)) for bit in range(8 * len(stream))]
     cut = [stream[:length] for length in range(len(stream))]
     for damaged in [*flipped, *cut, stream + b"\0", stream + b"\n", bytes(len(stream))]:
@@ -92,14 +92,14 @@ def test_any_bytes_behind_a_right_check_give_a_cloud_or_a_message(model, rest):
         assert np.isfinite(decoded.points).all()
 
 
-def test_the_header_of_a_cloud_on_a_grid_is_14_bytes(model, clouds):
-    stream = encode_cloud(clouds[0], model)
+def test_the_header_of_a_cloud_on_a_grid_is_14_bytes(model, chair):
+    stream = encode_cloud(chair, model)
     assert len(stream) - len(split_stream(stream)[2]) == 14
 
 
-def test_the_right_model_is_picked_and_a_wrong_one_refused(trained, model, clouds):
-    other = read_model(trained / "models" / "256.safetensors")
-    stream = encode_cloud(clouds[0], other)
+def test_the_right_model_is_picked_and_a_wrong_one_refused(models, model, chair):
+    other = read_model(models / "256.safetensors")
+    stream = encode_cloud(chair, other)
     assert len(decode_cloud(stream, [model, other])) == 256
     with pytest.raises(PointjuryError, match="encoded with another model"):
         decode_cloud(stream, [model])
@@ -116,8 +116,8 @@ def test_loading_a_model_runs_no_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_damaged_and_foreign_models_are_refused(trained, tmp_path):
-    whole, path = (trained / "models" / "128.safetensors").read_bytes(), tmp_path / "m.safetensors"
+def test_damaged_and_foreign_models_are_refused(models, tmp_path):
+    whole, path = (models / "128.safetensors").read_bytes(), tmp_path / "m.safetensors"
     save_file({"weight": np.zeros(3)}, path)
     changed_weight = whole[:-5000] + bytes([whole[-5000] ^ 1]) + whole[-4999:]
     changed_name = whole.replace(b"decoder.1.bias", b"decoder.9.bias")

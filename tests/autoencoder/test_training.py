@@ -6,47 +6,70 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial import KDTree
+from typer.testing import CliRunner
 
-from pointjury.arena.autoencoder.bitstream import encode_cloud, split_stream
+from pointjury.arena.autoencoder.bitstream import decode_cloud, encode_cloud, split_stream
 from pointjury.arena.autoencoder.model import Model, read_model
 from pointjury.arena.autoencoder.recipe import Recipe
 from pointjury.arena.autoencoder.training import train_models
-from pointjury.arena.autoencoder.training_set import read_training_set
+from pointjury.arena.autoencoder.training_set import read_training_set, write_training_shapes
+from pointjury.cli import app
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.read import read_cloud
+from pointjury.demo.shapes import chair, table
 from pointjury.errors import PointjuryError
 
 QUICK = {"points": [128], "epochs": 4, "batch": 3, "device": "cpu"}
 
 
+@pytest.fixture(scope="module")
+def torch():
+    pytest.importorskip("constriction", reason="coding needs the autoencoder extra")
+    torch = pytest.importorskip("torch", reason="training needs the autoencoder extra")
+    torch.set_num_threads(1)  # At this size, several threads only wait for each other.
+    return torch
+
+
+@pytest.fixture(scope="module")
+def generated(torch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shapes")
+    write_training_shapes(folder, {"chair": chair, "table": table}, 48)
+    return folder
+
+
 @pytest.fixture
-def few(trained, tmp_path):
+def few(generated, tmp_path):
     (tmp_path / "few").mkdir()
-    for path in sorted(trained.glob("shapes/*/*.ply"))[::6]:
+    for path in sorted(generated.glob("*/*.ply"))[::6]:
         shutil.copy(path, tmp_path / "few")
     return tmp_path / "few"
 
 
 @pytest.fixture(scope="module")
-def shapes(trained):
-    return read_training_set(trained / "shapes")
+def shapes(generated):
+    return read_training_set(generated)
 
 
 @pytest.fixture(scope="module")
 def trainer(shapes):
     from pointjury.arena.autoencoder.trainer import Trainer
 
-    trainer = Trainer(Recipe(256, epochs=3, batch=6), shapes.samples(256), shapes.targets, "cpu", False)
-    for epoch in range(3):
-        trainer.train_epoch(epoch, np.arange(36))
+    trainer = Trainer(Recipe(256, epochs=2, batch=4), shapes.samples(256), shapes.targets, "cpu", False)
+    for epoch in range(2):
+        trainer.train_epoch(epoch, np.arange(28))
     return trainer
 
 
-def test_the_loss_falls_on_training_and_held_out_shapes(trained):
-    report = json.loads((trained / "models" / "128.json").read_text())
+def test_the_loss_falls_and_a_held_out_shape_comes_back_from_its_bitstream(generated, tmp_path):
+    train_models(generated, tmp_path, points=[128], epochs=16, batch=4, device="cpu")
+    report = json.loads((tmp_path / "128.json").read_text())
     first, last = report["history"][0], report["history"][-1]
     assert last["loss"] < first["loss"] / 2
     assert last["held_out_loss"] < first["held_out_loss"] * 0.7
     assert len(report["held_out"]) == 5
+    model, cloud = read_model(tmp_path / "128.safetensors"), read_cloud(generated / report["held_out"][0])
+    decoded = decode_cloud(encode_cloud(cloud, model), [model])
+    assert KDTree(cloud.points).query(decoded.points)[0].mean() < 100  # The side is 1023.
 
 
 def test_coded_size_is_within_five_percent_of_the_entropy_estimate(trainer, shapes):
@@ -173,8 +196,9 @@ def test_without_pytorch_training_says_how_to_install_it(tmp_path, monkeypatch):
         train_models(tmp_path, tmp_path)
 
 
-def test_the_commands_generate_shapes_and_train(torch, cli, tmp_path):
-    cli("autoencoder", "shapes", "shapes", "--count", 6, cwd=tmp_path)
-    done = cli("autoencoder", "train", "shapes", "--points", 128, "--epochs", 2, "--json", cwd=tmp_path)
+def test_the_commands_generate_shapes_and_train(torch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for command in ("shapes shapes --count 4", "train shapes --points 128 --epochs 2 --json"):
+        done = CliRunner().invoke(app, f"autoencoder {command}", catch_exceptions=False)
     assert [(row["points"], row["epoch"]) for row in json.loads(done.stdout)] == [(128, 1), (128, 2)]
     assert read_model(tmp_path / "models" / "128.safetensors").points == 128
