@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -21,13 +22,18 @@ def distinct(cells):
 
 def blob(seed=0, coloured=True, step=1):
     """A lumpy, lopsided surface on a 7-bit grid, quantised to `step`."""
+    points = _blob_points(seed, step).copy()
+    return Cloud(points, (points * [1.5, 1, 0.5] + 20).astype(np.uint8) if coloured else None)
+
+
+@cache
+def _blob_points(seed, step):
     rng = np.random.default_rng(seed)
     directions = rng.normal(size=(100_000, 3))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     radius = 48 + 8 * np.sin(4 * directions @ rng.normal(size=3))
     points = 64 + directions * radius[:, None] * [0.6, 1, 0.4]
-    points = distinct(np.round(points / step) * step).astype(np.float32)
-    return Cloud(points, (points * [1.5, 1, 0.5] + 20).astype(np.uint8) if coloured else None)
+    return distinct(np.round(points / step) * step).astype(np.float32)
 
 
 def write_clouds(folder):

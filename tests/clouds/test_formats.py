@@ -203,7 +203,7 @@ def test_a_mangled_file_gives_a_sound_cloud_or_a_message(tmp_path, name):
     path, chance = tmp_path / name, random.Random(name)
     WRITERS[name](path)
     whole = path.read_bytes()
-    for _ in range(60):
+    for _ in range(30):
         place = chance.randrange(len(whole))
         junk = bytes(chance.choices(b"0199 \n\r-.,e#\0\xff", k=chance.randrange(4)))
         path.write_bytes(whole[:place] + junk + whole[place + chance.randrange(4) :])

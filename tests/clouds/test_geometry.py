@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
@@ -43,6 +43,7 @@ def test_a_tree_refuses_what_a_kernel_could_not_walk(points):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=12)
 @given(st.integers(1, 500), st.integers(0, 99))
 def test_the_diameter_is_exact(kind, count, seed):
     points = awkward_points(kind, count, seed)

@@ -2,6 +2,7 @@ import json
 import math
 import shutil
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -39,6 +40,7 @@ def few_keypoints(monkeypatch):
     monkeypatch.setattr(graphsim, "KEYPOINTS", 64)
 
 
+@cache
 def shell(radius, step=1):
     """A textured sphere of voxels. With a larger `step` it is decoded coarsely, and has duplicates."""
     cube = np.mgrid[-radius : radius + 1, -radius : radius + 1, -radius : radius + 1].reshape(3, -1).T
@@ -125,6 +127,13 @@ def test_the_two_psnrs_follow_from_the_standard_values():
     assert Reference(dark).measure(light, metrics="yuv_psnr")["yuv_psnr"] == pytest.approx(35.482, abs=0.001)
 
 
+@cache
+def extended_values(reference, decoded):
+    prepared = Reference(reference, peak=float(np.ptp(reference.points, axis=0).max()))
+    found = prepared.measure(decoded, metrics=[*EXTENDED, "pointssim_normal_cov"])
+    return [found[key] for key in list(found)[3:]] + [pcqm.pcqm(Pair(prepared, decoded), 0.07)]
+
+
 def shuffled(cloud):
     order = np.random.default_rng(1).permutation(len(cloud))
     return Cloud(cloud.points[order], cloud.colours[order])
@@ -142,15 +151,9 @@ def shuffled(cloud):
     ids=["order", "moved", "map coordinates", "small unit", "double"],
 )
 def test_no_value_depends_on_order_place_or_unit(change):
-    def values(reference, decoded):
-        prepared = Reference(reference, peak=float(np.ptp(reference.points, axis=0).max()))
-        found = prepared.measure(decoded, metrics=[*EXTENDED, "pointssim_normal_cov"])
-        return [found[key] for key in list(found)[3:]] + [pcqm.pcqm(Pair(prepared, decoded), 0.07)]
-
-    clouds = shell(16), shell(16, 2)
-    assert values(*map(change, clouds)) == pytest.approx(
-        values(*clouds), rel=0 if change is shuffled else 1e-6
-    )
+    changed = extended_values(change(shell(16)), change(shell(16, 2)))
+    unchanged = extended_values(shell(16), shell(16, 2))
+    assert changed == pytest.approx(unchanged, rel=0 if change is shuffled else 1e-6)
 
 
 def test_a_lossless_copy_is_perfect():

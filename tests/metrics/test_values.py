@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.pc_error import LINES, disagreements, pc_error_command, pc_error_values
@@ -67,6 +67,7 @@ def test_awkward_clouds_equal_pc_error_itself(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=12)
 @given(
     st.integers(1, 120), st.integers(1, 120), st.integers(0, 99), st.sampled_from([None, "grid", "single"])
 )

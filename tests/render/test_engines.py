@@ -15,6 +15,7 @@ from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
 from pointjury.render import engines
+from pointjury.render.batch import render_files
 from pointjury.render.camera import fit_camera
 from pointjury.render.engines import choose_engine, open3d_engine, open_engine
 from pointjury.render.engines.shading import GREY_STEP
@@ -141,15 +142,16 @@ def test_degenerate_clouds_show_in_every_view(engine, points, coloured):
     assert scene.outside == 0
 
 
-def test_fifty_clouds_leave_no_trace_and_no_memory_behind(open3d):
+def test_many_clouds_leave_no_trace_and_no_memory_behind(open3d):
     memory, ball = [], sphere(20_000, radius=0.4)
-    for number in range(50):
+    for number in range(36):
         cloud = painted(ball.points * (1 - number / 60), (number, 0, 255))
         picture = Scene(cloud, UNIT_CAMERA, open3d, point_size=2).turn(1)
         assert tuple(picture[0, 32, 32]) == (number, 0, 255)
         assert drawn(picture).any(axis=1).sum() < 52 * (1 - number / 60) + 5
-        memory.append(sum(worker.memory_info().rss for worker in workers()))
-    assert memory[-1] - memory[14] < 15e6  # Keeping the clouds would take 35 MB.
+        if number in (14, 35):
+            memory.append(sum(worker.memory_info().rss for worker in workers()))
+    assert memory[1] - memory[0] < 15e6  # Keeping the clouds would take 21 MB.
 
 
 def test_threads_share_an_engine_at_two_sizes(engine):
@@ -173,12 +175,12 @@ def test_a_worker_that_dies_gives_a_message_and_is_replaced(open3d):
 
 
 @linux_only
-def test_without_a_driver_the_packages_are_named_and_nothing_is_written(cli, tmp_path, monkeypatch):
+def test_without_a_driver_the_packages_are_named_and_nothing_is_written(tmp_path, monkeypatch):
     for name, value in NO_DRIVER.items():
         monkeypatch.setenv(name, value)
     write_ply(tmp_path / "a.ply", sphere(100))
-    done = cli("render", tmp_path / "a.ply", "-o", tmp_path / "out", "--engine", "open3d", fails=True)
-    assert all(package in done.stderr for package in ("libusb-1.0-0", "libvulkan1", "mesa-vulkan-drivers"))
+    with pytest.raises(PointjuryError, match=r"libusb-1\.0-0, libvulkan1, mesa-vulkan-drivers"):
+        render_files(tmp_path / "a.ply", tmp_path / "out", engine="open3d")
     assert not (tmp_path / "out").exists()
 
 

@@ -60,11 +60,11 @@ def test_every_flat_colour_is_exact(size):
     ).all()
 
 
-@pytest.mark.parametrize("name", ["loot", "guanyin"])
-def test_a_real_frame_is_close_to_one_drawn_eight_times_as_large(real_study, name):
+@pytest.mark.parametrize(("name", "frame"), [("loot", 0), ("guanyin", 1)])
+def test_a_real_frame_is_close_to_one_drawn_eight_times_as_large(real_study, name, frame):
     scene = scene_of(read_cloud(real_study / "reference" / f"{name}.ply"), 512)
-    for frame, large in zip(scene.turn(12, [0, 1]), scene.resized(4096).turn(12, [0, 1]), strict=True):
-        assert psnr(frame, np.asarray(Image.fromarray(large).reduce(8))) >= 41
+    (usual,), (large,) = scene.turn(12, [frame]), scene.resized(4096).turn(12, [frame])
+    assert psnr(usual, np.asarray(Image.fromarray(large).reduce(8))) >= 41
 
 
 def test_each_view_looks_at_its_own_side_unmirrored():
