@@ -53,8 +53,10 @@ def metrics(
         if scheduler:
             raise PointjuryError("--scheduler is for a table of clouds: pointjury metrics TABLE -o OUT.csv")
         from pointjury.metrics.measure import measure_rows
+        from pointjury.metrics.outputs import check_outputs
         from pointjury.tables import write_rows
 
+        check_outputs(output, per_frame)
         rows = measure_rows(reference, decoded, bitstreams=bitstream, normals=normals, note=note, **options)
         if output:
             write_rows(output, _keys(rows), rows)

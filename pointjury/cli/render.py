@@ -91,6 +91,8 @@ def render(
     for row in rendered:
         if row.video_psnr is not None:
             note(f"{row.folder / 'rotation.mp4'}: {row.video_psnr:.1f} dB against its uncoded frames.")
+        for text in row.notes:
+            note(f"{row.cloud} {text}")
         if row.dropped:
             note(f"{row.cloud}: dropped {row.dropped:,} of its points, which are not finite.")
         if row.outside:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pointjury.errors import PointjuryError
+
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
@@ -23,3 +25,17 @@ class Cloud:
 
     def __len__(self) -> int:
         return len(self.points)
+
+
+def checked_colours(cloud: Cloud) -> NDArray[np.uint8] | None:
+    """The colours as bytes. A cloud made in a notebook may have Open3D's 0-1, which a cast turns black."""
+    if cloud.colours is None:
+        return None
+    with np.errstate(invalid="ignore"):
+        colours = np.ascontiguousarray(cloud.colours, np.uint8)
+    if colours.shape != np.shape(cloud.points) or (colours != cloud.colours).any():
+        raise PointjuryError(
+            "A cloud's colours must be whole numbers from 0 to 255, as one row of red, green and blue for "
+            "each point. If yours run from 0 to 1, multiply them by 255 and round them."
+        )
+    return colours

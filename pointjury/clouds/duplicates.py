@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.cloud import Cloud, checked_colours
 from pointjury.clouds.spatial.tree import as_coordinates
 from pointjury.kernels import kernel
 
@@ -13,9 +13,10 @@ def merge_duplicates(cloud: Cloud) -> Cloud:
     firsts, groups = group_duplicates(cloud.points)
     if len(firsts) == len(cloud):
         return cloud
-    colours = None if cloud.colours is None else mean_colours(cloud.colours, groups).astype(np.uint8)
+    colours = checked_colours(cloud)
+    means = None if colours is None else mean_colours(colours, groups).astype(np.uint8)
     normals = None if cloud.normals is None else cloud.normals.take(firsts, axis=0)
-    return Cloud(cloud.points.take(firsts, axis=0), colours, normals, cloud.dropped)
+    return Cloud(cloud.points.take(firsts, axis=0), means, normals, cloud.dropped)
 
 
 def mean_colours(colours: NDArray[np.uint8], groups: NDArray[np.uint32]) -> NDArray[np.float64]:

@@ -33,7 +33,8 @@ def with_normals(cloud: Cloud, other: Cloud, path: Path) -> Cloud:
         raise PointjuryError(f"{path} has no normals. Name a file with x, y, z, nx, ny and nz.")
     if np.array_equal(cloud.points, other.points):
         return replace(cloud, normals=other.normals)
-    distances, rows = nearest_neighbours(other.points.astype(np.float64), cloud.points.astype(np.float64))
+    common = np.result_type(cloud.points, other.points)
+    distances, rows = nearest_neighbours(other.points.astype(common), cloud.points.astype(common))
     if missing := np.count_nonzero(distances > SAME_PLACE * np.ptp(cloud.points, axis=0).max()):
         raise PointjuryError(
             f"{path} lacks {missing:,} of the reference's points. Check that it is the right file."

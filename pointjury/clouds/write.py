@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.cloud import Cloud, checked_colours
 from pointjury.clouds.precision import fits_float32
 from pointjury.files import replacing
 
@@ -18,7 +18,7 @@ def write_ply(path: str | Path, cloud: Cloud, *, ascii: bool = False) -> None:
     parts = [
         (("x", "y", "z"), "<f4" if fits_float32(cloud.points) else "<f8", cloud.points),
         (("nx", "ny", "nz"), "<f4", cloud.normals),
-        (("red", "green", "blue"), "u1", cloud.colours),
+        (("red", "green", "blue"), "u1", checked_colours(cloud)),
     ]
     columns = [
         (name, kind, values[:, axis])

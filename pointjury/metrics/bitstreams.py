@@ -8,8 +8,11 @@ from pathlib import Path
 from pointjury.clouds.read import CLOUD_SUFFIXES
 from pointjury.clouds.sequence import COMPRESSED, CloudSequence, frame_files, is_sequence, sequence_name
 
-SIDE_FILES = {".log", ".txt", ".json", ".csv", ".md", ".cfg", ".yaml", ".yml", ".toml", ".mtl"}
-SIDE_FILES |= {".png", ".jpg", ".jpeg", ".gif", ".html", ".pdf", ".zip", ".bak", ".py", ".sh"}
+SIDE_FILES = {
+    *(".log", ".err", ".txt", ".md", ".html", ".pdf", ".json", ".xml", ".csv", ".tsv", ".xlsx"),
+    *(".cfg", ".ini", ".yaml", ".yml", ".toml", ".py", ".sh", ".zip", ".bak", ".md5", ".sha256"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".tif", ".svg", ".mtl", ".stl", ".fbx", ".glb", ".gltf"),
+}
 
 
 def find_bitstreams(decoded: Path, beside: Iterable[Path] | None = None) -> list[Path]:
@@ -44,7 +47,7 @@ def bitstream_bytes(decoded: CloudSequence, named: Path | None, note: Callable[[
     ]
     if is_sequence(decoded.path) and not any(found):
         whole = f"{sequence_name(decoded.path)}.ply"
-        folders = dict.fromkeys([decoded.files[0].parent, decoded.files[0].resolve().parents[1]])
+        folders = dict.fromkeys([decoded.files[0].parent, decoded.files[0].resolve().parent.parent])
         found = [next(filter(None, (find_bitstreams(folder / whole) for folder in folders)), [])]
     if several := next((paths for paths in found if len(paths) > 1), None):
         names = " or ".join(path.name for path in several)

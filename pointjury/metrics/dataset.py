@@ -14,6 +14,7 @@ from pointjury.cluster import map_on_cluster
 from pointjury.errors import PointjuryError
 from pointjury.metrics.batch import Batch, Decoded, Outcome, Settings, Source, count_pairs, measure_batches
 from pointjury.metrics.cache import MetricCache
+from pointjury.metrics.outputs import check_outputs
 from pointjury.metrics.peaks import differing_peaks
 from pointjury.metrics.registry import Selection, select_metrics
 from pointjury.progress import progress_bar
@@ -88,12 +89,7 @@ def measure_table(
 
 def _check_request(listed: Table, output: Path, per_frame: str | Path | None) -> None:
     """Before the work, which may take hours."""
-    paths = [path.resolve() for path in map(Path, filter(None, (listed.path, output, per_frame)))]
-    if len(set(paths)) < len(paths):
-        raise PointjuryError(f"The results would overwrite {listed.path}, or each other. Name another file.")
-    for path in paths[1:]:
-        if path.suffix.lower() != ".csv" or path.is_dir():
-            raise PointjuryError(f"{path} cannot hold the results. Name a .csv file.")
+    check_outputs(output, per_frame, table=listed.path)
     if not len(listed):
         raise PointjuryError(f"{listed.path} has no rows. Add one for each decoded cloud.")
     if len(listed) > limits.MEASURED_ROWS:
@@ -109,9 +105,12 @@ def _cells(listed: Table) -> dict[str, list[Any]]:
 
 
 def _pair(listed: Table, cells: dict[str, list[Any]], row: int, usual: Source) -> tuple[Source, Decoded]:
-    """Paths start at the table's folder. Either kind of slash parts them, as tables travel."""
+    """Paths start at the table's folder. Either kind of slash parts them, as tables travel.
+
+    Links are not followed, since a link's own name gives the format and the bitstream beside it.
+    """
     paths = {
-        name: (listed.path.parent / Path(cells[name][row].replace("\\", "/")).expanduser()).resolve()
+        name: (listed.path.parent / Path(cells[name][row].replace("\\", "/")).expanduser()).absolute()
         for name in PATHS
         if cells[name][row]
     }

@@ -14,6 +14,7 @@ from pointjury.errors import PointjuryError
 from pointjury.metrics.batch import Batch, Decoded, Settings, Source, count_pairs, measure_batches
 from pointjury.metrics.evaluate import evaluate
 from pointjury.metrics.measurement import Measurement
+from pointjury.metrics.outputs import check_outputs
 from pointjury.metrics.pair import Pair, Views
 from pointjury.metrics.prepared import PreparedReference
 from pointjury.metrics.registry import Selection, select_metrics
@@ -85,6 +86,7 @@ def measure_rows(
             f"There are {len(bitstreams)} bitstreams for {len(decoded)} decoded clouds. "
             "Give one for each, in the same order."
         )
+    check_outputs(per_frame)
     for path in (reference, *decoded, *(bitstreams or ())):
         frame_files(path)  # A slip in the last path should not cost the time of the others.
     source = Source(Path(reference), Path(normals) if normals else None, peak, up)

@@ -99,46 +99,43 @@ def _pointssim(attribute: str, statistic: str) -> Metric:
 
 def _p2d(part: str, within: str) -> Metric:
     needs, compute = () if part == "geometry" else COLOUR, _perceptual("point_to_distribution", part)
-    return _error(
-        f"p2d_{part}", f"P2D ({part})", f"point-to-distribution distance in {within}", needs, compute
+    name = f"point-to-distribution distance in {within}"
+    return _error(f"p2d_{part}", f"P2D ({part})", name, needs, compute)
+
+
+def _vqoe(key: str, label: str, kind: str, needs: tuple[str, ...], compute: Compute) -> Metric:
+    return _error(key, label, f"{kind} error joined with the luma histogram", needs, compute)
+
+
+def _standard() -> tuple[Metric, ...]:
+    of_views = (
+        _decibels("view_psnr", "View PSNR", "PSNR of six views", VIEWS, lambda p: p.view_psnr),
+        _similarity(
+            "view_ssim", "View SSIM", "structural similarity of six views", VIEWS, lambda p: p.view_ssim
+        ),
+    )
+    return (
+        *_distances(to_plane=False),
+        *_distances(to_plane=True),
+        _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
+        _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
+        _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
+        _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
+        _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
+        _error(
+            "luma_hist",
+            "Luma histogram",
+            "distance between the histograms of luma",
+            COLOUR,
+            lambda p: p.histogram_distance,
+        ),
+        _vqoe("vqoe", "VQoE", "point-to-point", COLOUR, lambda p: p.vqoe(p.to_point)),
+        _vqoe("vqoe_p2pl", "VQoE (p2pl)", "point-to-plane", NORMALS + COLOUR, lambda p: p.vqoe(p.to_plane)),
+        *(replace(metric, version=DRAWING) for metric in of_views),
     )
 
 
-_VIEW_METRICS = (
-    _decibels("view_psnr", "View PSNR", "PSNR of six views", VIEWS, lambda p: p.view_psnr),
-    _similarity("view_ssim", "View SSIM", "structural similarity of six views", VIEWS, lambda p: p.view_ssim),
-)
-BUILT_IN = (
-    *_distances(to_plane=False),
-    *_distances(to_plane=True),
-    _decibels("d1_psnr", "D1 PSNR", "point-to-point PSNR", (), lambda p: p.mpeg_psnr(p.to_point)),
-    _decibels("d2_psnr", "D2 PSNR", "point-to-plane PSNR", NORMALS, lambda p: p.mpeg_psnr(p.to_plane)),
-    _decibels("y_psnr", "Y PSNR", "PSNR of luma", COLOUR, lambda p: p.yuv_psnr[0]),
-    _decibels("u_psnr", "U PSNR", "PSNR of blue chroma", COLOUR, lambda p: p.yuv_psnr[1]),
-    _decibels("v_psnr", "V PSNR", "PSNR of red chroma", COLOUR, lambda p: p.yuv_psnr[2]),
-    _error(
-        "luma_hist",
-        "Luma histogram",
-        "distance between the histograms of luma",
-        COLOUR,
-        lambda p: p.histogram_distance,
-    ),
-    _error(
-        "vqoe",
-        "VQoE",
-        "point-to-point error joined with the luma histogram",
-        COLOUR,
-        lambda p: p.vqoe(p.to_point),
-    ),
-    _error(
-        "vqoe_p2pl",
-        "VQoE (p2pl)",
-        "point-to-plane error joined with the luma histogram",
-        NORMALS + COLOUR,
-        lambda p: p.vqoe(p.to_plane),
-    ),
-    *(replace(metric, version=DRAWING) for metric in _VIEW_METRICS),
-)
+BUILT_IN = _standard()
 # Computed when they are named, or with "all".
 EXTENDED = (
     _decibels("hd_psnr", "Hausdorff PSNR", "PSNR of the largest error", (), lambda p: p.hausdorff_psnr),

@@ -45,6 +45,7 @@ class Rendered:
     outside: int  # Points that leave the frame at some angle.
     video_psnr: float | None = None  # Of rotation.mp4 against its uncoded frames, in decibels.
     region: str | None = None  # What crop.png shows.
+    notes: tuple[str, ...] = ()  # What was assumed in reading the cloud, worded to follow its name.
 
 
 def render_files(
@@ -128,7 +129,8 @@ def render_files(
             writing.add_done_callback(lambda _: advance())
             del turn
             counts = len(clip.cloud), clip.cloud.dropped, clip.scene.point_size, clip.scene.outside
-            done.append(Rendered(path, folder, original.path, drawing.name, *counts, psnr))
+            row = Rendered(path, folder, original.path, drawing.name, *counts, psnr, notes=clip.cloud.notes)
+            done.append(row)
         if writing:
             writing.result()
         if crops and original:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury import limits
-from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.cloud import Cloud, checked_colours
 from pointjury.errors import PointjuryError
 from pointjury.render.camera import VIEWS, Camera, frame_radius
 from pointjury.render.engines import Engine
@@ -45,7 +45,7 @@ class Scene:
         self.camera, self.engine = camera, engine or CpuEngine()
         placed = camera.place(cloud.points)
         self.outside = int(np.count_nonzero(frame_radius(placed) > 0.5))
-        self.splats = make_splats(placed, cloud.colours)
+        self.splats = make_splats(placed, checked_colours(cloud))
         self.point_width = point_size / camera.size if point_size else point_width or self._fitted_width()
 
     @property

@@ -27,7 +27,7 @@ def make_splats(placed: NDArray[np.float32], colours: NDArray[np.uint8] | None) 
     choice among duplicates follow from the values alone.
     """
     keys, records = np.empty(placed.shape[1], np.uint64), np.empty((placed.shape[1], 4), np.uint32)
-    given = np.empty((0, 3), np.uint8) if colours is None else np.ascontiguousarray(colours, np.uint8)
+    given = np.empty((0, 3), np.uint8) if colours is None else colours
     _describe(placed, given, keys, records)
     kept = np.empty((4, len(keys)), np.uint32)
     count = _one_a_key(keys, records, np.argsort(keys), kept)

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from pointjury import Cloud, Scene, fit_camera, write_ply
+from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.read import read_cloud
 from pointjury.errors import PointjuryError
 
@@ -65,3 +67,20 @@ def test_colour_is_never_dropped_in_silence(tmp_path):
         "without colour: none of rot, gruen, blau" in read(tmp_path, "rot gruen blau", "uchar", RGB).notes[0]
     )
     assert read(tmp_path, "u v", "float", RGB[:, :2]).notes == ()
+
+
+@pytest.mark.parametrize("colours", [RGB / 255, RGB + 200, RGB - 100, RGB[:5], RGB * np.nan])
+def test_a_notebooks_colours_that_bytes_cannot_hold_are_refused(tmp_path, colours):
+    cloud = Cloud(np.eye(3).repeat(4, axis=0), colours)
+    for use in (
+        merge_duplicates,
+        lambda c: Scene(c, fit_camera(c)),
+        lambda c: write_ply(tmp_path / "a.ply", c),
+    ):
+        with pytest.raises(PointjuryError, match="whole numbers from 0 to 255"):
+            use(cloud)
+
+
+def test_a_notebooks_whole_colours_may_have_any_type(tmp_path):
+    write_ply(tmp_path / "a.ply", Cloud(np.zeros((12, 3)), RGB.astype(float)))
+    assert read_cloud(tmp_path / "a.ply").colours.tolist() == RGB.tolist()

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import subprocess
 import sys
@@ -7,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from pointjury.cli import app
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
+from pointjury.metrics import registry
 from pointjury.metrics.measure import measure_files, measure_rows
 from pointjury.metrics.registry import BUILT_IN, EXTENDED
 
@@ -30,19 +32,30 @@ def files(tmp_path):
     return tmp_path / "reference.ply", tmp_path / "a b.ply"
 
 
-def install(folder, source):
-    """The environment in which a package with one metric, `added:METRIC`, is installed."""
-    (folder / "added-1.dist-info").mkdir()
-    (folder / "added-1.dist-info" / "METADATA").write_text("Name: added\nVersion: 1\n")
-    (folder / "added-1.dist-info" / "entry_points.txt").write_text(
-        "[pointjury.metrics]\nmine = added:METRIC\n"
-    )
-    (folder / "added.py").write_text(source, encoding="utf-8")
-    return {**os.environ, "PYTHONPATH": str(folder)}
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """install(source) adds a package with one metric, `added:METRIC`, until the test ends."""
+
+    def add(source):
+        (tmp_path / "added-1.dist-info").mkdir()
+        (tmp_path / "added-1.dist-info" / "METADATA").write_text("Name: added\nVersion: 1\n")
+        entry_points = "[pointjury.metrics]\nmine = added:METRIC\n"
+        (tmp_path / "added-1.dist-info" / "entry_points.txt").write_text(entry_points)
+        (tmp_path / "added.py").write_text(source, encoding="utf-8")
+        monkeypatch.syspath_prepend(tmp_path)
+        registry._added_metrics.cache_clear()
+
+    yield add
+    registry._added_metrics.cache_clear()
+    sys.modules.pop("added", None)
 
 
-def test_json_has_every_key_and_null_for_what_is_undefined_or_infinite(cli, files):
-    done = cli("metrics", *files, files[0], "--no-views", "--json")
+def run_metrics(*arguments):
+    return CliRunner().invoke(app, ["metrics", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_json_has_every_key_and_null_for_what_is_undefined_or_infinite(files):
+    done = run_metrics(*files, files[0], "--no-views", "--json")
     moved, same = json.loads(done.stdout)
     assert list(moved) == ["decoded", "points", "bpp", "peak", *(metric.key for metric in BUILT_IN)]
     assert [moved[key] for key in ("decoded", "points", "bpp", "peak", "cd")] == [
@@ -57,8 +70,8 @@ def test_json_has_every_key_and_null_for_what_is_undefined_or_infinite(cli, file
     assert "estimated the normals of 100 points" in done.stderr
 
 
-def test_the_table_reports_the_peak(cli, files):
-    lines = [line.split() for line in cli("metrics", *files, "--peak", 1000).stdout.splitlines()]
+def test_the_table_reports_the_peak(files):
+    lines = [line.split() for line in run_metrics(*files, "--peak", 1000).stdout.splitlines()]
     assert ["peak", "1000"] in lines
     assert ["d1_psnr", "dB", "higher", "64.7712"] in lines
 
@@ -91,15 +104,30 @@ def test_bad_options(files, options, message):
         measure_files(*files, **options)
 
 
-def test_a_truncated_cloud_stops_the_command(cli, files):
+def test_a_truncated_cloud_stops_the_command(files):
     files[1].write_bytes(files[1].read_bytes()[:-30])
-    done = cli("metrics", *files, "--json", fails=True)
-    assert (done.stdout, "a b.ply is truncated" in done.stderr) == ("", True)
+    with pytest.raises(PointjuryError, match=r"a b\.ply is truncated"):
+        run_metrics(*files, "--json")
 
 
-def test_the_manuals_added_metric_works(cli, files, tmp_path):
+@pytest.mark.parametrize("option", ["-o", "--per-frame"])
+def test_results_never_replace_a_cloud(files, option):
+    before = files[1].read_bytes()
+    with pytest.raises(PointjuryError, match=r"Name a \.csv file"):
+        run_metrics(files[0], option, files[1], files[0])
+    assert files[1].read_bytes() == before
+
+
+def test_a_mesh_or_a_checksum_beside_a_cloud_is_not_its_bitstream(files):
+    for suffix in (".glb", ".ply.md5", ".xlsx"):
+        files[1].with_suffix(suffix).write_bytes(bytes(999))
+    assert measure_rows(files[0], files[1:], metrics="cd")[0]["bpp"] == 4
+
+
+def test_the_manuals_added_metric_works(install, files):
     example = next(code for code in re.findall(r"```python\n(.*?)```", MANUAL, re.S) if "METRIC" in code)
-    done = cli("metrics", *files, "--no-views", "--json", env=install(tmp_path, example))
+    install(example)
+    done = run_metrics(*files, "--no-views", "--json")
     assert json.loads(done.stdout)[0]["hd95"] == 1
 
 
@@ -110,9 +138,10 @@ def test_the_manuals_added_metric_works(cli, files, tmp_path):
         ("Metric('mine', 'Mine', False, '', (), lambda pair: 1 / 0)", "mine failed: ZeroDivisionError"),
     ],
 )
-def test_a_broken_added_metric_is_named(cli, files, tmp_path, metric, message):
-    environment = install(tmp_path, f"from pointjury.metrics.registry import Metric\nMETRIC = {metric}")
-    assert message in cli("metrics", *files, "--no-views", env=environment, fails=True).stderr
+def test_a_broken_added_metric_is_named(install, files, metric, message):
+    install(f"from pointjury.metrics.registry import Metric\nMETRIC = {metric}")
+    with pytest.raises(PointjuryError, match=message):
+        run_metrics(*files, "--no-views")
 
 
 def test_the_manual_lists_each_metric_as_it_is_declared():

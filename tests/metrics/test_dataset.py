@@ -88,6 +88,13 @@ def test_a_second_run_measures_only_what_is_missing(table, opened):
     assert sorted(opened) == ["small-1.ply", "small.ply"]
 
 
+def test_a_linked_cloud_has_the_format_and_the_bitstream_of_its_link(table):
+    table.with_name("small-1.ply").rename(table.with_name("deep") / "4f3a")
+    table.with_name("small-1.ply").symlink_to(table.with_name("deep") / "4f3a")
+    row = measure_table(table, table.with_name("out.csv"), metrics="cd").rows[0]
+    assert (row["cd"], row["bpp"]) == (1, 4)
+
+
 def test_a_cluster_gives_the_local_values(table):
     distributed = pytest.importorskip("distributed")
     options = {"metrics": "cd,d2_psnr"}

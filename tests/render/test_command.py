@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from typer.testing import CliRunner
 
+from pointjury.cli import app
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.write import write_ply
 from pointjury.errors import PointjuryError
@@ -34,9 +37,13 @@ def front(row):
     return np.asarray(Image.open(row.folder / "front.png"))
 
 
-def test_the_command_writes_every_picture_and_says_what_it_did(cli, files, tmp_path):
+def run_render(*arguments):
+    return CliRunner().invoke(app, ["render", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_command_writes_every_picture_and_says_what_it_did(files, tmp_path):
     options = ["--reference", files[0], "--size", 80, "--frames", 5, "--point-size", 2.5, "--json"]
-    done = cli("render", *files[1:], "-o", tmp_path / "out", *options)
+    done = run_render(*files[1:], "-o", tmp_path / "out", *options)
     rows = json.loads(done.stdout)
     assert [(Path(row["folder"]).name, row["point_size"]) for row in rows] == [("blob", 2.5), ("a b#1", 2.5)]
     assert [(row["outside"], row["dropped"]) for row in rows] == [(1, 1), (rows[1]["points"], 0)]
@@ -53,12 +60,22 @@ def test_without_a_reference_versions_share_a_camera_and_other_content_gets_its_
     assert all(drawn(front(row)).any(axis=1).sum() > 50 for row in rows)
 
 
+def test_the_command_says_why_a_cloud_has_no_colour(tmp_path):
+    (tmp_path / "a.xyz").write_text("x y z rot gruen blau\n0 0 0 9 9 9\n1 2 3 9 9 9\n")
+    done = run_render(tmp_path / "a.xyz", "-o", tmp_path, "--size", 16, "--frames", 1, "--engine", "cpu")
+    assert "a.xyz is read without colour: none of rot, gruen, blau" in done.stderr
+
+
 def test_colour_can_be_left_out(files, tmp_path):
     (row,) = render_files(str(files[0]), tmp_path, colour=False, **SMALL)
     assert np.ptp(front(row), axis=2).max() == 0 < np.ptp(front(row))
 
 
-@given(st.lists(st.from_regex(r"([aAb]/){0,2}(a|A|a-a|a-1|b-a)\.(ply|xyz)", fullmatch=True), unique=True))
+FOLDERS = ["", "a/", "A/", "b/"]
+PATHS = list(map("".join, product(FOLDERS, FOLDERS, ["a", "A", "a-a", "a-1", "b-a"], [".ply", ".xyz"])))
+
+
+@given(st.lists(st.sampled_from(PATHS), unique=True))
 def test_no_two_clouds_get_one_folder(paths):
     assert len({name.casefold() for name in folder_names(list(map(Path, paths)))}) == len(paths)
 

@@ -29,7 +29,7 @@ def view_errors(reference: NDArray[np.uint8], decoded: NDArray[np.uint8]) -> tup
         box = _with_windows(covered.any(axis=1)), _with_windows(covered.any(axis=0))
         errors = np.subtract(first[box], second[box], dtype=np.int32)
         lumas = (np.pad(picture[box] @ YUV[0], RADIUS, "symmetric") for picture in (first, second))
-        pixels += np.count_nonzero(covered)
+        pixels += int(np.count_nonzero(covered))
         squared += int(np.square(errors).sum(dtype=np.int64))
         similarity += _sum_similarities(*lumas, covered[box].copy())
     if not pixels:
