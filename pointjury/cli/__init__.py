@@ -69,7 +69,7 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Imports make many objects, and little garbage.
+    gc.set_threshold(100_000)  # Imports and figures make millions of objects, and little garbage.
     atexit.register(gc.freeze)  # Collecting garbage on the way out is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every name.
         sys.stdout.reconfigure(errors="backslashreplace")

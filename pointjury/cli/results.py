@@ -1,6 +1,5 @@
 """`analyze`, `compare` and `export`: what comes of a study's answers."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +34,6 @@ def analyze(
     output: Output = None,
 ) -> None:
     """Score the answers, correlate them with the metrics, and write the report."""
-    gc.set_threshold(100_000)  # Imports and figures make millions of objects, and little garbage.
     from pointjury.study.analyze import analyze_study
 
     report = analyze_study(

@@ -83,6 +83,7 @@ PREFLIB = (
 PAIRS = {
     "pwcmp": "observer,session,scene,condition_A,condition_B,is_A_selected\n"
     "o1,1,s,a,b,1\no2,1,s,b,a,0\no3,1,s,b,a,TRUE\no4,1,s,a,b,0.5\no4,1,s,a,a,1\n",
+    "pwcmp from NumPy": "condition_A,condition_B,is_A_selected\na,b,1e+00\nb,a,0.00\nb,a,1.0\na,b,5E-1\n",
     "subjectify": "answer,left_method,participant,right_method,test_case\n"
     "a,a,1,b,s\na,b,2,a,s\nb,b,3,a,s\n,a,4,b,s\n",
     "counts": "i,j,w_ij,w_ji,t_ij\na,b,2,1,1\n",
@@ -266,6 +267,8 @@ def test_a_stated_layout_settles_a_doubt(read):
     text = "Best? [Codec 1],Best? [Codec 2],Best? [Codec 3]\n2,3,1\n"
     assert read(text, layout="ranks").sets[0].ranks.tolist() == [[2, 3, 1]]
     assert read(text, layout="orders").sets[0].ranks.tolist() == [[3, 1, 2]]
+    top_two = read("id,best\n1,a;b\n2,c;a\n3,b;c\n", layout="lists")
+    assert top_two.sets[0].ranks.tolist() == [[1, 2, UNRANKED], [2, UNRANKED, 1], [UNRANKED, 1, 2]]
     assert read("a,b\n10,20\n", layout="ranks").sets[0].ranks.tolist() == [[10, 20]]
 
 

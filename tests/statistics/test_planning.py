@@ -21,10 +21,10 @@ def plan_command(*words):
 
 def test_a_plan_for_two_cards_agrees_with_the_binomial_formula():
     formula = ((stats.norm.ppf(0.975) * 0.5 + stats.norm.ppf(0.8) * 0.21**0.5) / 0.2) ** 2
-    found = json.loads(plan_command("--preference", 0.7, "--studies", 60, "--json").stdout)
+    found = json.loads(plan_command("--preference", 0.7, "--studies", 100, "--json").stdout)
     assert found["participants"] == pytest.approx(formula, rel=0.25)
     pilot = Rankings("pilot", ["x", "y"], [[2, 1], [1, 2]], [14, 6])
-    plan = plan_from_pilot(pilot, studies=50)
+    plan = plan_from_pilot(pilot, studies=60)
     assert plan.participants == pytest.approx(formula, rel=0.25)
     assert "y leads x" in plan.scenario
     assert plan_from_guess(0.7, sources=4, studies=20).participants < formula / 2

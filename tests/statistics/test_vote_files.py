@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pointjury import PointjuryError, read_votes, score_votes
+from pointjury.analysis.correlation.metric_files import SOURCE, read_metric_table
 from pointjury.cli import app
 
 # Raters a, b and c give gpcc 1, 2, 4, and vpcc 5, 5, 3, and draco 2, nothing, 2.
@@ -63,6 +64,7 @@ def test_every_layout_gives_the_same_scores(read, text, title):
         ("stimulus,Bad,Poor,Fair,Good,Excellent\nx,0,0,0,0,99999999\n", "votes, over the limit"),
         ("stimulus,s1,s2\nx,1,1e308\n", "beyond any scale"),
         ("Respondent ID,Collector ID,Rate,,,\n,,a,b,c,d\n1,4,5,4,4,1\n2,4,3,3,2,1\n", "no single votes"),
+        ("name,points,mesh\nx,2.4,1.316\ny,3.35,4.1\n", "look like mean scores"),
         ("participant,condition,rank\na,x,1\n", "pointjury fit"),
         ("subject,stimulus,score\na,x,1\nb,x,2\nc,x,good\n", "line 4: 'good' under 'score'"),
         ("name,1,2,3,4,5\nx,0,0,1,4,5\ny,2,3,5,0,0\n", "--layout stimuli or --layout counts"),
@@ -72,6 +74,18 @@ def test_every_layout_gives_the_same_scores(read, text, title):
 def test_a_doubtful_file_names_the_cause(read, text, message):
     with pytest.raises(PointjuryError, match=f"votes.csv.*{message}"):
         read(text)
+
+
+def test_a_few_peoples_votes_on_a_slider_are_votes(read):
+    assert len(read("name,s1,s2\nx,2.4,1.3\ny,3.3,4.1\n").participants) == 2
+    assert len(read("name,Ann,Bob\nx,2.4,1.3\ny,3.3,4.1\n", layout="stimuli").participants) == 2
+
+
+def test_scores_of_votes_without_sources_take_those_of_the_metrics(read, tmp_path):
+    read(NAMED["by stimulus"]).stimuli.to_csv(tmp_path / "mos.csv", index=False)
+    (tmp_path / "own.csv").write_text("source,condition,own\nchair,z,3\nloot,x,1\nloot,y,2\n")
+    frame = read_metric_table(tmp_path / "mos.csv", tmp_path / "own.csv", score="mos", source="source").frame
+    assert frame[[SOURCE, "own"]].to_numpy().tolist() == [["loot", 1], ["loot", 2], ["chair", 3]]
 
 
 def test_rows_of_different_lengths_are_not_raters(read):

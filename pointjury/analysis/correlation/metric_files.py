@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -109,6 +109,8 @@ def read_metric_table(
     for table in tables:
         table.require_rows("rows")
     notes = [f"{table.path}: {note}" for table in tables for note in table.notes]
+    if len(tables) == 2 and all(table.has("source") for table in tables):
+        tables[0] = _without_unknown_source(tables[0])
     first, last = tables[0], tables[-1]
     shared_scale = not (first.has("log_worth") and name_key(score) in _OF_A_FIT)
     if not shared_scale and not source and first.has("source"):
@@ -171,6 +173,14 @@ def read_metric_table(
         notes.append(f"Only the {kept.sum()} of {len(kept)} scores from {low:g} to {high:g} are used.")
     kind = " and ".join(kinds)
     return MetricTable(first.path, score, frame, names, kind, shared_scale, is_simulated(first), notes)
+
+
+def _without_unknown_source(scores: Table) -> Table:
+    """`mos` gives the source `all` to votes that name none. The table of metrics then has the sources."""
+    if set(scores.text("source")) != {"all"}:
+        return scores
+    column = scores.position("source")
+    return replace(scores, header=["" if i == column else name for i, name in enumerate(scores.header)])
 
 
 def _codec_column(tables: list[Table]) -> list[str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pointjury.analysis.rankings import NOT_SHOWN, Rankings
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
+from pointjury.numerals import Marks, is_number, parse_number
 from pointjury.tables import Table
 
 PARTICIPANT = (
@@ -25,8 +26,8 @@ RATING = ("rating", "score", "vote", "opinion score", "os", "grade", "acr", "dsi
 ROWS_JUDGED = 5000  # What a column holds is decided on this many rows.
 
 _TRUTHS = {
-    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "1", "1.0", "1,0"], 1.0),
-    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "0", "0.0", "0,0"], 0.0),
+    **dict.fromkeys(["true", "yes", "wahr", "vrai", "verdadero", "1"], 1.0),
+    **dict.fromkeys(["false", "no", "falsch", "faux", "falso", "0"], 0.0),
 }
 
 
@@ -95,6 +96,8 @@ def truths(table: Table, column: str, others: dict[str, float] | None = None) ->
     """A column of yes and no, as 1 and 0. `others` gives further words that it may hold."""
     known = _TRUTHS | (others or {})
     cells = table.text(column)
+    for cell in filter(is_number, set(cells)):  # 1.0, 1,0 and 1e+00 are all 1.
+        known[cell.casefold()] = known.get(f"{parse_number(cell, Marks(frozenset(',.'))):g}", np.nan)
     values = np.array([known.get(cell.casefold(), np.nan) for cell in cells])
     if np.isnan(values).any():
         row = int(np.isnan(values).argmax())

@@ -42,7 +42,9 @@ def read_lists(table: Table) -> Reading:
     """A cell is an order, best first: `a;b;c;` in Microsoft Forms, and `["a","b","c"]` in LimeSurvey."""
     people, who = common.participants_of(table)
     sets, parts = [], common.parts_of(table)
-    for column in list_columns(table):
+    # Where people listed different items, only a stated layout says that these are no tick boxes.
+    columns = list_columns(table) or [i for i, cells in enumerate(table.columns) if ";" in "".join(cells)]
+    for column in columns:
         lists = [_listed(cell) for cell in table.text(column)]
         spelt = iter(one_spelling([item for order in lists for item in order]))
         orders = [[next(spelt) for _ in order] for order in lists]

@@ -52,7 +52,7 @@ def read_pairs(table: Table) -> Reading:
     else:
         how = "a pwcmp table: is_A_selected is 1 where condition_A won, 0 where it lost, and 0.5 for a tie"
         first, second = _items(table, PWCMP)
-        first_won = common.truths(table, PWCMP[2], {"0.5": TIE, "0,5": TIE})
+        first_won = common.truths(table, PWCMP[2], {"0.5": TIE})
         if table.has("tie"):
             how = "a pwcmp table: is_A_selected is 1 where condition_A won, unless 'tie' is 1"
             first_won[common.truths(table, "tie", {"": 0.0}) == 1] = TIE

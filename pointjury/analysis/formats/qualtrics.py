@@ -42,7 +42,7 @@ def read_qualtrics(table: Table) -> Reading:
                 f"Previews, tests and spam were left out: {len(table) - len(real)} of {len(table)} rows."
             )
         table = table.keep(real)
-    response = legacy.get("responseid", table.find("responseid"))
+    response = legacy.get("responseid", table.find("responseid", "response id"))
     responses = [""] if response is None else table.text(response)
     people = np.array(responses, object) if all(responses) else None
     sets: list[Rankings] = []

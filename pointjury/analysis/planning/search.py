@@ -47,8 +47,8 @@ def find_size(trial: Trial, scenario: str, power: float, studies: int, seed: int
         step = max(1, round(size * abs(factor - 1)))
         return int(np.clip(size + (step if factor > 1 else -step), 2, most))
 
-    size = 6
-    while size < most and (share := detected(size, _SCOUTING_STUDIES)) < power - 0.1:
+    size, scouts = 6, min(_SCOUTING_STUDIES, studies // 2)
+    while size < most and (share := detected(size, scouts)) < power - 0.1:
         size = resized(size, 2 if share < power / 2 else 1.3)
     curve = {size: detected(size, studies)}
     while curve[max(curve)] < power and max(curve) < most:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from pointjury.analysis.formats import common
 from pointjury.analysis.formats.forms import SURVEYMONKEY
@@ -22,6 +23,7 @@ LAYOUTS = ("long", "stimuli", "raters", "counts")
 _SOURCE = (*common.SOURCE, "src", "pc", "cloud", "point cloud", "sequence", "model")
 _SETTING = ("quality", "rate", "level", "qp", "bitrate", "bpp", "resolution", "distortion")
 _REFERENCES = ("reference", "ref", "hidden reference", "original", "uncompressed")
+_SMALLEST_PANEL = 6
 
 
 @dataclass
@@ -58,6 +60,7 @@ def read_votes(
         return table.position(typed) if typed else table.find(*usual)
 
     vote = table.position(rating) if rating else _vote_column(table)
+    stated = bool(layout)
     layout = one_of("--layout", layout or ("long" if rating else _layout(table, vote, participant)), LAYOUTS)
     if layout != "long":
         vote = None
@@ -77,10 +80,14 @@ def read_votes(
     else:
         frame, notes = layouts.read_long(table, roles, vote)
     frame = frame[frame["rating"].notna()]
-    if not frame["rating"].abs().max() <= LARGEST_VOTE:
+    if frame.empty:
+        raise PointjuryError(f"{path} has no votes. Check that it is the right file.")
+    if (largest := frame["rating"].abs().max()) > LARGEST_VOTE:
         raise PointjuryError(
-            f"{path} has no votes, or one beyond any scale. Check that it is the right file."
+            f"{path} has a vote of {largest:g}, beyond any scale. Leave it blank, or mend it."
         )
+    if layout == "stimuli" and not stated:
+        _refuse_means(path, frame)
     criteria = frame.groupby("criterion", sort=False) if "criterion" in frame else [("", frame)]
     sets = {str(name): _with_reference(Votes.from_table(rows), reference) for name, rows in criteria}
     simulated = common.is_simulated(table) or table.has("sim0001")  # As a simulated export names its raters.
@@ -126,6 +133,17 @@ def _layout(table: Table, vote: int | None, participant: str | None) -> str:
     ids_of_people = table.has("id") and raters < 2 and table.find(*common.STIMULUS, *_SOURCE) is None
     by_rater = ids_of_people or table.find(*RATER, "timestamp") is not None
     return "raters" if participant or by_rater else "stimuli"
+
+
+def _refuse_means(path: Path, votes: pd.DataFrame) -> None:
+    """A few columns of fractions are more often the MOS of several sessions than a few people's votes."""
+    names = votes["participant"].unique().tolist() if "participant" in votes else []
+    people = any(RATER_HEADING.fullmatch(name_key(name)) for name in names)
+    if 0 < len(names) < _SMALLEST_PANEL and not people and (votes["rating"] % 0.5 != 0).mean() > 0.5:
+        raise PointjuryError(
+            f"{path}: the columns {', '.join(names):.200} look like mean scores, which pointjury correlate "
+            "takes as they are. If they are single people's votes, add --layout stimuli."
+        )
 
 
 def _with_reference(votes: Votes, typed: str | None) -> Votes:
