@@ -49,7 +49,8 @@ def _shaped(like: ArrayLike, *arrays: Floats) -> Difference:
 def _curves(bpp: ArrayLike, quality: ArrayLike) -> Floats:
     """Log rate and quality (2, curves, points), in order of rate and the best at each rate, then NaN."""
     rates, qualities = (np.atleast_2d(np.asarray(values, float)) for values in (bpp, quality))
-    curves = np.pad([np.log(rates), qualities], [(0, 0), (0, 0), (0, 3)], constant_values=np.nan)
+    lacking = max(0, 3 - rates.shape[1])  # The slope at an end looks at three points.
+    curves = np.pad([np.log(rates), qualities], [(0, 0), (0, 0), (0, lacking)], constant_values=np.nan)
     curves[:, ~np.isfinite(curves).all(axis=0)] = np.nan
     return _rising(np.take_along_axis(curves, np.lexsort((-curves[1], curves[0]))[None], axis=2))
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from pointjury.analysis.correlation import Protocol, correlate
+from pointjury.analysis.correlation import Protocol, correlate, within
 from pointjury.analysis.correlation.coefficients import pooled_coefficients, standardise
 from pointjury.analysis.correlation.krasula import krasula
 from pointjury.analysis.correlation.mapping import fit_logistic, fit_mapping, logistic
@@ -63,6 +63,19 @@ def test_three_cards_in_perfect_order_are_not_significant():
         pd.DataFrame({"source": "a", "score": [1, 2, 3], "metric": [1, 5, 6]}), "metric", source="source"
     )
     assert (found["spearman_p"], found["spearman_within_p"]) == pytest.approx((1 / 3, 1 / 3), abs=0.02)
+
+
+@pytest.mark.parametrize("size", [3, 8])
+def test_many_sources_need_no_shuffles_for_the_same_p(size, monkeypatch):
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=within.MANY_SOURCES * size)
+    values = scores[:, None] * [0, 0.05, 0.1, 0.15] + rng.normal(size=(len(scores), 4))
+    sources = np.split(np.arange(len(scores)), within.MANY_SOURCES)
+    normal = within.correlate_within(values, scores, sources, ranked=False, seed=0).p
+    monkeypatch.setattr(within, "MANY_SOURCES", 10**6)
+    shuffled = within.correlate_within(values, scores, sources, ranked=False, seed=0).p
+    assert normal == pytest.approx(shuffled, rel=0.05, abs=0.003)
+    assert (normal != shuffled).all()
 
 
 def test_within_is_the_mean_over_sources_with_a_t_interval(table):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from pointjury.analysis.scores.intervals import Z
 from pointjury.errors import PointjuryError
 from pointjury.parallel import parallel_map
 
-_FEWEST_TO_FORK = 3000  # Values of metrics.
+_FEWEST_TO_FORK = 2000  # Values of metrics.
 _DESCRIBED = ["", "_p", "_low", "_high"]
 _POOLED = [name + end for name in ("pearson", "spearman", "kendall") for end in _DESCRIBED]
 _WITHIN = [name + end for name in ("pearson_within", "spearman_within") for end in _DESCRIBED]
@@ -38,6 +38,11 @@ class Correlations:
     comparisons: pd.DataFrame  # One row per group and pair of metrics.
     mapped: pd.DataFrame  # The given rows, with each metric's predicted score.
     curves: dict[tuple[Any, str], Curve]  # By group and metric. Each maps an array of values to scores.
+
+
+class _Mapping(NamedTuple):
+    mapped: NDArray  # Rows by metrics: the predicted scores.
+    curves: list[Curve]
 
 
 @dataclass
@@ -79,42 +84,45 @@ def correlate(
     sources = None if source is None else pd.factorize(table[source], use_na_sentinel=False)[0]
     groups = {"all": np.arange(len(table))} if by is None else _rows_by(table[by].to_numpy())
 
-    mapped = np.full(values.shape, np.nan)
-    curves: dict[Any, list[Curve]] = {}
-    for name, rows in {"all": np.arange(len(table))}.items() if protocol.shared else groups.items():
-        own = None if sources is None else sources[rows]
-        curves[name] = []
-        for index, column in enumerate(values[rows].T):
-            mapped[rows, index], curve = protocol.predict(column, scores[rows], own)
-            curves[name].append(curve)
-    curves = {name: curves["all" if protocol.shared else name] for name in groups}
+    shared = _map(values, scores, sources, protocol) if protocol.shared else None
 
-    def correlate_group(name: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-        rows = groups[name]
-        blocks = None if sources is None else list(_rows_by(sources[rows]).values())
+    def correlate_group(rows: NDArray) -> tuple[_Mapping, list[dict[str, Any]], list[dict[str, Any]]]:
+        own = None if sources is None else sources[rows]
+        blocks = None if own is None else list(_rows_by(own).values())
         widths = None if half_width is None else table[half_width].to_numpy(float)[rows]
         labelled = None if pairs is None else _pairs_among(pairs, rows, len(table))
         if labelled is None and widths is not None:
             labelled = label_by_errors(scores[rows], widths / Z, blocks or [np.arange(len(rows))])
-        group = _Group(scores[rows], values[rows], mapped[rows], curves[name], blocks, widths, labelled)
-        return _correlate_group(group, metrics, directions or {}, protocol, seed)
+        if shared:
+            mapping = _Mapping(shared.mapped[rows], shared.curves)
+        else:
+            mapping = _map(values[rows], scores[rows], own, protocol)
+        group = _Group(scores[rows], values[rows], *mapping, blocks, widths, labelled)
+        return mapping, *_correlate_group(group, metrics, directions or {}, protocol, seed)
 
-    results, comparisons = [], []
-    with parallel_map(correlate_group, list(groups), fork=values.size >= _FEWEST_TO_FORK) as done:
-        for name, (found, compared) in zip(groups, done, strict=True):
+    curves: dict[tuple[Any, str], Curve] = {}
+    results, comparisons, mapped = [], [], np.full(values.shape, np.nan)
+    with parallel_map(correlate_group, list(groups.values()), fork=values.size >= _FEWEST_TO_FORK) as done:
+        for (name, rows), (mapping, found, compared) in zip(groups.items(), done, strict=True):
             results += [{"group": name} | row for row in found]
             comparisons += [{"group": name} | row for row in compared]
+            curves |= {(name, metric): curve for metric, curve in zip(metrics, mapping.curves, strict=True)}
+            mapped[rows] = mapping.mapped
     parameters = _LOGISTIC if protocol.mapping == "logistic" else _POLYNOMIAL
     return Correlations(
         pd.DataFrame(results, columns=[*_COLUMNS, *parameters, *_KRASULA, "note"]),
         pd.DataFrame(comparisons, columns=["group", *metric_tests.COLUMNS, *metric_tests.F_COLUMNS]),
         pd.DataFrame(mapped, table.index, metrics),
-        {
-            (name, metric): curve
-            for name in groups
-            for metric, curve in zip(metrics, curves[name], strict=True)
-        },
+        curves,
     )
+
+
+def _map(values: NDArray, scores: NDArray, sources: NDArray | None, protocol: Protocol) -> _Mapping:
+    mapping = _Mapping(np.empty(values.shape), [])
+    for index, column in enumerate(values.T):
+        mapping.mapped[:, index], curve = protocol.predict(column, scores, sources)
+        mapping.curves.append(curve)
+    return mapping
 
 
 def _check(

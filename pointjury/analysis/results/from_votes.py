@@ -65,8 +65,9 @@ def scores_from_votes(
         cells = votes.person, votes.stimulus
         rated = sparse.csc_array((np.ones(len(own), bool), cells), influence.shape)
         influences.append(influence)
+        conditions = votes.stimuli["condition"].to_numpy(object)
         for source, rows in votes.stimuli.groupby("source").indices.items():
-            items: dict[str, Any] = {"condition": votes.stimuli["condition"].to_numpy(str)[rows], "scale": 1}
+            items: dict[str, Any] = {"condition": conditions[rows], "scale": 1}
             items |= {key: values[rows] for key, values in columns.items()}
             covariance = (influence[:, rows].T @ influence[:, rows]).toarray()
             part = _part(labels | {"source": str(source)}, items, covariance, rated[:, rows])[0]
@@ -175,7 +176,11 @@ def _group(
     se = np.where(has_spread, np.sqrt(np.diag(covariance)), np.nan)
     covariance = np.where(np.outer(has_spread, has_spread), covariance, np.nan)
     half_width = t_quantile(raters - 1) * se
-    items = {"condition": names.to_numpy(str), "scale": 1, "n": (means.votes @ of_condition).astype(np.int64)}
+    items = {
+        "condition": names.to_numpy(object),
+        "scale": 1,
+        "n": (means.votes @ of_condition).astype(np.int64),
+    }
     items |= {"mos": estimates, "se": se, "low": estimates - half_width, "high": estimates + half_width}
     part, tests = _part(labels, items, covariance, rated_condition)
     part.fit["sources"] = count

@@ -110,7 +110,7 @@ def _matched(points: pd.DataFrame, pairs: pd.DataFrame, keys: list[str]) -> pd.D
 def _matches(points: pd.DataFrame) -> Iterator[tuple]:
     """Both ways round, each two conditions of different codecs that are each other's nearest in rate."""
     source = pd.factorize(points["source"])[0]
-    condition, names = pd.factorize(points["condition"])
+    condition, names = pd.factorize(points["condition"].to_numpy(object))
     codecs = points["codec"].to_numpy()[np.unique(condition, return_index=True)[1]]
     logs, present = np.zeros((2, source.max() + 1, len(names)))
     logs[source, condition], present[source, condition] = np.log(points["bpp"].to_numpy(float)), 1
@@ -123,7 +123,6 @@ def _matches(points: pd.DataFrame) -> Iterator[tuple]:
         own = codecs == codec
         nearest[:, own] = gap[:, own] == gap[:, own].min(axis=1, keepdims=True)
     matched = nearest & nearest.T & (gap <= np.log(MATCHED) + 1e-9) & (codecs[:, None] != codecs)
-    listed = names.tolist()
-    for one, other in np.argwhere(matched):
-        rates = np.exp(mean[one, other]), np.exp(mean[other, one])
-        yield listed[one], listed[other], codecs[one], codecs[other], *rates
+    one, other = np.nonzero(matched)
+    rates = np.exp(mean[one, other]), np.exp(mean[other, one])
+    return zip(names[one], names[other], codecs[one], codecs[other], *rates, strict=True)

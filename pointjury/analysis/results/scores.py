@@ -112,14 +112,22 @@ def stack(parts: list[Part]) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """fits, scores and pairs. Joining columns is far quicker than joining many small DataFrames."""
 
     def table(pieces: list[dict[str, Any]]) -> pd.DataFrame:
-        spread = [dict(zip(piece, np.broadcast_arrays(*piece.values()), strict=True)) for piece in pieces]
-        return pd.DataFrame({key: np.concatenate([piece[key] for piece in spread]) for key in spread[0]})
+        spread = [np.broadcast_arrays(*map(_as_array, piece.values())) for piece in pieces]
+        named = [
+            dict(zip(piece, columns, strict=True)) for piece, columns in zip(pieces, spread, strict=True)
+        ]
+        return pd.DataFrame({key: np.concatenate([piece[key] for piece in named]) for key in pieces[0]})
 
     if not parts:
         return pd.DataFrame(), pd.DataFrame(), pd.DataFrame()
     scores = table([piece for part in parts for piece in part.scores])
     pairs = table([piece for part in parts for piece in part.pairs])
     return pd.DataFrame([part.fit for part in parts]), scores, pairs
+
+
+def _as_array(value: Any) -> NDArray:
+    """A name stays one object, however many rows have it. NumPy's own strings would become one each."""
+    return np.asarray(value, object if isinstance(value, str) else None)
 
 
 def half_widths(table: pd.DataFrame, column: str) -> pd.Series:

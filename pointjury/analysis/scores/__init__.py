@@ -1,11 +1,10 @@
 """Any rankings as scores, tests and a winner, with a reason for whatever cannot be given."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -22,9 +21,6 @@ from pointjury.analysis.scores.pairwise import PairTests, compare_items, leader_
 from pointjury.analysis.scores.plackett_luce import PRIOR, Fit, NoEstimate, check_prior, fit_plackett_luce
 from pointjury.analysis.scores.wins import count_wins, split_scales
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Columns = dict[str, NDArray]
 
 ITEM_BLANKS: dict[str, Any] = {
@@ -39,6 +35,7 @@ PAIR_BLANKS: dict[str, Any] = {
     "test": "",
     "sign_p": np.nan,
 }
+_TEST_NAMES = np.array(["", "sign", "Wald"], object)
 _BOUND_NOTES = {
     "lower": "It never lost to the others, so only a lower bound can be given.",
     "upper": "It never beat the others, so only an upper bound can be given.",
@@ -68,14 +65,10 @@ class Scale:
 
     @property
     def items(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame(self.item_columns)
 
     @property
     def pairs(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame(self.pair_columns)
 
 
@@ -146,7 +139,7 @@ def _score(rankings: Rankings, prior: float, bootstrap: int, seed: int) -> Scale
         "p": tests.p,
         "p_corrected": tests.corrected,
         "significant": tests.beats,
-        "test": np.select([np.isnan(tests.p), tests.by_sign], ["", "sign"], "Wald"),
+        "test": _TEST_NAMES[np.select([np.isnan(tests.p), tests.by_sign], [0, 1], 2)],
         "sign_p": tests.sign_p,
     }
     scale.pair_columns |= {key: off_diagonal(matrix) for key, matrix in matrices.items()}
@@ -197,7 +190,7 @@ def _blank(rankings: Rankings, reason: str) -> Scale:
 
 def _counted(rankings: Rankings, wins: NDArray, ties: NDArray) -> Scale:
     """A Scale with what needs no model, and blanks for the rest."""
-    items = np.array(rankings.items)
+    items = np.array(rankings.items, object)
     winner, loser = np.broadcast_arrays(items[:, None], items)
     met = wins + wins.T + ties
     counts = {"wins": wins, "losses": wins.T, "ties": ties, "n": met}

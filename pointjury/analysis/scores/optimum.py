@@ -1,6 +1,9 @@
 """Climbing a batch of concave likelihoods together, by L-BFGS from one shared information matrix."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.linalg import block_diag
 
 from pointjury.analysis.scores.choices import Choices
 from pointjury.analysis.scores.likelihood import Floats, curvature, evaluate, invert
@@ -16,14 +19,15 @@ def maximise(choices: Choices, start: Floats, totals: Floats, tolerance: float) 
     """The optimum for one column of statistics, to within `tolerance` standard errors. NaN if not reached."""
     # Renewing the matrix costs about as much as a step for every parameter.
     parameters, steps = start[:, None], max(_STEPS, len(start))
+    information = _rough_information(choices, start, totals)
     for _ in range(_RENEWALS):
-        information = curvature(choices, parameters[:, 0], totals)[0]
         if not np.isfinite(information).all():  # Without a prior, a worth can run off to infinity.
             break
         inverse = invert(information, choices.worths)
         parameters, arrived = _climb(choices, parameters, totals[:, None], inverse, tolerance, steps)
         if arrived[0]:
             return parameters[:, 0]
+        information = curvature(choices, parameters[:, 0], totals)[0]
     return np.full(len(start), np.nan)
 
 
@@ -35,6 +39,13 @@ def maximise_batch(
     for column in np.flatnonzero(~arrived):
         parameters[:, column] = maximise(choices, parameters[:, column], statistics[:, column], tolerance)
     return parameters
+
+
+def _rough_information(choices: Choices, parameters: Floats, totals: Floats) -> Floats:
+    """Enough to steer by, and far cheaper: as if nobody tied, and for each delta the variance of a count."""
+    untied = replace(choices, tie_sizes=choices.tie_sizes[:1])
+    ties = totals[len(choices.size) + choices.worths :]
+    return block_diag(curvature(untied, parameters[: choices.worths], totals)[0], np.diag(ties))
 
 
 def _climb(
