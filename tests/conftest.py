@@ -70,7 +70,8 @@ def undrawn_figures(monkeypatch):
     """A report's figures are not drawn, and their files stay empty. They are most of a report's time."""
     from pointjury.report.style import Drawn
 
-    empty = Drawn(b"", b"", (1, 1), False)
+    empty = Drawn(b"", (1, 1), False)
+    monkeypatch.setattr("pointjury.report.document.svgs_to_pdfs", lambda svgs, *_: svgs)
     monkeypatch.setattr("pointjury.report.document.draw_figure", lambda *_, **__: empty)
 
 

@@ -77,6 +77,10 @@ def cell(value: Any) -> str:
     return significant(float(value)) if isinstance(value, float | np.floating) else str(value)
 
 
-def is_numeric(cells: Iterable[str]) -> bool:
-    """Whether a printed column should be aligned to the right."""
-    return all(_NUMERIC.fullmatch(text) for text in cells)
+def printed_table(table: pd.DataFrame) -> tuple[list[str], list[list[str]], list[bool]]:
+    """The header, the rows and whether each column is aligned as numbers. Blank columns are left out."""
+    rows = [[cell(value) for value in row] for row in table.to_numpy(object)]
+    distinct = [{row[i] for row in rows} for i in range(table.shape[1])]
+    kept = [i for i, texts in enumerate(distinct) if not rows or texts - {"", BLANK}]
+    numeric = [all(map(_NUMERIC.fullmatch, distinct[i])) for i in kept]
+    return [str(table.columns[i]) for i in kept], [[row[i] for i in kept] for row in rows], numeric

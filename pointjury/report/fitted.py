@@ -65,7 +65,7 @@ def add_fitted_metric(
         "each source in turn" if fitted.folds == fitted.sources else f"{fitted.folds} sets of sources in turn"
     )
     caption = f"Prediction of {about}, with {how} left out of the fit."
-    section.table(f"fitted-metric{suffix}", caption, fitted.table, pd.DataFrame(shown))
+    section.table(f"fitted-metric{suffix}", caption, fitted.table, shown)
 
     stamp = "SIMULATED answers. " if simulated else ""
     name = section.attach(f"fitted-metric{suffix}", ".json", _saved(fitted.combination, stamp + verdict))

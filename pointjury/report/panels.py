@@ -53,7 +53,7 @@ def add_panels(section: Section, compared: Panels) -> None:
     titles |= {"pearson": "PLCC pooled", "spearman": "SROCC pooled"}
     shown = {key.capitalize(): agreement[key] for key in ("first", "second", "criterion", "stimuli")}
     shown |= {title: agreement[key].map(number) for key, title in titles.items()}
-    section.table("panels", "The correlation between panels.", agreement, pd.DataFrame(shown))
+    section.table("panels", "The correlation between panels.", agreement, shown)
     if len(differences):
         shown = {
             key.capitalize(): differences[key]
@@ -64,9 +64,7 @@ def add_panels(section: Section, compared: Panels) -> None:
         caption = (
             "Each condition's score by the first panel less that by the second: Welch's test, Holm-corrected."
         )
-        section.table(
-            "panel-differences", caption, differences, pd.DataFrame(shown), folded=len(differences) > 16
-        )
+        section.table("panel-differences", caption, differences, shown, folded=len(differences) > 16)
     points = compared.points[
         ["first", "second", "criterion", "source", "condition", "first_estimate", "second_estimate"]
     ]

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -14,7 +15,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.font_manager import FontProperties, findfont, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
@@ -29,7 +30,7 @@ SIMULATED = "SIMULATED answers, not from people"
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#444444"]
 _MARKERS = "os^DvPX<>p*h"
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
-_FACE = "STIXGeneral"  # Matplotlib's own Times, which it embeds in a third of the time that DejaVu takes.
+_FACE = "STIXGeneral"  # Matplotlib's own Times.
 _ASIAN = ["Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS"]
 _STYLE: dict[Any, Any] = {
     "font.size": FONT,
@@ -56,24 +57,32 @@ _STYLE: dict[Any, Any] = {
     "lines.markeredgewidth": 0.8,
     "legend.frameon": False,
     "text.parse_math": False,  # A dollar sign in a name stays one.
-    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
     "svg.fonttype": "none",
     "svg.hashsalt": "pointjury",
 }
+_NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))
 _DRAWING = threading.RLock()  # Matplotlib's settings are shared by all threads.
 
 
 class Drawn(NamedTuple):
     svg: bytes
-    pdf: bytes
     inches: tuple[float, float]
     glyphs_missing: bool  # The PDF's fonts lack a letter of some name.
 
 
+@cache
+def _families() -> list[str]:
+    return [_FACE, "serif", "DejaVu Sans", *sorted(set(_ASIAN) & set(get_font_names()))]
+
+
+def font_files() -> list[str]:
+    with _report_style():
+        return [findfont(FontProperties(family=name)) for name in _families()]
+
+
 @contextmanager
 def _report_style() -> Iterator[None]:
-    families = [_FACE, "serif", "DejaVu Sans", *sorted(set(_ASIAN) & set(get_font_names()))]
-    with _DRAWING, mpl.style.context(["default", _STYLE | {"font.family": families}]):
+    with _DRAWING, mpl.style.context(["default", _STYLE | {"font.family": _families()}]):
         yield
 
 
@@ -87,19 +96,14 @@ def styled_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Fig
 
 
 def draw_figure(draw: Callable[[], Figure], *, simulated: bool = False) -> Drawn:
-    """The files of a `styled_figure`. The same figure always gives the same bytes."""
+    """A `styled_figure` as SVG. The same figure always gives the same bytes."""
     with _report_style(), warnings.catch_warnings(record=True) as met:
         warnings.filterwarnings("always", "Glyph")
-        figure = styled_figure(draw, simulated=simulated)
-        svg, pdf = io.BytesIO(), io.BytesIO()
+        figure, svg = styled_figure(draw, simulated=simulated), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-        figure.set_layout_engine("none")  # The first pass has placed everything.
-        figure.savefig(
-            pdf, format="pdf", metadata={"CreationDate": None, "Subject": SIMULATED if simulated else ""}
-        )
     width, height = figure.get_size_inches()
     missing = any(str(warning.message).startswith("Glyph") for warning in met)
-    return Drawn(svg.getvalue(), pdf.getvalue(), (float(width), float(height)), missing)
+    return Drawn(svg.getvalue().translate(None, _NOT_IN_XML), (float(width), float(height)), missing)
 
 
 def series_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:

@@ -5,11 +5,11 @@ from pointjury.report.style import Drawn, styled_figure
 
 
 @pytest.fixture
-def unsaved_figures(monkeypatch):
+def unsaved_figures(monkeypatch, undrawn_figures):
     """A report's figures are made, but their files stay empty. Saving them is most of a report's time."""
 
     def make(draw, *, simulated):
         styled_figure(draw, simulated=simulated)
-        return Drawn(b"", b"", (1, 1), False)
+        return Drawn(b"", (1, 1), False)
 
     monkeypatch.setattr(document, "draw_figure", make)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 from pointjury.report import cells
 from pointjury.report.document import Report
@@ -29,6 +30,7 @@ def hostile_report(simulated=False):
     def draw():
         figure, (axes,) = panels(1, 1, 1.0, legend=series_styles(HOSTILE))
         axes.plot([1, 2], [2, 1])
+        axes.set_title(HOSTILE[7])
         return figure
 
     report = Report(HOSTILE[3], HOSTILE[1], simulated)
@@ -71,10 +73,22 @@ def test_no_font_is_of_the_type_that_publishers_refuse(written):
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
+def test_a_pdf_is_a_vector_figure_of_its_own_size_whose_text_can_be_searched(written):
+    (page,) = PdfReader(written / "figures/up.pdf").pages
+    assert float(page.mediabox.width) == pytest.approx(7 * 72)
+    assert not page.images
+    text = page.extract_text()
+    assert all(name in text for name in ("2.0", HOSTILE[1], HOSTILE[3], "Нему"))
+    assert b"LastResort" not in (written / "figures/up.pdf").read_bytes()  # It has a box for every letter.
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 @pytest.mark.parametrize("preamble", ["", r"\usepackage{graphicx}"])
 def test_the_latex_compiles(written, tmp_path, preamble):
     tables = "".join(path.read_text("utf-8") for path in sorted(written.glob("tables/*.tex")))
+    if preamble:
+        shutil.copy(written / "figures/up.pdf", tmp_path)
+        tables += r"\includegraphics{up.pdf}"
     document = rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}\begin{{document}}{tables}"
     (tmp_path / "paper.tex").write_text(rf"{document}\end{{document}}", "utf-8")
     command = ["pdflatex", "-interaction=batchmode", "-halt-on-error", "-draftmode", "paper.tex"]

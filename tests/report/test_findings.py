@@ -388,7 +388,5 @@ def test_every_sentence_is_true(seed):
         elif study.outcome.rates.groups and lead != "Metrics":
             check_savings(study, lead.lower(), text)
     if seed < 4:
-        tables = [
-            block for section in study_report(study).sections for block in section.blocks if "shown" in block
-        ]
+        tables = study_report(study).blocks("table")
         assert not any(block["shown"].iloc[:, 1:].isin(["", "–"]).all(axis=1).any() for block in tables)

@@ -9,8 +9,6 @@ from matplotlib.figure import Figure
 
 import pointjury as pj
 from pointjury import limits
-from pointjury.report import document
-from pointjury.report.style import Drawn
 from pointjury.study.answers.exclusions import set_exclusion
 from pointjury.study.folder import StudyFolder
 from pointjury.study.live_scores import live_flags, live_scores
@@ -20,9 +18,7 @@ CONDITIONS = ["vpcc", "gpcc", "draco"]
 SETTINGS = 'criteria = ["quality"]\n[analysis]\nbootstrap = 0\n'
 
 
-@pytest.fixture(autouse=True)
-def no_drawing(monkeypatch):
-    monkeypatch.setattr(document, "draw_figure", lambda *_, **__: Drawn(b"", b"", (1, 1), False))
+pytestmark = pytest.mark.usefixtures("undrawn_figures")
 
 
 def lab(root, settings=SETTINGS, people=12):

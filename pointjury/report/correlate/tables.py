@@ -103,7 +103,7 @@ def add_tests(section: Section, benchmark: Benchmark) -> None:
         "Better by F": tests["f_winner"].map(labels),
     }
     caption = f"Each pair of metrics: the difference in SROCC ({tests['test'].iloc[0]}), and the F-test."
-    section.table(f"tests{benchmark.suffix}", caption, tests, pd.DataFrame(shown), folded=True)
+    section.table(f"tests{benchmark.suffix}", caption, tests, shown, folded=True)
 
 
 def method(benchmark: Benchmark) -> str:

@@ -132,7 +132,7 @@ def _add_tables(
         caption = (
             f"Whether one metric beats another in SROCC: {about}. The correction is Benjamini and Hochberg's."
         )
-        section.table(f"metric-tests-{name}", caption, tests, pd.DataFrame(printed), folded=True)
+        section.table(f"metric-tests-{name}", caption, tests, printed, folded=True)
 
 
 def _estimate(rows: pd.DataFrame, key: str, title: str, p_title: str) -> dict[str, list[str]]:

@@ -62,7 +62,7 @@ def _add_demographics(section: Section, study: AnalysedStudy, people: pd.DataFra
         "Share": frame["share"].map("{:.0%}".format),
     }
     caption = f"What the {counted(len(people), 'participant')} in the results said, and their devices."
-    section.table("demographics", caption, frame, pd.DataFrame(shown))
+    section.table("demographics", caption, frame, shown)
 
 
 def _add_times(section: Section, study: AnalysedStudy, people: pd.DataFrame) -> None:
@@ -127,7 +127,7 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
                 doubtful["reasons"] + np.where(doubtful["finished"], "", " Did not finish.")
             ).str.strip(),
         }
-        section.table("flagged", "Flagged and unfinished participants.", doubtful, pd.DataFrame(shown))
+        section.table("flagged", "Flagged and unfinished participants.", doubtful, shown)
     everyone = {
         "Participant": screening["participant"],
         "Questions": screening["questions"].map("{:.0f}".format),
@@ -136,7 +136,7 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
         title = MEASURES[key][0] if key in MEASURES else str(key).replace("_", " ").capitalize()
         everyone[title] = values.map(number if values.dtype.kind == "f" else cell)
     everyone["Flagged"] = screening["flagged"].map(cell)
-    section.table("screening", "What screening measured.", screening, pd.DataFrame(everyone), folded=True)
+    section.table("screening", "What screening measured.", screening, everyone, folded=True)
     section.bullets(study.results.effects.loc[study.results.effects["p"].isna(), "finding"])
     effects = study.results.effects.dropna(subset="p")
     if effects.empty:
@@ -149,7 +149,7 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
         "Finding": effects["finding"],
     }
     position = "a card's position or " if (effects["effect"] == "position").any() else ""
-    section.table("effects", f"Whether {position}the device mattered.", effects, pd.DataFrame(tested))
+    section.table("effects", f"Whether {position}the device mattered.", effects, tested)
 
 
 def _add_both_ways(section: Section, study: AnalysedStudy) -> None:

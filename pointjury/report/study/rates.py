@@ -124,10 +124,10 @@ def _add_bd_rates(section: Section, study: AnalysedStudy) -> None:
         "Mean subjective BD-rate. The 95% interval holds on these sources; the one in general allows for "
         "variation between them, and needs three. Sources without a BD-rate are left out."
     )
-    section.table("bd-rate", caption, means, pd.DataFrame(shown), notes=means["note"])
+    section.table("bd-rate", caption, means, shown, notes=means["note"])
     shown = _named(each, ["criterion", "source", "codec"]) | _with_interval(each)
     caption = "Subjective BD-rate on each source."
-    section.table("bd-rate-sources", caption, each, pd.DataFrame(shown), notes=each["note"], folded=True)
+    section.table("bd-rate-sources", caption, each, shown, notes=each["note"], folded=True)
     for criterion, rows in rates.metric_bd_rates.groupby("criterion"):
         wide = rows.pivot(index="metric", columns="codec", values="bd_rate").dropna(how="all")
         if wide.empty:
@@ -156,11 +156,11 @@ def _add_matched(section: Section, study: AnalysedStudy) -> None:
         "sources."
     )
     if len(pooled):
-        section.table("matched-rates", caption, pooled, pd.DataFrame(shown), folded=len(pooled) > 30)
+        section.table("matched-rates", caption, pooled, shown, folded=len(pooled) > 30)
     caption = "Codecs at matched rates on each source, corrected within the source."
     shown = _verdicts(each[:PRINTED_ROWS], ["criterion", "source"])
     if len(each):
-        section.table("matched-rates-sources", caption, each, pd.DataFrame(shown), folded=True)
+        section.table("matched-rates-sources", caption, each, shown, folded=True)
 
 
 def _named(rows: pd.DataFrame, keys: list[str]) -> dict:

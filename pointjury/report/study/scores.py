@@ -98,9 +98,7 @@ def _add_source_tables(section: Section, study: AnalysedStudy) -> None:
             "p of W": answered["kendall_w_p"].map(p_value),
         }
     caption = "Each source's winner, where the corrected tests support one."
-    section.table(
-        "sources", caption, fits, pd.DataFrame(shown), notes=answered["note"], folded=len(fits) > 12
-    )
+    section.table("sources", caption, fits, shown, notes=answered["note"], folded=len(fits) > 12)
     rows = scores.dropna(subset=study.unit.column)[:PRINTED_ROWS]
     caption = "Scores of every stimulus, with 95% intervals."
     if len(unscored := scores[scores[study.unit.column].isna()]):

@@ -58,7 +58,7 @@ def add_stimuli(section: Section, study: AnalysedStudy) -> None:
         shown["Bitrate (Mbit/s)"] = stimuli["mbit_s"].map(significant)
         columns.append("mbit_s")
     add_over_time(section, study)
-    section.table("stimuli", "The stimuli.", stimuli[columns], pd.DataFrame(names | shown), folded=True)
+    section.table("stimuli", "The stimuli.", stimuli[columns], names | shown, folded=True)
     measured = study.metrics
     keys = [key for key in study.labels if measured[key].notna().any()]
     for start in range(0, len(keys), _METRICS_A_TABLE):

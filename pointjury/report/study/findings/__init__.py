@@ -96,4 +96,4 @@ def _add_verdicts(section: Section, study: AnalysedStudy, fits: pd.DataFrame) ->
     if "kendall_w" in fits:
         shown["Kendall's W"] = fits["kendall_w"].map(number)
     caption = "The verdicts. A winner is above every other condition at a corrected 5%."
-    section.table("verdicts", caption, fits, pd.DataFrame(shown), notes=fits["note"])
+    section.table("verdicts", caption, fits, shown, notes=fits["note"])
