@@ -67,6 +67,11 @@ def listed(names: Iterable[str], most: int = 12, last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def titled(rows: pd.DataFrame, *keys: str) -> dict[str, Any]:
+    """Columns that are printed as they are, under their own names."""
+    return {key.replace("_", " ").capitalize(): rows[key] for key in keys}
+
+
 def cell(value: Any) -> str:
     if isinstance(value, str):
         return value

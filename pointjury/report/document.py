@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, count
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jinja2
 import pandas as pd
@@ -31,6 +31,7 @@ _ROWS_ON_PAGE = 400  # More would slow the page down.
 _FEWEST_TO_FORK = 4  # Figures.
 
 
+T = TypeVar("T")
 Block = dict[str, Any]
 
 
@@ -160,6 +161,11 @@ class Report:
             lstrip_blocks=True,
         )
         return pages.get_template("report.html").render(report=self, stamp=SIMULATED).encode()
+
+
+def batches(items: list[T], size: int) -> list[list[T]]:
+    """For what is too much for one figure or table."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _walk(blocks: list[Block]) -> Iterator[Block]:

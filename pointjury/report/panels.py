@@ -5,9 +5,9 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pointjury.analysis.results.panels import Panels
+from pointjury.analysis.results.panels import SIDES, Panels
 from pointjury.report import marks
-from pointjury.report.cells import counted, listed, number, p_value
+from pointjury.report.cells import counted, listed, number, p_value, titled
 from pointjury.report.document import Section
 from pointjury.report.style import FONT, GREY, WIDTH, Margins, panels, wrap
 
@@ -19,16 +19,14 @@ def panel_findings(compared: Panels) -> list[tuple[str, str]]:
     """A sentence for each two panels and criterion."""
     found = []
     for row in compared.agreement.to_dict("records"):
-        shared = all(compared.scores[row[side]].shared_scale for side in ("first", "second"))
+        shared = all(compared.scores[row[side]].shared_scale for side in SIDES)
         pearson, spearman = (row[key if shared else f"{key}_within"] for key in ("pearson", "spearman"))
         stimuli = f"{row['stimuli']} {'stimulus' if row['stimuli'] == 1 else 'stimuli'}"
         text = f"their scores of {stimuli} have PLCC {number(pearson)} and SROCC {number(spearman)}"
         text += "." if shared else " within sources."
         if pd.isna(pearson):
             text = f"their scores of {stimuli} are too few, or too alike, to correlate."
-        tests = compared.differences.merge(pd.DataFrame([row])[["first", "second", "criterion"]]).dropna(
-            subset="p"
-        )
+        tests = compared.differences.merge(pd.DataFrame([row])[[*SIDES, "criterion"]]).dropna(subset="p")
         if tests["significant"].any():
             differing = tests.loc[tests["significant"].astype(bool), "condition"].unique()
             text += f" They differ on {listed(differing, 5)}, at a corrected 5%."
@@ -51,14 +49,11 @@ def add_panels(section: Section, compared: Panels) -> None:
     section.figure("panels", "Each mark is a stimulus, as scored by two panels.", partial(_scatter, compared))
     titles = {"pearson_within": "PLCC within", "spearman_within": "SROCC within"}
     titles |= {"pearson": "PLCC pooled", "spearman": "SROCC pooled"}
-    shown = {key.capitalize(): agreement[key] for key in ("first", "second", "criterion", "stimuli")}
+    shown = titled(agreement, *SIDES, "criterion", "stimuli")
     shown |= {title: agreement[key].map(number) for key, title in titles.items()}
     section.table("panels", "The correlation between panels.", agreement, shown)
     if len(differences):
-        shown = {
-            key.capitalize(): differences[key]
-            for key in ("first", "second", "criterion", "group", "condition")
-        }
+        shown = titled(differences, *SIDES, "criterion", "group", "condition")
         shown |= {"Difference": differences["difference"].map(number), "SE": differences["se"].map(number)}
         shown["Corrected p"] = differences["p_corrected"].map(p_value)
         caption = (
@@ -66,22 +61,19 @@ def add_panels(section: Section, compared: Panels) -> None:
         )
         section.table("panel-differences", caption, differences, shown, folded=len(differences) > 16)
     points = compared.points[
-        ["first", "second", "criterion", "source", "condition", "first_estimate", "second_estimate"]
+        [*SIDES, "criterion", "source", "condition", "first_estimate", "second_estimate"]
     ]
-    printed = points.rename(columns=lambda name: name.replace("_", " ").capitalize())
-    section.table("panel-scores", "The scores of each stimulus by both panels.", points, printed, folded=True)
+    caption = "The scores of each stimulus by both panels."
+    section.table("panel-scores", caption, points, titled(points, *points), folded=True)
 
 
 def _scatter(compared: Panels) -> Figure:
     cases = list(compared.points.groupby(["first", "second", "criterion"], sort=False))[:_MOST_PANELS]
     columns = min(_COLUMNS, len(cases))
     margins = Margins(across=0.6, between=0.7)
-    figure, panel_list = panels(
-        -(-len(cases) // columns), columns, 1.8, margins, width=min(WIDTH, 0.4 + 2.4 * columns)
-    )
-    for spare in panel_list[len(cases) :]:
-        spare.remove()
-    for axes, ((first, second, criterion), points) in zip(panel_list, cases, strict=False):
+    width = min(WIDTH, 0.4 + 2.4 * columns)
+    figure, panel_list = panels(len(cases), 1.8, margins, columns=columns, width=width)
+    for axes, ((first, second, criterion), points) in zip(panel_list, cases, strict=True):
         units = [compared.scores[str(name)].unit for name in (first, second)]
         x, y = points["first_estimate"], points["second_estimate"]
         limits = [

@@ -1,6 +1,7 @@
 """How figures look: sized for a journal page, and readable in greyscale and by colour-blind readers."""
 
 import io
+import math
 import re
 import threading
 import warnings
@@ -173,28 +174,30 @@ class Margins:
 
 
 def panels(
-    rows: int,
-    columns: int,
+    count: int,
     height: float,
     margins: Margins | None = None,
     *,
+    columns: int | None = None,
     width: float = WIDTH,
     legend: dict[str, dict[str, Any]] | None = None,
 ) -> tuple[Figure, list[Axes]]:
-    """Panels `height` inches high, row by row, over a legend of `series_styles`.
+    """Panels `height` inches high, in one row or in rows of `columns`, over a legend of `series_styles`.
 
     Margins are given, not found: Matplotlib's layout engines would double the time that a report takes.
     """
-    m = margins or Margins()
+    m, columns = margins or Margins(), columns or count
+    rows = math.ceil(count / columns)
     labels = wrap_apart(legend or {}, 30)
     across = max(1, min(len(labels), int((width - 0.1) // (text_width(labels) + 0.5))))
     lines = max((label.count("\n") + 1 for label in labels), default=0)
-    below = -(-len(labels) // across) * (lines * LINE + 0.03) + (0.06 if labels else 0)
+    below = math.ceil(len(labels) / across) * (lines * LINE + 0.03) + (0.06 if labels else 0)
     total = below + m.bottom + rows * height + (rows - 1) * m.between + m.top
     inner = (width - m.left - m.right - (columns - 1) * m.across) / columns
     figure = Figure((width, total))
     axes = []
-    for row, column in np.ndindex(rows, columns):
+    for index in range(count):
+        row, column = divmod(index, columns)
         x, y = m.left + column * (inner + m.across), total - m.top - height - row * (height + m.between)
         axes.append(figure.add_axes((x / width, y / total, inner / width, height / total)))
     if legend:
@@ -212,7 +215,7 @@ def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 
         ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
         if len(ticks) <= most:
             break
-    ticks = ticks[:: -(-len(ticks) // most)] if ticks else [low, high]
+    ticks = ticks[:: math.ceil(len(ticks) / most)] if ticks else [low, high]
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()

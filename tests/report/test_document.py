@@ -28,7 +28,7 @@ HOSTILE = [
 
 def hostile_report(simulated=False):
     def draw():
-        figure, (axes,) = panels(1, 1, 1.0, legend=series_styles(HOSTILE))
+        figure, (axes,) = panels(1, 1.0, legend=series_styles(HOSTILE))
         axes.plot([1, 2], [2, 1])
         axes.set_title(HOSTILE[7])
         return figure

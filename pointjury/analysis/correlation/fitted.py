@@ -131,9 +131,8 @@ def _is_usable(values: NDArray) -> bool:
 def _held_out(data: _Data, fit: Callable[[_Data], Combination]) -> NDArray:
     fold, predicted = data.sources % MOST_FOLDS, np.empty(len(data.scores))
     for number in np.unique(fold):
-        predicted[fold == number] = _predict(
-            fit(data.select(fold != number)), data.select(fold == number).values
-        )
+        left_out = fold == number
+        predicted[left_out] = _predict(fit(data.select(~left_out)), data.select(left_out).values)
     return predicted
 
 
@@ -246,15 +245,9 @@ def _merits(data: _Data, predicted: NDArray) -> NDArray:
 
 
 def _figures(data: _Data, predicted: NDArray) -> dict[str, float]:
-    within = {
-        "pearson_within": _within(data, predicted, pearson).mean(),
-        "spearman_within": _within(data, predicted, spearman).mean(),
-    }
-    if not data.shared_scale:
-        return within
-    rmse = float(np.sqrt(np.mean((predicted - data.scores) ** 2)))
-    return within | {
-        "pearson": pearson(predicted, data.scores),
-        "spearman": spearman(predicted, data.scores),
-        "rmse": rmse,
-    }
+    figures = {"pearson_within": _within(data, predicted, pearson).mean()}
+    figures["spearman_within"] = _within(data, predicted, spearman).mean()
+    if data.shared_scale:
+        figures |= {"pearson": pearson(predicted, data.scores), "spearman": spearman(predicted, data.scores)}
+        figures["rmse"] = float(np.sqrt(np.mean((predicted - data.scores) ** 2)))
+    return figures

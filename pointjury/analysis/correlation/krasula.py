@@ -21,11 +21,8 @@ def label_by_errors(scores: NDArray, errors: NDArray, sources: list[NDArray]) ->
     pairs = [rows[known[rows]][np.array(np.triu_indices(known[rows].sum(), 1))] for rows in sources]
     first, second = np.hstack(pairs)
     gap = scores[first] - scores[second]
-    return (
-        first,
-        second,
-        (np.sign(gap) * (np.abs(gap) > Z * np.hypot(errors[first], errors[second]))).astype(int),
-    )
+    different = np.abs(gap) > Z * np.hypot(errors[first], errors[second])
+    return first, second, np.where(different, np.sign(gap), 0).astype(int)
 
 
 def krasula(labels: NDArray, deltas: NDArray) -> dict[str, float]:

@@ -96,7 +96,7 @@ def fit_logistic(values: NDArray, scores: NDArray, parameters: int = 4) -> Logis
     sample = slice(None, None, len(x) // _GRID_POINTS + 1)
     # Starting from the best four parameters too, five can do no worse.
     starts = [
-        grid[:, (_regress(x[sample], y[sample], grid[0], grid[1], count)[0] ** 2).sum(axis=1).argmin()]
+        grid[:, _squared_errors(x[sample], y[sample], grid[0], grid[1], count).argmin()]
         for count in sorted({parameters, min(parameters, 4)})
     ]
     found = [optimize.leastsq(residuals, at, full_output=True, maxfev=150, ftol=1e-7)[0] for at in starts]
@@ -105,12 +105,8 @@ def fit_logistic(values: NDArray, scores: NDArray, parameters: int = 4) -> Logis
     while parameters > 2 and abs(slope) * np.ptp(x) > _GENTLE and _is_step(x, centre, slope, softened):
         slope, softened = min(abs(slope), 2 * _SLOPES[-1]) / 2, True
         centres = np.linspace(-4, 4, 33) / slope + np.clip(centre, x.min(), x.max())
-        centre = centres[
-            (_regress(x, y, centres, np.full(33, slope), parameters)[0] ** 2).sum(axis=1).argmin()
-        ]
-    start, gain, linear = (
-        np.ptp(scores) * float(part) for part in _regress(x, y, centre, slope, parameters)[1:]
-    )
+        centre = centres[_squared_errors(x, y, centres, np.full(33, slope), parameters).argmin()]
+    start, gain, linear = np.ptp(scores) * np.array(_regress(x, y, centre, slope, parameters)[1:], float)
     start += scores.min()
     curve = Logistic(start, start + gain, middle + centre * unit, abs(slope) / unit, linear / unit, softened)
     return replace(curve, start=curve.end, end=curve.start) if slope < 0 else curve
@@ -135,12 +131,14 @@ def _regress(x: NDArray, y: NDArray, centre: Any, slope: Any, parameters: int) -
         # Where the two would pull opposite ways the sum need not be monotonic, so the better stands alone.
         both = joint * np.sign(slope) * free >= 0
         only_line = ~both & (alone * (line @ target) > gain * (rise @ target))
-        gain, linear = (
-            np.select([both, only_line], [joint, 0], gain),
-            np.select([both, only_line], [free, alone]),
-        )
+        gain = np.select([both, only_line], [joint, 0], gain)
+        linear = np.select([both, only_line], [free, alone])
     residuals = gain[..., None] * rise + linear[..., None] * line - target
     return residuals, y.mean() - gain * level - linear * offset.mean(axis=-1), gain, linear
+
+
+def _squared_errors(x: NDArray, y: NDArray, centres: NDArray, slopes: NDArray, parameters: int) -> NDArray:
+    return (_regress(x, y, centres, slopes, parameters)[0] ** 2).sum(axis=1)
 
 
 def _is_step(x: NDArray, centre: float, slope: float, refitted: bool) -> bool:

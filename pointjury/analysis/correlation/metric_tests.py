@@ -14,6 +14,7 @@ from scipy import stats
 
 from pointjury.analysis.correlation.coefficients import spearman
 from pointjury.analysis.scores.intervals import ALPHA, t_test
+from pointjury.analysis.scores.pairwise import benjamini_hochberg
 
 COLUMNS = ["better", "worse", "difference", "n", "test", "p", "p_corrected", "significant", "note"]
 F_COLUMNS = ["f", "f_p", "f_p_corrected", "f_winner"]
@@ -43,7 +44,7 @@ def compare_errors(names: list[str], errors: NDArray, degrees_spent: int) -> lis
     smaller, larger = np.sort([squares[one, other], squares[other, one]], axis=0)
     f = np.where(degrees > 0, (larger + 1e-20) / (smaller + 1e-20), np.nan)
     p = np.minimum(1, 2 * stats.f.sf(f, degrees, degrees))
-    corrected = _corrected(p)
+    corrected = benjamini_hochberg(p)
     ahead = np.where(squares[one, other] < squares[other, one], one, other)
     winners = [names[i] if q < ALPHA else "" for i, q in zip(ahead, corrected, strict=True)]
     return [dict(zip(F_COLUMNS, row, strict=True)) for row in zip(f, p, corrected, winners, strict=True)]
@@ -81,20 +82,12 @@ def williams_p(first: float, second: float, between: float, n: int) -> float:
     return float(t_test((first - second) * np.sqrt((n - 1) * (1 + between) / max(spread, 1e-300)), n - 3))
 
 
-def _corrected(p: NDArray) -> NDArray:
-    """By Benjamini and Hochberg's method, over the tests that could be made."""
-    corrected, tested = p.copy(), ~np.isnan(p)
-    if tested.any():
-        corrected[tested] = stats.false_discovery_control(p[tested])
-    return corrected
-
-
 def _table(
     names: list[str], test: Callable[[int, int], tuple[float, int, float]], label: str, needs: str
 ) -> list[dict[str, Any]]:
     pairs = list(combinations(range(len(names)), 2))
     results = [test(*pair) for pair in pairs]
-    corrected = _corrected(np.array([p for _, _, p in results]))
+    corrected = benjamini_hochberg([p for _, _, p in results])
     rows = []
     for pair, (gap, n, p), q in zip(pairs, results, corrected, strict=True):
         better, worse = pair[::-1] if gap < 0 else pair

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from pointjury.analysis.correlation import Protocol, correlate
 from pointjury.analysis.correlation.krasula import LabelledPairs
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.results.scores import PLACE, STIMULUS, Scores, half_widths
 from pointjury.analysis.scores.intervals import ALPHA
+from pointjury.analysis.scores.pairwise import benjamini_hochberg
 
 COEFFICIENTS = {
     "pearson_within": "PLCC within sources",
@@ -68,9 +68,7 @@ def rank_metrics(correlations: pd.DataFrame, *, shared_scale: bool) -> pd.DataFr
     key = "spearman" if shared_scale else within
     rows = rows.assign(**{f"r{end}": rows[key + end].astype(float) for end in ("", "_low", "_high", "_p")})
     sign = np.where(rows["higher_is_better"].astype(bool), 1.0, -1.0)
-    corrected = rows["r_p"].to_numpy(copy=True)
-    tested = ~np.isnan(corrected)
-    corrected[tested] = stats.false_discovery_control(corrected[tested])
+    corrected = benjamini_hochberg(rows["r_p"])
     rows = rows.assign(coefficient=key, sign=sign, agreement=sign * rows["r"], r_corrected=corrected)
     rows["agrees"] = (rows["agreement"] > 0) & (rows["r_corrected"] < ALPHA)
     coverage = rows["n"] if shared_scale else rows["n"] * rows["sources"]

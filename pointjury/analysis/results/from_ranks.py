@@ -12,7 +12,7 @@ from pointjury.analysis.results.general_columns import add_general
 from pointjury.analysis.results.scores import PLACE, Part, Scores, ScoringOptions, Unit, merge_equal, stack
 from pointjury.analysis.scores import Scale, score_rankings
 from pointjury.analysis.scores.groups import generalise_fit
-from pointjury.analysis.scores.intervals import ALPHA
+from pointjury.analysis.scores.pairwise import pair_labels
 from pointjury.analysis.scores.plackett_luce import NoEstimate
 from pointjury.analysis.scores.reliability import split_half_ceiling
 from pointjury.analysis.scores.thurstone import fit_jod
@@ -78,16 +78,9 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
         group_fits = group_fits.assign(
             kendall_w=group_fits[PLACE].join(concordance, on=PLACE)["kendall_w"], kendall_w_p=np.nan
         )
-    # One vote per person and no model, so that no metric is judged on a pair that nobody saw.
-    labels_of_pairs = np.sign(pairs["wins"] - pairs["losses"]) * (pairs["sign_p"] < ALPHA)
+    meaning, answer = (_MEANING + _JOD, "comparison") if jod else (_MEANING, "ranking")
     return Scores(
-        unit=Unit(
-            "log_worth",
-            "log-worth",
-            _MEANING + (_JOD if jod else ""),
-            "comparison" if jod else "ranking",
-            "rankings",
-        ),
+        unit=Unit("log_worth", "log-worth", meaning, answer, "rankings"),
         shared_scale=False,
         description=_describe(options, jod),
         fits=fits,
@@ -97,7 +90,8 @@ def scores_from_ranks(answers: pd.DataFrame, options: ScoringOptions, *, jod: bo
         group_scores=group_scores,
         group_pairs=group_pairs,
         influence=sparse.hstack([block for _, blocks in done for block in blocks], format="csc"),
-        pair_labels=labels_of_pairs.where(pairs["sign_p"].notna()).to_numpy(float),
+        # One vote per person and no model, so that no metric is judged on a pair that nobody saw.
+        pair_labels=pair_labels(pairs["wins"] - pairs["losses"], pairs["sign_p"]),
         effects=effects,
         distribution=None,
     )
@@ -115,9 +109,8 @@ def _score(
         part.pairs.append(job.labels | scale.pair_columns)
     if "source" in job.labels:
         fits = [scale.fit for scale in scales if scale.fit and not options.quick]
-        part.fit["ceiling"] = pd.Series(
-            [split_half_ceiling(fit, options.seed) for fit in fits], dtype=float
-        ).mean()
+        ceilings = [split_half_ceiling(fit, options.seed) for fit in fits]
+        part.fit["ceiling"] = pd.Series(ceilings, dtype=float).mean()
         return part, [_influence(scale, panel) for scale in scales]
     part.fit["sources"] = len(np.unique(np.asarray(job.rankings.sources)))
     for scale, items, pairs in zip(scales, part.scores, part.pairs, strict=True):

@@ -17,8 +17,8 @@ from pointjury.analysis.results.general_columns import add_general
 from pointjury.analysis.results.scores import STIMULUS, Part, Scores, ScoringOptions, Unit, merge_equal, stack
 from pointjury.analysis.scores import off_diagonal
 from pointjury.analysis.scores.groups import generalise
-from pointjury.analysis.scores.intervals import ALPHA, t_quantile
-from pointjury.analysis.scores.pairwise import PairTests, compare_means, leader_and_winner
+from pointjury.analysis.scores.intervals import t_quantile
+from pointjury.analysis.scores.pairwise import PairTests, compare_means, leader_and_winner, pair_labels
 from pointjury.analysis.scores.reliability import ceiling_from_covariance
 from pointjury.analysis.screening.effects import NO_EFFECTS, measure_vote_effects
 
@@ -79,6 +79,7 @@ def scores_from_votes(
 
     fits, scores, pairs = stack(sources)
     people = options.participants
+    effects = NO_EFFECTS if people is None else measure_vote_effects(cast, column, people, seed=options.seed)
     meaning = (
         f"A score is the mean vote ({name}), from {ends[0]:g} for the worst to {ends[1]:g} for the best. "
         "All sources share this scale."
@@ -97,12 +98,8 @@ def scores_from_votes(
         pairs,
         *stack(groups),
         influence=sparse.hstack(influences, format="csc"),
-        pair_labels=(np.sign(pairs["difference"]) * (pairs["p"] < ALPHA))
-        .where(pairs["p"].notna())
-        .to_numpy(),
-        effects=NO_EFFECTS
-        if people is None
-        else measure_vote_effects(cast, column, people, seed=options.seed),
+        pair_labels=pair_labels(pairs["difference"], pairs["p"]),
+        effects=effects,
         distribution=_distribution(cast, column, scores[STIMULUS], levels, ends),
     )
 
@@ -124,17 +121,12 @@ def _part(
     both = (rated.T.astype(np.int64) @ rated).toarray()
     tests = compare_means(means, covariance, np.diag(both))
     leader, winner = leader_and_winner(names, means, tests.beats)
-    notes = np.select(
-        [np.diag(both) == 0, np.diag(both) == 1],
-        [
-            "Nobody rated it, so it has no score.",
-            "With one participant there are no errors, intervals or tests.",
-        ],
-        "",
-    )
+    raters = np.diag(both)
+    alone = "With one participant there are no errors, intervals or tests."
+    notes = np.select([raters == 0, raters == 1], ["Nobody rated it, so it has no score.", alone], "")
     fit: dict[str, Any] = {"participants": len(np.unique(rated.indices)), "votes": int(items["n"].sum())}
     fit |= {"leader": leader, "winner": winner, "note": ""}
-    if (unrated := names[np.diag(both) == 0]).size:
+    if (unrated := names[raters == 0]).size:
         fit["note"] = f"Nobody rated {', '.join(unrated)}." if fit["votes"] else "Nobody rated it."
     pairs = dict(zip(["winner", "loser"], np.broadcast_arrays(names[:, None], names), strict=True))
     pairs |= {"n": both, "difference": tests.difference, "p": tests.p, "p_corrected": tests.corrected}
@@ -215,10 +207,7 @@ def _distribution(
         cuts = (values[1:] + values[:-1]) / 2
     else:
         edges = np.linspace(*ends, _BINS + 1)
-        names, cuts = (
-            [f"{low:g} to {high:g}" for low, high in pairwise(edges)],
-            edges[1:-1],
-        )
+        names, cuts = [f"{low:g} to {high:g}" for low, high in pairwise(edges)], edges[1:-1]
     keys = ["criterion", "source", "condition"]
     row = pd.MultiIndex.from_frame(stimuli[keys]).get_indexer(pd.MultiIndex.from_frame(cast[keys]))
     cell = row * len(names) + np.searchsorted(cuts, cast[column].to_numpy(float), "right")

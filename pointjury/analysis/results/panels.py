@@ -13,10 +13,10 @@ from pointjury.analysis.results.scores import PLACE, Scores, half_widths
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile, t_test
 from pointjury.analysis.scores.pairwise import holm_of
 
-_SIDES = ["first", "second"]
+SIDES = ["first", "second"]
 _KEYS = ["criterion", "source", "condition"]
-_AGREEMENT = [*_SIDES, "criterion", "stimuli", "pearson_within", "spearman_within", "pearson", "spearman"]
-_DIFFERENCES = [*_SIDES, *PLACE, "condition", "difference", "se", "p", "p_corrected", "significant"]
+_AGREEMENT = [*SIDES, "criterion", "stimuli", "pearson_within", "spearman_within", "pearson", "spearman"]
+_DIFFERENCES = [*SIDES, *PLACE, "condition", "difference", "se", "p", "p_corrected", "significant"]
 
 
 @dataclass
@@ -41,7 +41,7 @@ def compare_panels(panels: Mapping[str, Scores]) -> Panels:
     """Compare the Scores of two or more panels, by name. The tests take the panels to share nobody."""
     points, agreement, differences = [], [], []
     for one, other in combinations(panels, 2):
-        names = dict(zip(_SIDES, (one, other), strict=True))
+        names = dict(zip(SIDES, (one, other), strict=True))
         both = _common(panels[one], panels[other])
         points.append(both.assign(**names))
         for criterion, own in both[both["condition"] != REFERENCE].groupby("criterion"):

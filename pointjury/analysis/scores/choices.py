@@ -108,6 +108,5 @@ def list_choices(rankings: Rankings, prior: float) -> Choices:
 def _merge(rankings: Rankings, keys: NDArray[np.uint64]) -> tuple[Rankings, NDArray[np.int64]]:
     hashes = np.einsum("ri,i->r", rankings.ranks, keys, dtype=np.uint64, casting="unsafe")
     _, example, row = np.unique(hashes, return_index=True, return_inverse=True)
-    return Rankings(
-        rankings.name, rankings.items, rankings.ranks[example], np.bincount(row, rankings.weights)
-    ), row
+    weights = np.bincount(row, rankings.weights)
+    return Rankings(rankings.name, rankings.items, rankings.ranks[example], weights), row

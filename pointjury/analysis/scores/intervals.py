@@ -74,9 +74,9 @@ def intervals(fit: Fit, resamples: int = 0, seed: int = 0) -> tuple[Floats, Floa
         half_width = t_quantile(fit.participants - 1) * standard_errors(fit.clustered_covariance)
         low, high = fit.log_worth - half_width, fit.log_worth + half_width
     half_width = Z * standard_errors(fit.covariance)
-    return _opened(
-        fit, np.minimum(low, fit.log_worth - half_width), np.maximum(high, fit.log_worth + half_width)
-    )
+    low, high = np.minimum(low, fit.log_worth - half_width), np.maximum(high, fit.log_worth + half_width)
+    bound = np.where(np.isnan(low), "", bounds(fit))  # An end that only the prior would set stays open.
+    return np.where(bound == "upper", -np.inf, low), np.where(bound == "lower", np.inf, high)
 
 
 def bounds(fit: Fit) -> NDArray[np.str_]:
@@ -87,14 +87,6 @@ def bounds(fit: Fit) -> NDArray[np.str_]:
     # When one item always loses, it is the one that is unbounded, not all the others.
     minority = 2 * np.bincount(fit.tiers)[fit.tiers] <= len(fit.tiers)
     return np.select([minority & won & ~lost, minority & lost & ~won], ["lower", "upper"], "")
-
-
-def _opened(fit: Fit, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    """Intervals without the ends that only the prior would set."""
-    bound, known = bounds(fit), ~np.isnan(low)
-    return np.where(known & (bound == "upper"), -np.inf, low), np.where(
-        known & (bound == "lower"), np.inf, high
-    )
 
 
 def quasi_standard_errors(covariance: Floats) -> Floats:

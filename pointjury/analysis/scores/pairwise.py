@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from scipy import special, stats
 
 from pointjury.analysis.rankings import REFERENCE
 from pointjury.analysis.scores.intervals import ALPHA, difference_errors, t_test
@@ -80,12 +80,24 @@ def holm_of(p_values: ArrayLike) -> Floats:
     return corrected
 
 
+def benjamini_hochberg(p_values: ArrayLike) -> Floats:
+    """The correction for false discoveries, over those of a list of p-values that are not NaN."""
+    p = np.array(p_values, float)
+    p[~np.isnan(p)] = stats.false_discovery_control(p[~np.isnan(p)])
+    return p
+
+
 def holm(p: Floats) -> Floats:
     """Holm's correction over the pairs of a symmetric matrix."""
     rows, columns = np.triu_indices(len(p), 1)
     corrected = np.full_like(p, np.nan)
     corrected[rows, columns] = corrected[columns, rows] = holm_of(p[rows, columns])
     return corrected
+
+
+def pair_labels(lead: ArrayLike, p: ArrayLike) -> Floats:
+    """The sign of each `lead` that is significant, else 0. NaN where there was no test."""
+    return np.select([np.isnan(p), np.less(p, ALPHA)], [np.nan, np.sign(lead)], 0)
 
 
 def leader_and_winner(

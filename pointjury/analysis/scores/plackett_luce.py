@@ -103,15 +103,13 @@ class Fit:
         ties = slice(len(choices.size) + choices.worths, None)
         rows = np.empty((len(weights), count))
         for first in range(0, len(weights), width):
-            batch = (
-                statistics @ np.ascontiguousarray(weights[first : first + width].T) + choices.pseudo[:, None]
-            )
+            some = np.ascontiguousarray(weights[first : first + width].T)
+            batch = statistics @ some + choices.pseudo[:, None]
             start = self.parameters[:, None].repeat(batch.shape[1], axis=1)
             share = batch.sum(axis=0).mean() / self._totals.sum()
             with np.errstate(divide="ignore"):  # Each delta is about proportional to its count of ties.
-                start[choices.worths :] += np.log(batch[ties] / (share * self._totals[ties, None])).clip(
-                    _NEVER
-                )
+                change = np.log(batch[ties] / (share * self._totals[ties, None]))
+            start[choices.worths :] += change.clip(_NEVER)
             found = maximise_batch(choices, start, batch, self._inverse / share, _REFIT_TOLERANCE)
             rows[first : first + width] = (found[:count] - found[:count].mean(axis=0)).T
         if self.prior == 0:

@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special
 
-from pointjury.analysis.influence import resample_linearly
 from pointjury.analysis.rankings import LAST, NOT_SHOWN, Rankings
 from pointjury.analysis.scores.intervals import Z, t_quantile
+from pointjury.analysis.scores.likelihood import Floats
 from pointjury.analysis.scores.plackett_luce import PRIOR, NoEstimate, check_prior
 from pointjury.analysis.scores.wins import count_wins, informative, split_scales, tiers
 
 JOD_SIGMA = 1 / float(special.ndtri(0.75))  # 1.4826: P(i beats j) = Phi((jod_i - jod_j) / JOD_SIGMA).
-
-Floats = NDArray[np.float64]
 
 _ROUNDS, _TOLERANCE = 500, 1e-8
 
@@ -28,12 +25,6 @@ class JodScale:
     se: Floats  # Clustered by participant, and never below the model's own. NaN for one participant.
     low: Floats
     high: Floats
-    participants: NDArray | None  # The names of the rows of `influence`, sorted, where they are known.
-    influence: Floats  # Participants by items: how far each person moves each score.
-
-    def resample(self, count: int, seed: int = 0) -> Floats:
-        """Resamples by items, over the named participants."""
-        return resample_linearly(self.jod, self.influence, count, seed)
 
 
 def fit_jod(rankings: Rankings, *, prior: float = PRIOR) -> JodScale:
@@ -56,7 +47,7 @@ def fit_jod(rankings: Rankings, *, prior: float = PRIOR) -> JodScale:
     scores, inverse = _fisher_scoring(rankings.name, wins, prior)
 
     # Each row of `gradients` is a person, or without names a ranking that `counts` people gave.
-    gradients, counts, names = _gradients(rankings, scores), rankings.weights, None
+    gradients, counts = _gradients(rankings, scores), rankings.weights
     if rankings.participants is not None:
         names, person = np.unique(rankings.participants, return_inverse=True)
         gradients = np.asarray(sparse.csr_array((counts, (person, np.arange(len(person))))) @ gradients)
@@ -69,7 +60,7 @@ def fit_jod(rankings: Rankings, *, prior: float = PRIOR) -> JodScale:
     # The robust error shrinks to nothing as people agree, so the model's own is the least.
     half_width = np.maximum(t_quantile(people - 1) * robust_se, Z * model_se)
     jod, se = JOD_SIGMA * scores, np.maximum(robust_se, model_se)
-    return JodScale(rankings.items, jod, se, jod - half_width, jod + half_width, names, influence)
+    return JodScale(rankings.items, jod, se, jod - half_width, jod + half_width)
 
 
 def _probit_terms(scores: Floats) -> tuple[Floats, Floats]:
@@ -107,7 +98,6 @@ def _gradients(rankings: Rankings, scores: Floats) -> Floats:
         others, own = places[rows], places[rows, item, None]
         compared = (others != NOT_SHOWN) & ((others != LAST) | (own != LAST))
         won = np.where(others == own, 0.5, others > own)
-        gradients[rows, item] = np.where(compared, won * slope[item] - (1 - won) * slope[:, item], 0).sum(
-            axis=1
-        )
+        slopes = won * slope[item] - (1 - won) * slope[:, item]
+        gradients[rows, item] = slopes.sum(axis=1, where=compared)
     return gradients

@@ -31,9 +31,8 @@ def count_votes(rankings: Rankings, voters: NDArray) -> NDArray:
         others = places[rows]
         margins = np.sign(others - others[:, [item]]) * (others != NOT_SHOWN) * rankings.weights[rows, None]
         cells = (voter[rows, None] * count + np.arange(count)).ravel()
-        votes[item] = np.bincount(
-            np.flatnonzero(np.bincount(cells, margins.ravel()) > 0) % count, None, count
-        )
+        ahead = np.flatnonzero(np.bincount(cells, margins.ravel()) > 0)
+        votes[item] = np.bincount(ahead % count, minlength=count)
     return votes
 
 

@@ -102,7 +102,7 @@ def group_figure(
     labels = [style.wrap(group) for group in groups]
     margins = style.Margins(left=style.text_width(labels) + 0.15)
     height = len(groups) * (0.15 + 0.11 * len(legend))
-    figure, panels = style.panels(1, len(measures), height, margins, legend=legend)
+    figure, panels = style.panels(len(measures), height, margins, legend=legend)
     for axes, measure in zip(panels, measures, strict=True):
         own = means[means.measure == measure.key]
         for row in own.to_dict("records"):
@@ -123,7 +123,7 @@ def group_figure(
 
 def picture_figure(pictures: Sequence[NDArray[np.uint8]], titles: Sequence[str]) -> Figure:
     margins = style.Margins(left=0.02, right=0.02, bottom=0.02, across=0.06)
-    figure, panels = style.panels(1, len(pictures), (style.WIDTH - 0.16) / len(pictures), margins)
+    figure, panels = style.panels(len(pictures), (style.WIDTH - 0.16) / len(pictures), margins)
     for axes, picture, title in zip(panels, pictures, titles, strict=True):
         axes.imshow(picture, interpolation="none")
         axes.set_axis_off()
@@ -136,10 +136,7 @@ def _grid(
 ) -> tuple[Figure, list[Axes]]:
     columns = 2 if count == 4 else min(count, 3)
     width = style.WIDTH / 2 if count == 1 else style.WIDTH
-    figure, panels = style.panels(-(-count // columns), columns, height, margins, width=width, legend=legend)
-    for spare in panels[count:]:
-        spare.remove()
-    return figure, panels[:count]
+    return style.panels(count, height, margins, columns=columns, width=width, legend=legend)
 
 
 def _present(styles: Styles, rows: pd.DataFrame) -> Styles:

@@ -11,7 +11,7 @@ from pointjury.analysis.correlation.metric_files import HALF_WIDTH, KIND, SCORE
 from pointjury.report import marks
 from pointjury.report.cells import BLANK, number
 from pointjury.report.correlate.benchmark import Benchmark
-from pointjury.report.document import Section
+from pointjury.report.document import Section, batches
 from pointjury.report.style import (
     FAINT,
     FONT,
@@ -43,9 +43,8 @@ def add_scatter(section: Section, benchmark: Benchmark) -> None:
         caption += " Bars are the scores' 95% intervals."
     if len(frame) > _MOST_POINTS:
         caption += f" {_MOST_POINTS:,} of the stimuli are drawn, chosen at random."
-    for start in range(0, len(rows), _PANELS_A_FIGURE):
-        draw = partial(_scatter, benchmark, rows[start : start + _PANELS_A_FIGURE])
-        section.figure(f"scatter{benchmark.suffix}", caption, draw)
+    for some in batches(rows, _PANELS_A_FIGURE):
+        section.figure(f"scatter{benchmark.suffix}", caption, partial(_scatter, benchmark, some))
     if not rows:
         section.paragraph("No metric has finite values that vary.")
 
@@ -87,18 +86,13 @@ def _scatter(benchmark: Benchmark, rows: list[dict]) -> Figure:
     columns = min(_COLUMNS, len(rows))
     margins = Margins(top=0.24, between=0.8, bottom=0.55, across=0.22, right=0.15)
     width = min(WIDTH, 0.9 + 2.6 * columns)
-    figure, panel_list = panels(
-        -(-len(rows) // columns), columns, 1.6, margins, width=width, legend=styles if marked else None
-    )
-    for spare in panel_list[len(rows) :]:
-        spare.remove()
-    bars = (
-        frame[HALF_WIDTH] if HALF_WIDTH in frame and len(frame) <= _MOST_BARS else pd.Series(0.0, frame.index)
-    )
-    points = pd.DataFrame({"condition": kinds, "score": frame[SCORE], "bar": bars.fillna(0)})
-    points = points.assign(low=points["score"] - points["bar"], high=points["score"] + points["bar"])
+    legend = styles if marked else None
+    figure, panel_list = panels(len(rows), 1.6, margins, columns=columns, width=width, legend=legend)
+    bars = frame[HALF_WIDTH].fillna(0) if HALF_WIDTH in frame and len(frame) <= _MOST_BARS else 0.0
+    points = pd.DataFrame({"condition": kinds, "score": frame[SCORE], "bar": bars})
+    points = points.assign(low=points["score"] - bars, high=points["score"] + bars)
     limits = marks.score_limits(points["score"], ends=(points["low"].min(), points["high"].max()))
-    for index, (axes, row) in enumerate(zip(panel_list, rows, strict=False)):
+    for index, (axes, row) in enumerate(zip(panel_list, rows, strict=True)):
         name = row["metric"]
         own = points.assign(value=frame[name])[np.isfinite(frame[name])]
         known = benchmark.known.get(name)
@@ -124,11 +118,9 @@ def _matrix(matrix: pd.DataFrame) -> Figure:
     cell = min(0.26, (WIDTH - left - 0.1) / count)
     angle, below = column_room(labels, cell)
     margins = Margins(left=left, bottom=1.2 * below, top=0.06, right=0.1)
-    figure, (axes,) = panels(1, 1, cell * count, margins, width=left + cell * count + 0.1)
-    values, edges = (
-        np.ma.masked_where(np.eye(count, dtype=bool), matrix.to_numpy()),
-        np.arange(count + 1) - 0.5,
-    )
+    figure, (axes,) = panels(1, cell * count, margins, width=left + cell * count + 0.1)
+    values = np.ma.masked_where(np.eye(count, dtype=bool), matrix.to_numpy())
+    edges = np.arange(count + 1) - 0.5
     colours = ListedColormap(["#f6c98a", FAINT, "#0072B2"])
     axes.pcolormesh(edges, edges, values, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=0.6)
     for row, column in zip(*np.nonzero(~np.eye(count, dtype=bool)), strict=True):

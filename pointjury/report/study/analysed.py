@@ -12,6 +12,7 @@ from pointjury.analysis.results import ONE_GROUP, Results
 from pointjury.analysis.results.agreement import rank_metrics
 from pointjury.analysis.results.outcome import Outcome
 from pointjury.analysis.results.scores import Unit
+from pointjury.report.marks import score_limits
 from pointjury.report.style import series_styles
 
 _CONDITIONS = ["condition", "winner", "loser", "leader", "general_winner"]
@@ -102,6 +103,10 @@ class AnalysedStudy(StudyData):
     def codec_styles(self) -> dict[str, dict[str, Any]]:
         return series_styles(self.stimuli.loc[self.stimuli["condition"] != REFERENCE, "codec"])
 
+    def score_limits(self, scores: pd.DataFrame) -> tuple[float, float]:
+        """Of an axis for these scores and their intervals."""
+        return score_limits(scores[self.unit.column], scores["low"], scores["high"], ends=self.unit.ends)
+
     def named(self, group: str) -> str:
         """A group within a sentence."""
         return "all sources" if group == ONE_GROUP else group
@@ -124,11 +129,9 @@ class AnalysedStudy(StudyData):
     @cached_property
     def labelled(self) -> Self:
         """A copy in which sources and conditions go by their labels."""
-        names = self.stimuli["source"].where(
-            self.stimuli["condition"] == REFERENCE, self.stimuli["condition"]
-        )
+        of_source = self.stimuli["condition"] == REFERENCE
+        names = self.stimuli["source"].where(of_source, self.stimuli["condition"])
         labelled = self.stimuli[self.stimuli["label"] != names]
-        of_source = labelled["condition"] == REFERENCE
         sources = dict(labelled.loc[of_source, ["source", "label"]].to_numpy())
         conditions = dict(labelled.loc[~of_source, ["condition", "label"]].to_numpy())
         # A codec that was tested at one setting is only another name for that condition.
@@ -138,26 +141,19 @@ class AnalysedStudy(StudyData):
             for codec, own in settings.items()
             if list(own) == [codec] and codec in conditions
         }
-        renamed = (
-            {"source": sources} | dict.fromkeys(_CONDITIONS, conditions) | dict.fromkeys(_CODECS, codecs)
-        )
+        renamed = dict.fromkeys(_CONDITIONS, conditions) | dict.fromkeys(_CODECS, codecs)
+        renamed["source"] = sources
         return _renamed(self, renamed) if len(labelled) else self
 
 
 def _renamed(value: Any, names: dict[str, Any]) -> Any:
     """A copy of any nest of dataclasses, lists and tables, with new `names` in the columns that have some."""
     if isinstance(value, pd.DataFrame):
-        return value.assign(
-            **{
-                key: value[key].map(new).fillna(value[key])
-                for key, new in names.items()
-                if key in value and new
-            }
-        )
+        keys = [key for key in names if key in value and names[key]]
+        return value.assign(**{key: value[key].map(names[key]).fillna(value[key]) for key in keys})
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(
-            value, **{part.name: _renamed(getattr(value, part.name), names) for part in fields(value)}
-        )
+        parts = {part.name: getattr(value, part.name) for part in fields(value)}
+        return replace(value, **{name: _renamed(part, names) for name, part in parts.items()})
     if isinstance(value, list):
         return [_renamed(item, names) for item in value]
     return value
@@ -169,6 +165,5 @@ def ranked_metrics(outcome: Outcome, group: str, criterion: str) -> pd.DataFrame
 
 
 def where(frame: pd.DataFrame, **values: Any) -> pd.DataFrame:
-    return frame[
-        np.logical_and.reduce([(frame[key] == value).to_numpy(bool) for key, value in values.items()])
-    ]
+    matches = [frame[key].to_numpy() == value for key, value in values.items()]
+    return frame[np.all(matches, axis=0)]

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report import marks
 from pointjury.report.cells import BLANK, interval, number, p_value
-from pointjury.report.document import Section
+from pointjury.report.document import Section, batches
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.style import INK, WIDTH, Margins, panels, series_styles, text_width, wrap, wrap_apart
 
@@ -36,8 +36,8 @@ def add_correlations(section: Section, study: AnalysedStudy) -> None:
     caption = "Each metric's agreement with the scores, turned to be positive, with its 95% interval."
     if where(rows, coefficient="pearson_within")["ceiling"].notna().any():
         caption += " An upright line is what a perfect metric can expect, given the noise in the scores."
-    for start in range(0, len(groups), _GROUPS_A_FIGURE):
-        some = rows[rows["group"].isin(groups[start : start + _GROUPS_A_FIGURE])]
+    for some_groups in batches(groups, _GROUPS_A_FIGURE):
+        some = rows[rows["group"].isin(some_groups)]
         name = f"agreement-{groups[0]}" if len(study.groups) == 1 else "agreement"
         section.figure(name, caption, partial(_agreement, some, study.labels, titled=len(study.groups) > 1))
     parts: dict[str, Section] = {}
@@ -67,9 +67,8 @@ def _add_tables(
         "Metric": rows["metric"].map(study.labels) + np.where(rows["sign"] > 0, " ↑", " ↓"),
         "n": rows["n"].map("{:.0f}".format),
     }
-    within = _estimate(rows, "pearson_within", "PLCC within", "p") | _estimate(
-        rows, "spearman_within", "SROCC within", "p "
-    )
+    within = _estimate(rows, "pearson_within", "PLCC within", "p")
+    within |= _estimate(rows, "spearman_within", "SROCC within", "p ")
     pooled = _estimate(rows, "pearson", "PLCC", "p") | _estimate(rows, "spearman", "SROCC", "p ")
     pooled |= _estimate(rows, "kendall", "KROCC", "p  ")
     mapped = {
@@ -85,11 +84,7 @@ def _add_tables(
         "Similar pairs": rows["pairs_similar"].map(partial(number, decimals=0)),
     }
     ceiling = rows["ceiling"].dropna()
-    limit = (
-        f" Within sources, a perfect metric can expect about {number(ceiling.iloc[0])}."
-        if len(ceiling)
-        else ""
-    )
+    limit = "".join(f" Within sources, a perfect metric can expect about {number(r)}." for r in ceiling[:1])
     scaled = "" if study.outcome.shared_scale else ", on scores scaled to 0..1"
     outliers = "An outlier is a prediction that misses by more than the score's 95% half-width."
     tables: dict[str, tuple[str, dict[str, Any]]] = {
@@ -101,24 +96,19 @@ def _add_tables(
         ),
     }
     if study.outcome.shared_scale:
-        headline: dict[str, Any] = (
-            _estimate(rows, "spearman", "SROCC", "p") | {"KROCC": rows["kendall"].map(number)} | mapped
-        )
-        caption = (
-            f"Correlation with the scores of {about}. PLCC and RMSE follow a logistic mapping. {outliers}"
-        )
+        headline: dict[str, Any] = _estimate(rows, "spearman", "SROCC", "p")
+        headline |= {"KROCC": rows["kendall"].map(number)} | mapped
+        caption = f"Correlation with the scores of {about}. PLCC and RMSE follow a logistic mapping. "
+        caption += outliers
         tables["within"] = f"Correlation within sources: {about}. Brackets hold 95% intervals.{limit}", within
     else:
-        headline = within | {
-            "PLCC pooled": rows["pearson"].map(number),
-            "p  ": rows["pearson_p"].map(p_value),
-        }
-        caption = (
-            f"Correlation with the scores of {about}: within sources, with 95% intervals, and pooled.{limit}"
-        )
+        headline = within | {"PLCC pooled": rows["pearson"].map(number), "p  ": pooled["p"]}
+        caption = f"Correlation with the scores of {about}: within sources, with 95% intervals, and pooled."
+        caption += limit
     for kind, (text, columns) in ({"correlations": (caption, headline)} | tables).items():
-        shown = pd.DataFrame(names | columns)
-        section.table(f"{kind}-{name}", text, frame, shown, notes=rows["note"], folded=kind in tables)
+        section.table(
+            f"{kind}-{name}", text, frame, names | columns, notes=rows["note"], folded=kind in tables
+        )
     tests = where(study.outcome.comparisons, group=group, criterion=criterion).dropna(subset="p")
     if len(tests):
         printed = {
@@ -146,9 +136,8 @@ def _estimate(rows: pd.DataFrame, key: str, title: str, p_title: str) -> dict[st
 
 def _agreement(rows: pd.DataFrame, labels: dict[str, str], *, titled: bool) -> Figure:
     """A panel for each group. A cross marks a metric that had fewer stimuli than the others."""
-    metrics = (
-        rows.groupby("metric", sort=False)["agreement"].mean().sort_values(ascending=False, kind="stable")
-    )
+    metrics = rows.groupby("metric", sort=False)["agreement"].mean()
+    metrics = metrics.sort_values(ascending=False, kind="stable")
     names = wrap_apart(map(labels.__getitem__, metrics.index), 30, 1)
     criteria, groups = sorted(rows["criterion"].unique()), rows["group"].unique()
     styles = series_styles(criterion.capitalize() for criterion in criteria)
@@ -158,11 +147,9 @@ def _agreement(rows: pd.DataFrame, labels: dict[str, str], *, titled: bool) -> F
     cross: dict[str, Any] = {"marker": "x", "color": INK, "linestyle": "none"}
     legend = (styles if len(criteria) > 1 else {}) | ({"On fewer stimuli": cross} if fewer.any() else {})
     margins = Margins(left=text_width(names) + 0.14, top=0.24 if titled else 0.06, right=0.15)
-    height, width = (
-        max(0.6, len(names) * (0.1 + 0.04 * len(criteria))),
-        min(WIDTH, margins.left + 4.2 * len(groups)),
-    )
-    figure, panel_list = panels(1, len(groups), height, margins, width=width, legend=legend)
+    height = max(0.6, len(names) * (0.1 + 0.04 * len(criteria)))
+    width = min(WIDTH, margins.left + 4.2 * len(groups))
+    figure, panel_list = panels(len(groups), height, margins, width=width, legend=legend)
     limits = (min(0.0, rows["agreement"].min(), np.nan_to_num(rows["least"].min())) - 0.1, 1.1)
     for axes, group in zip(panel_list, groups, strict=True):
         for index, (criterion, style) in enumerate(zip(criteria, styles.values(), strict=True)):

@@ -25,16 +25,10 @@ def methods_paragraphs(study: AnalysedStudy) -> list[str]:
 
 def _screening(study: AnalysedStudy) -> str:
     screening = study.results.screening
-    checks = [
-        check
-        for key, (_, check) in MEASURES.items()
-        if check and key in screening and screening[key].notna().any()
-    ]
-    return (
-        f"Participants were screened for {listed(checks)}. {who_took_part(study)}"
-        if checks
-        else who_took_part(study)
-    )
+    ran = screening.columns[screening.notna().any()]
+    checks = [check for key, (_, check) in MEASURES.items() if key in ran]
+    screened = f"Participants were screened for {listed(checks)}. " if checks else ""
+    return screened + who_took_part(study)
 
 
 def _rates(study: AnalysedStudy) -> str:

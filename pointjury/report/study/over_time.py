@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pointjury.report.document import Section
+from pointjury.report.document import Section, batches
 from pointjury.report.study.analysed import AnalysedStudy
 from pointjury.report.style import FONT, Margins, panels, wrap
 
@@ -26,8 +26,8 @@ def add_over_time(section: Section, study: AnalysedStudy) -> None:
         return
     caption = "Metrics of each measured frame. A lossless frame leaves a gap in a PSNR."
     sources = frames["source"].unique().tolist()[:_MOST_SOURCES]
-    for start in range(0, len(sources), _SOURCES_A_FIGURE):
-        rows = frames[frames["source"].isin(sources[start : start + _SOURCES_A_FIGURE])]
+    for some in batches(sources, _SOURCES_A_FIGURE):
+        rows = frames[frames["source"].isin(some)]
         section.figure("metrics-over-time", caption, partial(_over_time, study, rows, keys))
 
 
@@ -36,7 +36,8 @@ def _over_time(study: AnalysedStudy, frames: pd.DataFrame, keys: list[str]) -> F
         name: study.styles[name] | {"linestyle": "-"} for name in frames["condition"].unique()
     }
     margins = Margins(left=0.65, across=0.7, between=0.55)
-    figure, axes_list = panels(frames["source"].nunique(), len(keys), 1.3, margins, legend=styles)
+    count = frames["source"].nunique() * len(keys)
+    figure, axes_list = panels(count, 1.3, margins, columns=len(keys), legend=styles)
     remaining = iter(axes_list)
     for source, own in frames.groupby("source", sort=False):
         for key, axes in zip(keys, remaining, strict=False):

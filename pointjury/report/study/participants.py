@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pointjury.report.cells import cell, counted, interval, number, p_value, percent
+from pointjury.report.cells import BLANK, cell, counted, interval, number, p_value, percent
 from pointjury.report.document import Section
 from pointjury.report.study.analysed import AnalysedStudy, ranked_metrics
 from pointjury.report.study.findings.participation import who_took_part
@@ -91,7 +91,7 @@ def _add_times(section: Section, study: AnalysedStudy, people: pd.DataFrame) -> 
 
 
 def _times(minutes: pd.Series, pages: pd.DataFrame) -> Figure:
-    figure, (sessions, questions) = panels(1, 2, 1.45, Margins(across=0.65, top=0.1))
+    figure, (sessions, questions) = panels(2, 1.45, Margins(across=0.65, top=0.1))
     # Someone who came back the next day would squeeze everyone else into one bar.
     longest = min(minutes.max(), 4 * minutes.median()) or 1.0
     edges = np.asarray(MaxNLocator(16).tick_values(0, longest))
@@ -119,19 +119,10 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
         section.table("excluded", caption, left_out, left_out.rename(columns=str.capitalize))
     doubtful = screening[screening["flagged"] | ~screening["finished"]]
     if len(doubtful):
-        shown = {
-            "Participant": doubtful["participant"],
-            "Questions": doubtful["questions"].map("{:.0f}".format),
-            "In the results": doubtful["included"],
-            "Reasons": (
-                doubtful["reasons"] + np.where(doubtful["finished"], "", " Did not finish.")
-            ).str.strip(),
-        }
+        reasons = doubtful["reasons"] + np.where(doubtful["finished"], "", " Did not finish.")
+        shown = _people(doubtful) | {"In the results": doubtful["included"], "Reasons": reasons.str.strip()}
         section.table("flagged", "Flagged and unfinished participants.", doubtful, shown)
-    everyone = {
-        "Participant": screening["participant"],
-        "Questions": screening["questions"].map("{:.0f}".format),
-    }
+    everyone = _people(screening)
     for key, values in screening.drop(columns=_NOT_MEASURES).items():
         title = MEASURES[key][0] if key in MEASURES else str(key).replace("_", " ").capitalize()
         everyone[title] = values.map(number if values.dtype.kind == "f" else cell)
@@ -150,6 +141,10 @@ def _add_screening(section: Section, study: AnalysedStudy) -> None:
     }
     position = "a card's position or " if (effects["effect"] == "position").any() else ""
     section.table("effects", f"Whether {position}the device mattered.", effects, tested)
+
+
+def _people(screening: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"Participant": screening["participant"], "Questions": screening["questions"].map("{:.0f}".format)}
 
 
 def _add_both_ways(section: Section, study: AnalysedStudy) -> None:
@@ -182,12 +177,8 @@ def _add_both_ways(section: Section, study: AnalysedStudy) -> None:
     for name, keys_shown, what in [("group_scores", "group", "Group"), ("scores", "source", "Source")]:
         stacked = pd.concat([getattr(outcome, name).assign(who=outcome.label) for outcome in outcomes])
         index = ["criterion", keys_shown, "condition"]
-        wide = (
-            stacked.set_index([*index, "who"])[study.unit.column]
-            .dropna()
-            .map(number)
-            .unstack("who", fill_value=number(np.nan))
-        )
+        printed = stacked.set_index([*index, "who"])[study.unit.column].dropna().map(number)
+        wide = printed.unstack("who", fill_value=BLANK)
         wide = wide[[outcome.label for outcome in outcomes if outcome.label in wide]].reset_index()
         caption = f"{what} scores ({study.unit.name}) with and without doubtful participants."
         section.table(f"both-ways-{name}", caption, stacked, wide.rename(columns=str.capitalize), folded=True)

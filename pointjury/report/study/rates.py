@@ -1,5 +1,6 @@
 """The report's section on score against bitrate: curves, verdicts at matched rates, and BD-rates."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,8 @@ from matplotlib.figure import Figure
 
 from pointjury.analysis.results.rates import MATCHED
 from pointjury.report import marks
-from pointjury.report.cells import BLANK, number, p_value, percent, significant
-from pointjury.report.document import PRINTED_ROWS, Section
+from pointjury.report.cells import BLANK, number, p_value, percent, significant, titled
+from pointjury.report.document import PRINTED_ROWS, Section, batches
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.study.findings.savings import metric_errors
 from pointjury.report.style import FONT, WIDTH, Margins, log_x_axis, panels, wrap
@@ -35,12 +36,12 @@ def add_rates(section: Section, study: AnalysedStudy) -> None:
     by_source = points["group"].isin(points.loc[has_curves, "group"])
     for criterion, own in points[by_source].groupby("criterion"):
         sources = [name for name in study.stimuli["source"].unique() if name in set(own["source"].unique())]
-        for start in range(0, min(len(sources), _MOST_PANELS), _PANELS_A_FIGURE):
+        for some in batches(sources[:_MOST_PANELS], _PANELS_A_FIGURE):
             section.figure(
                 f"rates-{criterion}",
                 f"{str(criterion).capitalize()} against bitrate: a panel for each source and a curve for "
                 "each codec, with 95% intervals.",
-                partial(_curve_panels, study, own, "source", sources[start : start + _PANELS_A_FIGURE]),
+                partial(_curve_panels, study, own, "source", some),
             )
         if len(sources) > _MOST_PANELS:
             section.paragraph(
@@ -48,12 +49,11 @@ def add_rates(section: Section, study: AnalysedStudy) -> None:
             )
     single = points[~by_source]
     single = single.assign(place=list(map(study.analysis_name, single["group"], single["criterion"])))
-    places = single["place"].unique().tolist()
-    for start in range(0, len(places), _PANELS_A_FIGURE):
+    for some in batches(single["place"].unique().tolist(), _PANELS_A_FIGURE):
         section.figure(
             "bitrates",
             "Score against bitrate, with 95% intervals. Each mark is one stimulus.",
-            partial(_curve_panels, study, single, "place", places[start : start + _PANELS_A_FIGURE]),
+            partial(_curve_panels, study, single, "place", some),
         )
 
 
@@ -88,22 +88,13 @@ def draw_curves(
 
 def _curve_panels(study: AnalysedStudy, points: pd.DataFrame, key: str, names: list[str]) -> Figure:
     points = points[points[key].isin(names)]
-    rows = -(-len(names) // _COLUMNS)
-    columns = -(-len(names) // rows)
-    legend = {
-        name: style for name, style in study.codec_styles.items() if name in set(points["codec"].unique())
-    }
-    width = min(WIDTH, 1.2 + 2.9 * columns)
-    figure, panel_list = panels(
-        rows, columns, 1.45, Margins(across=0.2, between=0.5), width=width, legend=legend
-    )
-    limits = marks.score_limits(
-        points[study.unit.column], points["low"], points["high"], ends=study.unit.ends
-    )
+    rows = math.ceil(len(names) / _COLUMNS)
+    columns, present = math.ceil(len(names) / rows), set(points["codec"].unique())
+    legend = {name: style for name, style in study.codec_styles.items() if name in present}
+    margins, width = Margins(across=0.2, between=0.5), min(WIDTH, 1.2 + 2.9 * columns)
+    figure, panel_list = panels(len(names), 1.45, margins, columns=columns, width=width, legend=legend)
+    limits = study.score_limits(points)
     for index, axes in enumerate(panel_list):
-        if index >= len(names):
-            axes.remove()
-            continue
         draw_curves(axes, study, points[points[key] == names[index]], limits, labelled=index % columns == 0)
         axes.set_title(wrap(names[index], 120 // columns, 1), fontsize=FONT)
         if index + columns >= len(names):
@@ -118,14 +109,14 @@ def _add_bd_rates(section: Section, study: AnalysedStudy) -> None:
         "A BD-rate is the bitrate that a codec needs beyond the anchor's for the same score, averaged over "
         "the scores that both reach. Negative is a saving. Set the anchor under [analysis] in study.toml."
     )
-    shown = _named(means, ["criterion", "codec", "anchor"]) | _with_interval(means)
+    shown = titled(means, "criterion", "codec", "anchor") | _with_interval(means)
     shown |= {"In general": _ends(means["general_low"], means["general_high"]), "Sources": means["sources"]}
     caption = (
         "Mean subjective BD-rate. The 95% interval holds on these sources; the one in general allows for "
         "variation between them, and needs three. Sources without a BD-rate are left out."
     )
     section.table("bd-rate", caption, means, shown, notes=means["note"])
-    shown = _named(each, ["criterion", "source", "codec"]) | _with_interval(each)
+    shown = titled(each, "criterion", "source", "codec") | _with_interval(each)
     caption = "Subjective BD-rate on each source."
     section.table("bd-rate-sources", caption, each, shown, notes=each["note"], folded=True)
     for criterion, rows in rates.metric_bd_rates.groupby("criterion"):
@@ -163,10 +154,6 @@ def _add_matched(section: Section, study: AnalysedStudy) -> None:
         section.table("matched-rates-sources", caption, each, shown, folded=True)
 
 
-def _named(rows: pd.DataFrame, keys: list[str]) -> dict:
-    return {key.capitalize(): rows[key] for key in keys}
-
-
 def _ends(low: pd.Series, high: pd.Series) -> list[str]:
     return [BLANK if pd.isna(a) else f"[{percent(a)}, {percent(b)}]" for a, b in zip(low, high, strict=True)]
 
@@ -176,7 +163,7 @@ def _with_interval(rows: pd.DataFrame) -> dict:
 
 
 def _verdicts(rows: pd.DataFrame, keys: list[str]) -> dict:
-    return _named(rows, keys) | {
+    return titled(rows, *keys) | {
         "Ahead": rows["winner"],
         "bpp": rows["winner_bpp"].map(significant),
         "Behind": rows["loser"],

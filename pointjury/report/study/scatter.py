@@ -11,7 +11,7 @@ from pointjury.analysis.correlation.mapping import Logistic
 from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report import marks
 from pointjury.report.cells import listed, number
-from pointjury.report.document import Section
+from pointjury.report.document import Section, batches
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.style import FONT, INK, WIDTH, Margins, panels, wrap
 
@@ -39,20 +39,18 @@ def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) ->
             for place, row in enumerate(ranked.to_dict("records"))
             if all_metrics or place < most or study.metric_names[row["metric"]].own
         ]
-    for start in range(0, len(chosen), _PANELS_A_FIGURE):
-        section.figure(
-            f"scatter-{study.groups[0]}" if len(study.groups) == 1 else "scatter",
-            f"The scores against {which}.{joined} r is the "
-            f"{listed(dict.fromkeys(COEFFICIENTS[row['coefficient']] for row in chosen), last='or')}.",
-            partial(_scatter, study, points, chosen[start : start + _PANELS_A_FIGURE]),
-        )
+    name = f"scatter-{study.groups[0]}" if len(study.groups) == 1 else "scatter"
+    for some in batches(chosen, _PANELS_A_FIGURE):
+        coefficients = listed(dict.fromkeys(COEFFICIENTS[row["coefficient"]] for row in chosen), last="or")
+        caption = f"The scores against {which}.{joined} r is the {coefficients}."
+        section.figure(name, caption, partial(_scatter, study, points, some))
     scores = "the scores" if study.outcome.shared_scale else "scores scaled to 0..1 within each source,"
-    for start in range(0, len(best), _PANELS_A_FIGURE):
+    for some in batches(best, _PANELS_A_FIGURE):
         section.figure(
             "mapping",
             f"Pooled over sources: {scores} against the metric with the highest PLCC (r) after the logistic "
             "mapping, which is the curve.",
-            partial(_mappings, study, points, best[start : start + _PANELS_A_FIGURE]),
+            partial(_mappings, study, points, some),
         )
     if not section.blocks:
         section.paragraph("No scored stimulus has a finite metric value.")
@@ -72,18 +70,14 @@ def _pooled_label(study: AnalysedStudy) -> str:
     return "DMOS" if "dmos" in study.outcome.scores else study.unit.name
 
 
-def _grid(study: AnalysedStudy, points: pd.DataFrame, count: int) -> tuple[Figure, list[Axes], int]:
+def _grid(study: AnalysedStudy, points: pd.DataFrame, count: int) -> tuple[Figure, list[Axes]]:
     columns, titles = min(_COLUMNS, count), min(2, len(study.groups))
     present = set(points["condition"].unique())
     legend = {name: style for name, style in _styles(study).items() if name in present}
-    margins = Margins(
-        top=0.1 + 0.14 * titles, between=0.62 + 0.14 * titles, bottom=0.55, across=0.2, right=0.15
-    )
+    top = 0.1 + 0.14 * titles
+    margins = Margins(top=top, between=top + 0.52, bottom=0.55, across=0.2, right=0.15)
     width = min(WIDTH, 1.0 + 2.4 * columns)
-    figure, panel_list = panels(-(-count // columns), columns, 1.35, margins, width=width, legend=legend)
-    for spare in panel_list[count:]:
-        spare.remove()
-    return figure, panel_list[:count], columns
+    return panels(count, 1.35, margins, columns=columns, width=width, legend=legend)
 
 
 def _title(study: AnalysedStudy, row: dict, key: str) -> str:
@@ -92,7 +86,7 @@ def _title(study: AnalysedStudy, row: dict, key: str) -> str:
 
 
 def _scatter(study: AnalysedStudy, points: pd.DataFrame, chosen: list[dict]) -> Figure:
-    figure, panel_list, columns = _grid(study, points, len(chosen))
+    figure, panel_list = _grid(study, points, len(chosen))
     shared = study.outcome.shared_scale
     y, label = ("score", _pooled_label(study)) if shared else (study.unit.column, study.score_label)
     limits = marks.score_limits(points[y], ends=study.unit.ends)
@@ -102,13 +96,13 @@ def _scatter(study: AnalysedStudy, points: pd.DataFrame, chosen: list[dict]) -> 
             marks.join_sources(axes, finite, "value", y)
         marks.by_condition(axes, finite, "value", y, _styles(study))
         axes.set_title(_title(study, row, "r"), fontsize=FONT)
-        marks.score_axis(axes, limits, label if index % columns == 0 else None)
+        marks.score_axis(axes, limits, label if index % _COLUMNS == 0 else None)
     return figure
 
 
 def _mappings(study: AnalysedStudy, points: pd.DataFrame, best: list[dict]) -> Figure:
     limits = marks.score_limits(points["score"], ends=study.unit.ends or (0, 1))
-    figure, panel_list, columns = _grid(study, points, len(best))
+    figure, panel_list = _grid(study, points, len(best))
     for index, (axes, row) in enumerate(zip(panel_list, best, strict=True)):
         finite = _metric_axis(axes, study, points, row)
         curve = Logistic(*(row[f"map_{name}"] for name in ("start", "end", "centre", "slope", "linear")))
@@ -117,7 +111,7 @@ def _mappings(study: AnalysedStudy, points: pd.DataFrame, best: list[dict]) -> F
         axes.plot(along, curve(along), color=INK, linewidth=0.9, zorder=4)
         marks.by_condition(axes, finite, "value", "score", _styles(study))
         axes.set_title(_title(study, row, "pearson_mapped"), fontsize=FONT)
-        marks.score_axis(axes, limits, _pooled_label(study) if index % columns == 0 else None)
+        marks.score_axis(axes, limits, _pooled_label(study) if index % _COLUMNS == 0 else None)
     return figure
 
 

@@ -1,14 +1,14 @@
 """The report's scores: of each group, and of each source."""
 
+import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from pointjury.report import marks
-from pointjury.report.cells import interval, number, p_value
+from pointjury.report.cells import interval, number, p_value, titled
 from pointjury.report.document import PRINTED_ROWS, Section
 from pointjury.report.study.analysed import AnalysedStudy, where
 from pointjury.report.style import (
@@ -60,10 +60,8 @@ def add_scores(section: Section, study: AnalysedStudy) -> None:
             caption + _remarks(study, pooled),
             partial(_group_scores, study, pooled, single, conditions, criteria),
         )
-        order = {name: index for index, name in enumerate(conditions)}
-        pooled = pooled.iloc[
-            np.lexsort((pooled["condition"].map(order), pd.factorize(pooled["criterion"])[0]))
-        ]
+        best_first = pooled["condition"].map(conditions.index)
+        pooled = pooled.iloc[np.lexsort((best_first, pd.factorize(pooled["criterion"])[0]))]
         rows = pooled.dropna(subset=value)
         shown = _printed(study, rows, ["criterion"])
         shown.insert(4, "In general", list(map(interval, rows["general_low"], rows["general_high"])))
@@ -85,18 +83,14 @@ def add_scores(section: Section, study: AnalysedStudy) -> None:
 def _add_source_tables(section: Section, study: AnalysedStudy) -> None:
     fits, scores = study.outcome.fits, study.outcome.scores
     answered = fits[fits[study.unit.count] > 0]
-    shown = {
-        "Criterion": answered["criterion"],
-        "Source": answered["source"],
+    shown = titled(answered, "criterion", "source") | {
         f"{study.unit.answer.capitalize()}s": answered[study.unit.count].map("{:.0f}".format),
         "Highest score": answered["leader"],
         "Winner": answered["winner"].replace("", "none"),
     }
     if "kendall_w" in fits:
-        shown |= {
-            "Kendall's W": answered["kendall_w"].map(number),
-            "p of W": answered["kendall_w_p"].map(p_value),
-        }
+        shown["Kendall's W"] = answered["kendall_w"].map(number)
+        shown["p of W"] = answered["kendall_w_p"].map(p_value)
     caption = "Each source's winner, where the corrected tests support one."
     section.table("sources", caption, fits, shown, notes=answered["note"], folded=len(fits) > 12)
     rows = scores.dropna(subset=study.unit.column)[:PRINTED_ROWS]
@@ -109,7 +103,7 @@ def _add_source_tables(section: Section, study: AnalysedStudy) -> None:
 
 def _printed(study: AnalysedStudy, scores: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     name = study.unit.name
-    shown: dict[str, Any] = {key.capitalize(): scores[key] for key in [*keys, "condition"]}
+    shown = titled(scores, *keys, "condition")
     shown[name[0].upper() + name[1:]] = scores[study.unit.column].map(number)
     shown["95% interval"] = list(map(interval, scores["low"], scores["high"]))
     for key, (title, decimals) in _EXTRAS.items():
@@ -146,7 +140,7 @@ def _group_scores(
     step = (0.14 if len(labels) <= 20 else 0.01) + LINE * max(label.count("\n") + 1 for label in labels)
     margins = Margins(left=text_width(labels) + 0.14)
     width = min(WIDTH, margins.left + 3.2 * len(criteria))
-    figure, panel_list = panels(1, len(criteria), step * len(labels), margins, width=width)
+    figure, panel_list = panels(len(criteria), step * len(labels), margins, width=width)
     ends = [pooled[name] for name in ("low", "high", "general_low", "general_high")]
     limits = marks.score_limits(pd.concat([pooled[value], single[value]]), *ends, ends=study.unit.ends)
     place = {name: index for index, name in enumerate(conditions)}
@@ -172,14 +166,14 @@ def _source_scores(
 ) -> Figure:
     value, styles = study.unit.column, study.styles
     sources = scores["source"].unique().tolist()
-    parts = -(-len(sources) // max(1, _MARKS_A_ROW // len(conditions)))
-    each = -(-len(sources) // parts)
+    parts = math.ceil(len(sources) / max(1, _MARKS_A_ROW // len(conditions)))
+    each = math.ceil(len(sources) / parts)
     labels = wrap_apart(sources, 22)
     angle, below = column_room(labels, (WIDTH - 0.65) / each)
     margins = Margins(bottom=below, between=below + 0.25, left=0.9 if angle == 40 else 0.55)
     legend = {name: styles[name] for name in conditions}
-    figure, panel_list = panels(parts * len(criteria), 1, 1.3, margins, legend=legend)
-    limits = marks.score_limits(scores[value], scores["low"], scores["high"], ends=study.unit.ends)
+    figure, panel_list = panels(parts * len(criteria), 1.3, margins, columns=1, legend=legend)
+    limits = study.score_limits(scores)
     shift = {name: 0.76 * ((index + 0.5) / len(conditions) - 0.5) for index, name in enumerate(conditions)}
     for index, axes in enumerate(panel_list):
         criterion, start = criteria[index // parts], index % parts * each

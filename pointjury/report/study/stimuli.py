@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image, ImageChops
 
-from pointjury.report.cells import number, significant
-from pointjury.report.document import PRINTED_ROWS, Section
+from pointjury.report.cells import number, significant, titled
+from pointjury.report.document import PRINTED_ROWS, Section, batches
 from pointjury.report.marks import name_columns, name_rows
 from pointjury.report.study.analysed import AnalysedStudy
 from pointjury.report.study.over_time import add_over_time
@@ -36,17 +36,13 @@ def add_stimuli(section: Section, study: AnalysedStudy) -> None:
     many = len(first) > 3 * _SOURCES_A_FIGURE
     for group, rows in pictured.groupby("group", sort=False):
         part = section.subsection(str(group), folded=True) if many else section
-        sources = rows["source"].unique().tolist()
-        step = _SOURCES_A_FIGURE * (2 if many else 1)
-        for start in range(0, len(sources), step):
-            chosen = rows[rows["source"].isin(sources[start : start + step])]
-            caption = f"The stimuli of {study.named(str(group))}, from the front, each row at one scale."
-            conditions = chosen["condition"].unique().tolist()
-            for left in range(0, len(conditions), _CONDITIONS_A_FIGURE):
-                some = chosen[chosen["condition"].isin(conditions[left : left + _CONDITIONS_A_FIGURE])]
+        caption = f"The stimuli of {study.named(str(group))}, from the front, each row at one scale."
+        for sources in batches(rows["source"].unique().tolist(), _SOURCES_A_FIGURE * (2 if many else 1)):
+            chosen = rows[rows["source"].isin(sources)]
+            for conditions in batches(chosen["condition"].unique().tolist(), _CONDITIONS_A_FIGURE):
+                some = chosen[chosen["condition"].isin(conditions)]
                 part.figure(f"stimuli-{group}", caption, partial(_contact_sheet, some, side))
-    names = {"Source": stimuli["source"], "Condition": stimuli["condition"]}
-    shown = {
+    shown = titled(stimuli, "source", "condition") | {
         "Points": stimuli["points"].map("{:,.0f}".format),
         "Bitrate (bpp)": stimuli["bpp"].map(significant),
         "Point size (px)": stimuli["point_size"].map(partial(number, decimals=1)),
@@ -58,16 +54,15 @@ def add_stimuli(section: Section, study: AnalysedStudy) -> None:
         shown["Bitrate (Mbit/s)"] = stimuli["mbit_s"].map(significant)
         columns.append("mbit_s")
     add_over_time(section, study)
-    section.table("stimuli", "The stimuli.", stimuli[columns], names | shown, folded=True)
+    section.table("stimuli", "The stimuli.", stimuli[columns], shown, folded=True)
     measured = study.metrics
     keys = [key for key in study.labels if measured[key].notna().any()]
-    for start in range(0, len(keys), _METRICS_A_TABLE):
-        chunk = keys[start : start + _METRICS_A_TABLE]
+    for part_number, chunk in enumerate(batches(keys, _METRICS_A_TABLE), 1):
         frame = measured[["source", "condition", *chunk]]
         rows = frame.dropna(subset=chunk, how="all")[:PRINTED_ROWS]
         printed = rows.assign(**{key: rows[key].map(partial(significant, digits=4)) for key in chunk})
         printed.columns = ["Source", "Condition", *(study.metric_names[key].with_unit for key in chunk)]
-        which = f", part {start // _METRICS_A_TABLE + 1}" if len(keys) > _METRICS_A_TABLE else ""
+        which = f", part {part_number}" if len(keys) > _METRICS_A_TABLE else ""
         caption = f"Objective metrics{which}. A dash means undefined."
         section.table("metrics", caption, frame, printed, folded=True)
 
@@ -87,7 +82,7 @@ def _contact_sheet(rows: pd.DataFrame, side: int) -> Figure:
         left = max(left, 0.77 * text_width(across[:1]))
     margins = Margins(left=left, right=0.05, top=0.05, bottom=below)
     width = max(3.0, left + 0.05 + cell * len(conditions))
-    figure, (axes,) = panels(1, 1, cell * len(sources), margins, width=width)
+    figure, (axes,) = panels(1, cell * len(sources), margins, width=width)
     axes.imshow(sheet, interpolation="none", extent=(-0.5, len(conditions) - 0.5, len(sources) - 0.5, -0.5))
     name_rows(axes, down)
     name_columns(axes, across, angle)

@@ -1,6 +1,5 @@
 """The report's section on where people looked from, in a study with free viewing."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from pointjury.analysis.camera_tracks import camera_stays, viewing_shares
 from pointjury.report.document import Section
 from pointjury.report.study.analysed import AnalysedStudy
-from pointjury.report.style import WIDTH, Margins, panels, wrap
+from pointjury.report.style import Margins, panels, wrap
 
 CELL_DEGREES = 15
 MOST_PANELS = 24
@@ -47,16 +46,11 @@ def add_viewpoints(section: Section, study: AnalysedStudy) -> None:
 
 def _maps(held: pd.DataFrame, sources: list[str]) -> Figure:
     columns = min(COLUMNS, len(sources))
-    rows = math.ceil(len(sources) / columns)
-    figure, panel_list = panels(rows, columns, 1.15, Margins(left=0.55, right=0.2, across=0.4), width=WIDTH)
+    figure, panel_list = panels(len(sources), 1.15, Margins(right=0.2, across=0.4), columns=columns)
     # Cells are centred on the front, where the camera starts.
-    across, up = (
-        np.arange(-end, end + 2 * CELL_DEGREES, CELL_DEGREES) - CELL_DEGREES / 2 for end in (180, 90)
-    )
+    across = np.arange(-180, 180 + 2 * CELL_DEGREES, CELL_DEGREES) - CELL_DEGREES / 2
+    up = np.arange(-90, 90 + 2 * CELL_DEGREES, CELL_DEGREES) - CELL_DEGREES / 2
     for index, axes in enumerate(panel_list):
-        if index >= len(sources):
-            axes.set_visible(False)
-            continue
         own = held[held["source"] == sources[index]]
         azimuth = (180 - own["azimuth"]) % 360 - 180  # So that the view from the right is on the right.
         seconds, *_ = np.histogram2d(own["elevation"], azimuth, [up, across], weights=own["seconds"])

@@ -1,26 +1,17 @@
 """The report's winner matrices, and the tests of each pair."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from pointjury.report import marks
-from pointjury.report.cells import number, p_value
+from pointjury.report.cells import number, p_value, titled
 from pointjury.report.document import PRINTED_ROWS, Section
-from pointjury.report.marks import name_columns, name_rows
 from pointjury.report.study.analysed import AnalysedStudy, where
-from pointjury.report.style import (
-    FONT,
-    INK,
-    WIDTH,
-    Margins,
-    column_room,
-    panels,
-    text_width,
-    wrap_apart,
-)
+from pointjury.report.style import FONT, INK, WIDTH, Margins, column_room, panels, text_width, wrap_apart
 
 _MOST_SIDE_BY_SIDE = 7
 _MOST_PAIRS = 20_000  # Of all sources together. More would take longer to write than to compute.
@@ -49,9 +40,7 @@ def add_pair_tests(section: Section, study: AnalysedStudy) -> None:
     for group in study.groups:
         pairs = where(study.outcome.group_pairs, group=group)
         once = _each_pair_once(pairs)
-        shown = _printed(once, ["criterion"]).assign(
-            **{"In general": once["general_p_corrected"].map(p_value)}
-        )
+        shown = _printed(once, "criterion") | {"In general": once["general_p_corrected"].map(p_value)}
         caption = (
             f"Pairwise tests for {study.named(group)}. The difference is in {study.unit.name}. The first "
             "p-value holds on these sources; the one in general allows for variation between sources, and "
@@ -64,12 +53,10 @@ def add_pair_tests(section: Section, study: AnalysedStudy) -> None:
             f"The {len(pairs):,} tests within sources are too many to list. Python has them, as `pairs`."
         )
         return
-    caption = (
-        f"Pairwise tests for each source, Holm-corrected within it. The difference is in {study.unit.name}."
-    )
-    section.table(
-        "pairs", caption, pairs, _printed(_each_pair_once(pairs), ["criterion", "source"]), folded=True
-    )
+    caption = "Pairwise tests for each source, Holm-corrected within it."
+    caption += f" The difference is in {study.unit.name}."
+    shown = _printed(_each_pair_once(pairs), "criterion", "source")
+    section.table("pairs", caption, pairs, shown, folded=True)
 
 
 def _each_pair_once(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -77,18 +64,12 @@ def _each_pair_once(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs[(lead > 0) | ((lead == 0) & (pairs["winner"] < pairs["loser"]))][:PRINTED_ROWS]
 
 
-def _printed(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    names = {key.capitalize(): pairs[key] for key in keys} | {
-        "Ahead": pairs["winner"],
-        "Behind": pairs["loser"],
-    }
-    counts = {
-        key.capitalize(): pairs[key].map("{:.0f}".format)
-        for key in ("wins", "ties", "losses")
-        if key in pairs
-    }
+def _printed(pairs: pd.DataFrame, *keys: str) -> dict[str, Any]:
+    names = titled(pairs, *keys) | {"Ahead": pairs["winner"], "Behind": pairs["loser"]}
+    counted = [key for key in ("wins", "ties", "losses") if key in pairs]
+    counts = {key.capitalize(): pairs[key].map("{:.0f}".format) for key in counted}
     tests = {"Difference": pairs["difference"].map(number), "Corrected p": pairs["p_corrected"].map(p_value)}
-    return pd.DataFrame(names | counts | tests)
+    return names | counts | tests
 
 
 def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -> Figure:
@@ -99,9 +80,8 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
     tall = min(cell, 0.34 if count > 5 else 0.45)
     angle, below = column_room(labels, cell)
     width = left + 0.1 + len(criteria) * cell * count + across
-    figure, panel_list = panels(
-        1, len(criteria), tall * count, Margins(left=left, bottom=below + 0.18), width=width
-    )
+    margins = Margins(left=left, bottom=below + 0.18)
+    figure, panel_list = panels(len(criteria), tall * count, margins, width=width)
     place = {name: index for index, name in enumerate(conditions)}
     for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=True)):
         shares = np.full((count, count), np.nan)
@@ -118,8 +98,8 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
         marks.strokes(axes, np.vstack([lines, ends]), np.vstack([ends, lines]), color="white", linewidth=0.6)
         axes.tick_params(labelsize=min(FONT, 68 * tall))
         axes.set_title(criterion.capitalize())
-        name_rows(axes, labels, labelled=index == 0)
-        name_columns(axes, labels, angle)
+        marks.name_rows(axes, labels, labelled=index == 0)
+        marks.name_columns(axes, labels, angle)
         axes.set(xlabel="Loser", ylabel="Winner" if index == 0 else "")
         axes.set_frame_on(False)
     return figure

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pointjury.analysis.results.outcome import Outcome
-from pointjury.report.cells import listed, number
+from pointjury.report.cells import listed, number, titled
 from pointjury.report.document import Section
 from pointjury.report.panels import panel_findings
 from pointjury.report.study.analysed import AnalysedStudy, where
@@ -85,9 +85,7 @@ def _changes(study: AnalysedStudy, other: Outcome) -> Iterator[str]:
 
 
 def _add_verdicts(section: Section, study: AnalysedStudy, fits: pd.DataFrame) -> None:
-    shown = {
-        "Group": fits["group"],
-        "Criterion": fits["criterion"],
+    shown = titled(fits, "group", "criterion") | {
         "Sources": fits["sources"].map("{:.0f}".format),
         f"{study.unit.answer.capitalize()}s": fits[study.unit.count].map("{:,.0f}".format),
         "Highest score": fits["leader"],

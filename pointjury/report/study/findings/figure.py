@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pointjury.report import marks
@@ -54,22 +55,14 @@ def _scores(study: AnalysedStudy, groups: list[str]) -> Figure:
     room, columns = max(map(text_width, labels)) + 0.18, min(2, len(groups))
     step = 0.16 if len(groups) > 2 or len(conditions[0]) > 8 else 0.27
     margins = Margins(left=room, across=room + 0.1, between=0.5, top=0.24 if len(groups) > 1 else 0.08)
-    figure, panel_list = panels(
-        -(-len(groups) // columns),
-        columns,
-        step * max(map(len, labels)),
-        margins,
-        width=WIDTH if columns > 1 else min(WIDTH, room + 4.2),
-        legend=styles if len(criteria) > 1 else None,
-    )
+    height, width = step * max(map(len, labels)), WIDTH if columns > 1 else min(WIDTH, room + 4.2)
+    legend = styles if len(criteria) > 1 else None
+    figure, panel_list = panels(len(groups), height, margins, columns=columns, width=width, legend=legend)
     for index, axes in enumerate(panel_list):
-        if index >= len(groups):
-            axes.remove()
-            continue
         place = {name: row for row, name in enumerate(conditions[index])}
         rows = where(study.outcome.group_scores, group=groups[index])
         rows = rows[rows["condition"].isin(place)]
-        limits = marks.score_limits(rows[value], rows["low"], rows["high"], ends=study.unit.ends)
+        limits = study.score_limits(rows)
         for number, (criterion, style) in enumerate(zip(criteria, styles.values(), strict=True)):
             own = where(rows, criterion=criterion)
             y = own["condition"].map(place).to_numpy(float) + 0.34 * (number - (len(criteria) - 1) / 2)
@@ -77,9 +70,8 @@ def _scores(study: AnalysedStudy, groups: list[str]) -> Figure:
             axes.plot(own[value], y, markersize=4 if step < 0.2 else 5, **style)
         if len(groups) > 1:
             axes.set_title(wrap(groups[index], 40, 1))
-        marks.score_axis(
-            axes, limits, study.score_label if index + columns >= len(groups) else "", upright=False
-        )
+        lowest = index + columns >= len(groups)
+        marks.score_axis(axes, limits, study.score_label if lowest else "", upright=False)
         marks.name_rows(axes, labels[index])
     return figure
 
@@ -89,47 +81,40 @@ def _rates(study: AnalysedStudy, group: str, means: pd.DataFrame) -> Figure:
     curves, criteria = mean_curves(study, group), study.criteria(group)
     legend = {name: style for name, style in study.codec_styles.items() if name in set(curves["codec"])}
     count = len(criteria) + (1 if len(means) else 0)
-    figure, panel_list = panels(
-        1, count, 1.5, Margins(across=0.3, right=0.15), width=WIDTH if count > 1 else 4.4, legend=legend
-    )
-    limits = marks.score_limits(
-        curves[study.unit.column], curves["low"], curves["high"], ends=study.unit.ends
-    )
+    margins, width = Margins(across=0.3, right=0.15), WIDTH if count > 1 else 4.4
+    figure, panel_list = panels(count, 1.5, margins, width=width, legend=legend)
+    limits = study.score_limits(curves)
     for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=False)):
         draw_curves(axes, study, where(curves, criterion=criterion), limits, labelled=index == 0)
         axes.set(title=criterion.capitalize(), xlabel="Bitrate (bits per point)")
     if len(means):
-        axes = panel_list[-1]
-        codecs = means.groupby("codec")["bd_rate"].mean().sort_values(kind="stable").index[:5].tolist()
-        rows = means[means["codec"].isin(codecs)].sort_values(
-            "codec", key=lambda names: names.map(codecs.index), kind="stable"
-        )
-        limits = marks.score_limits(np.append(rows["bd_rate"], 0), rows["low"], rows["high"])
-        several = means["criterion"].nunique() > 1
-        for y, row in enumerate(rows[:6].to_dict("records")):
-            style: dict[str, Any] = study.codec_styles[row["codec"]] | {"linestyle": "none"}
-            marks.intervals(
-                axes, [y], [row["low"]], [row["high"]], limits, color=style["color"], linewidth=1.6
-            )
-            axes.plot(row["bd_rate"], y, **style)
-            name = wrap(row["codec"], 18, 1) + (f", {row['criterion']}" if several else "")
-            left = row["bd_rate"] < sum(limits) / 2
-            axes.annotate(
-                f"{name}: {percent(row['bd_rate'], 0)}",
-                (0.02 if left else 0.98, y),
-                (0, 5),
-                axes.get_yaxis_transform(),
-                "offset points",
-                ha="left" if left else "right",
-                fontsize=FONT,
-                bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
-            )
-        axes.axvline(0, color=GREY, linewidth=0.8)
-        marks.score_axis(axes, limits, "BD-rate (%): lower is better", upright=False)
-        axes.set(
-            ylim=(min(len(rows), 6) - 0.6, -0.8),
-            yticks=[],
-            title=f"Against {wrap(rows['anchor'].iloc[0], 24, 1)}",
-        )
-        axes.spines["left"].set_visible(False)
+        _bd_rates(panel_list[-1], study, means)
     return figure
+
+
+def _bd_rates(axes: Axes, study: AnalysedStudy, means: pd.DataFrame) -> None:
+    codecs = means.groupby("codec")["bd_rate"].mean().sort_values(kind="stable").index[:5]
+    rows = pd.concat(where(means, codec=codec) for codec in codecs)
+    limits = marks.score_limits(np.append(rows["bd_rate"], 0), rows["low"], rows["high"])
+    several = means["criterion"].nunique() > 1
+    for y, row in enumerate(rows[:6].to_dict("records")):
+        style: dict[str, Any] = study.codec_styles[row["codec"]] | {"linestyle": "none"}
+        marks.intervals(axes, [y], [row["low"]], [row["high"]], limits, color=style["color"], linewidth=1.6)
+        axes.plot(row["bd_rate"], y, **style)
+        name = wrap(row["codec"], 18, 1) + (f", {row['criterion']}" if several else "")
+        left = row["bd_rate"] < sum(limits) / 2
+        axes.annotate(
+            f"{name}: {percent(row['bd_rate'], 0)}",
+            (0.02 if left else 0.98, y),
+            (0, 5),
+            axes.get_yaxis_transform(),
+            "offset points",
+            ha="left" if left else "right",
+            fontsize=FONT,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
+        )
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    marks.score_axis(axes, limits, "BD-rate (%): lower is better", upright=False)
+    axes.set(ylim=(min(len(rows), 6) - 0.6, -0.8), yticks=[])
+    axes.set_title(f"Against {wrap(rows['anchor'].iloc[0], 24, 1)}")
+    axes.spines["left"].set_visible(False)

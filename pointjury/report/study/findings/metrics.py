@@ -16,12 +16,8 @@ def in_full(study: AnalysedStudy) -> list[tuple[str, str]]:
     analyses = _analyses(study)
     found = [(study.analysis_name(*place), _best_metric(study, rows)) for place, rows in analyses.items()]
     if len(found) == 1:
-        return [
-            (
-                found[0][0],
-                f"{found[0][1]} {closest_metric(study, [_named(*analyses.values())['metric']])}".strip(),
-            )
-        ]
+        [(name, text)], [rows] = found, analyses.values()
+        return [(name, f"{text} {closest_metric(study, [_named(rows)['metric']])}".strip())]
     return found
 
 
@@ -37,11 +33,8 @@ def summed_up(study: AnalysedStudy) -> str:
     clauses: list[str] = []
     for metric in counts.index[:_MOST_NAMED]:
         own = where(best, metric=metric)
-        places = (
-            listed(own["criterion"])
-            if len(study.groups) == 1
-            else f"{len(own)} of the {len(analyses)} analyses"
-        )
+        share = f"{len(own)} of the {len(analyses)} analyses"
+        places = listed(own["criterion"]) if len(study.groups) == 1 else share
         coefficient = listed((COEFFICIENTS[key] for key in own["coefficient"].unique()), last="or")
         verb = "" if clauses else " is the best predictor"
         clauses.append(
