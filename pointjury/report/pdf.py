@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import typst
 
-_DOCUMENT = b"""
+_DOCUMENT = """
 #set document(description: sys.inputs.subject, date: none)
 #set page(width: auto, height: auto, margin: 0pt)
-#image("figure.svg")
+#image(sys.inputs.svg)
 """
 
 
@@ -35,13 +35,15 @@ def svgs_to_pdfs(svgs: list[bytes], fonts: list[str], subject: str) -> list[byte
 
 def _convert_folder(folder: str, subject: str) -> None:
     fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[folder])
+    document = Path(folder, "figure.typ")
+    document.write_text(_DOCUMENT, encoding="utf-8")
 
     def convert(svg: Path) -> None:
         typst.compile(
-            {"main.typ": _DOCUMENT, "figure.svg": svg.read_bytes()},
+            document,
             output=svg.with_suffix(".pdf"),
             font_paths=fonts,
-            sys_inputs={"subject": subject},
+            sys_inputs={"svg": svg.name, "subject": subject},
             pdf_standards="1.4",  # Older pdfLaTeX warns of any later version.
             pdf_tags=False,
         )

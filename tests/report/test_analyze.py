@@ -143,6 +143,15 @@ def test_one_answer_is_enough_and_names_no_winner(tmp_path):
     assert not re.search(r"\b(nan|None|inf)\b", re.sub(r"base64,[^\"]+", "", page_of(study.report)))
 
 
+def test_a_crowded_scatter_plot_shows_some_whole_sources_and_says_so(tmp_path, monkeypatch, undrawn_figures):
+    monkeypatch.setattr("pointjury.report.study.scatter._MOST_STIMULI", 6)
+    study = answered_study(tmp_path, {"all": list("abcd")}, ["x", "y", "z"], 5, metrics=["d1_psnr"])
+    report = analyze_study(study.root, simulated=True)
+    panel = report.figure("scatter-all").axes[0]
+    assert [len(line.get_xdata()) for line in panel.lines if line.get_marker() != "None"] == [2, 2, 2]
+    assert "a random choice of sources, with about 6 stimuli" in report.page.read_text("utf-8")
+
+
 def test_answers_never_meet_the_metrics_of_other_pictures(reports, tmp_path):
     study = StudyFolder(shutil.copytree(reports[0].root, tmp_path / "study"))
     make_study(study.root, SETTINGS, sources=["loot", "chair", "bunny"], changed=[("chair", "gpcc")])

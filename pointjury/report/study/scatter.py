@@ -1,5 +1,6 @@
 """The report's plots of scores against objective metrics."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from pointjury.report.style import FONT, INK, WIDTH, Margins, panels, wrap
 _COLUMNS = 4
 _BEST_IN_ALL = 8  # Shared between the groups and criteria.
 _PANELS_A_FIGURE = 16
+_MOST_STIMULI = 1500  # In a panel. More would only make the page heavy.
 
 
 def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) -> None:
@@ -25,6 +27,10 @@ def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) ->
     if study.outcome.rates.groups:  # One mark for each codec is easier to read than one for each rate.
         codecs = study.stimuli.drop_duplicates("condition").set_index("condition")["codec"]
         points = points.assign(condition=points["condition"].map(codecs).fillna(points["condition"]))
+    crowded = points.value_counts(["criterion", "group", "metric"]).max() > _MOST_STIMULI
+    sampled = (
+        f" A panel shows a random choice of sources, with about {_MOST_STIMULI:,} stimuli." if crowded else ""
+    )
     which = "each metric" if all_metrics else "the metrics that agree with them best"
     if not all_metrics and any(metric.own for metric in study.metric_names.values()):
         which += ", and your own"
@@ -42,14 +48,14 @@ def add_scatter(section: Section, study: AnalysedStudy, *, all_metrics: bool) ->
     name = f"scatter-{study.groups[0]}" if len(study.groups) == 1 else "scatter"
     for some in batches(chosen, _PANELS_A_FIGURE):
         coefficients = listed(dict.fromkeys(COEFFICIENTS[row["coefficient"]] for row in chosen), last="or")
-        caption = f"The scores against {which}.{joined} r is the {coefficients}."
+        caption = f"The scores against {which}.{joined} r is the {coefficients}.{sampled}"
         section.figure(name, caption, partial(_scatter, study, points, some))
     scores = "the scores" if study.outcome.shared_scale else "scores scaled to 0..1 within each source,"
     for some in batches(best, _PANELS_A_FIGURE):
         section.figure(
             "mapping",
             f"Pooled over sources: {scores} against the metric with the highest PLCC (r) after the logistic "
-            "mapping, which is the curve.",
+            f"mapping, which is the curve.{sampled}",
             partial(_mappings, study, points, some),
         )
     if not section.blocks:
@@ -120,4 +126,7 @@ def _metric_axis(axes: Axes, study: AnalysedStudy, points: pd.DataFrame, row: di
     own = where(points, group=row["group"], criterion=row["criterion"], metric=row["metric"])
     finite = own[np.isfinite(own["value"].astype(float))]
     label = study.metric_names[row["metric"]].with_unit
-    return finite[marks.metric_axis(axes, finite["value"].to_numpy(float), label, len(own) - len(finite))]
+    shown = finite[marks.metric_axis(axes, finite["value"].to_numpy(float), label, len(own) - len(finite))]
+    sources = shown["source"].drop_duplicates()
+    count = min(len(sources), math.ceil(len(sources) * _MOST_STIMULI / len(shown)))
+    return shown[shown["source"].isin(sources.sample(count, random_state=0))]
