@@ -16,6 +16,7 @@ from pointjury.errors import PointjuryError
 POINTS = np.array([[1.5, 2, 3], [4, -5.25, 6], [7, 8, 10]], np.float32)
 COLOURS = np.array([[255, 0, 0], [0, 128, 64], [1, 2, 3]], np.uint8)
 ROWS = "1.5 2 3 255 0 0\n4 -5.25 6 0 128 64\n7 8 10 1 2 3\n"
+COMMA_ROWS = ROWS.replace(" ", ",").splitlines()
 
 # Points, and the mean colour that Open3D, plyfile, laspy, DracoPy or NumPy reads.
 OUTSIDE = {
@@ -91,6 +92,9 @@ WRITERS = {
         ("x [m]\ty [m]\tz [m]\tRed\tGreen\tBlue\n" + ROWS.replace(" ", "\t")).encode("utf-16")
     ),
     "reordered.xyz": text_file("# id b g r x y z\n1 0 0 255 1.5 2 3\n2 64 128 0 4 -5.25 6\n3 3 2 1 7 8 10"),
+    "spaced.xyz": text_file("Point ID,X,Y,Z,R,G,B\n" + "".join(f"9,{row}\n" for row in COMMA_ROWS)),
+    "unfilled.xyz": text_file("id,x,y,z,r,g,b,note\n" + "".join(f"9,{row},\n" for row in COMMA_ROWS)),
+    "introduced.xyz": text_file("# Columns: x y z r g b\n" + ROWS),
     "labels.xyz": text_file("x y z r g b class\n" + ROWS.replace("\n", " tree\n")),
     "alpha.xyz": text_file(ROWS.replace("\n", " 255\n")),
     "normals.xyz": text_file(ROWS.replace("\n", " 0 0.6 0.8\n")),
@@ -142,6 +146,8 @@ def test_six_columns_of_unit_vectors_are_normals(tmp_path):
         ("a.xyz", "1 2 3 25x 0 0\n1 2 4 9 0 0\n", "'25x' on line 1"),
         ("a.xyz", "about 1 2 3\n4 5 6\n", "not a whole point"),
         ("a.xyz", "1,2,3\n#DIV/0!,5,6\n", "'#DIV/0!' on line 2"),
+        ("a.xyz", "Point ID X Y Z\n9 1 2 3\n", "names do not match"),
+        ("a.xyz", "x,y,z,red,green,blue\n1,2,3,4,5,\n", "no `blue`"),
         ("a.xyz", "only words\n", "no line with x, y and z"),
         ("a.xyz", "1e300 0 0\n", "beyond"),
         ("a.pts", "3\n1 2 3\n", "truncated"),

@@ -38,10 +38,8 @@ def read_xyz(path: Path) -> Fields:
     table = parse_rows(body, width, first + 1)
     if counts and suffix == ".pts":
         check_count(sum(counts), len(table))
-    for words in reversed(above):
-        names = [name for word in words if plain_name(name := word.decode("latin-1"))]
-        if len(names) == width + labels and set(AXES) <= set(map(plain_name, names[:width])):
-            return named_fields(dict(zip(names[:width], table.T, strict=True)))
+    if names := _column_names(top[:first], top[first], width, labels):
+        return named_fields(dict(zip(names, table.T, strict=True)))
     if width == 6 and suffix == ".xyzrgb":
         return Fields(table[:, :3], colours=table[:, 3:])
     if width == 6 and suffix == ".xyzn":
@@ -108,6 +106,29 @@ def _plain_numbers(body: bytes) -> tuple[bytes, int, int]:
     if width < len(rows[0]):
         body = b"\n".join(b" ".join(line.split()[:width]) for line in body.split(b"\n"))
     return body, width, len(rows[0]) - width
+
+
+def _column_names(above: list[bytes], first_row: bytes, width: int, labels: int) -> list[str] | None:
+    """Of the `width` columns of numbers, from a line `above` them. `labels` columns of words follow those.
+
+    Names that do not fit the numbers are passed over only if that cannot take another column for x.
+    """
+    doubtful = False
+    for line in map(_without_units, reversed(above)):
+        words = line.translate(SEPARATORS).split()
+        # Between separators, a name may hold spaces, and its column may be empty.
+        mark = next((mark for mark in (b";", b"|", b"\t") if mark in line), b",")
+        cells = zip(line.split(mark), first_row.split(mark), strict=False)
+        for typed in (words, [name for name, cell in cells if cell.strip(b' "')]):
+            names = [name for word in typed if plain_name(name := word.decode("latin-1").strip(' "'))]
+            if len(names) == width + labels and set(AXES) <= set(map(plain_name, names[:width])):
+                return names[:width]
+        listed = line.split(b":", 1)[-1].translate(SEPARATORS).decode("latin-1").split()
+        plain = tuple(filter(None, map(plain_name, listed)))
+        doubtful = doubtful or (set(AXES) <= set(plain) and plain[:3] != AXES)
+    if doubtful and width > 3:
+        raise Malformed(f"has {width} numbers a point, which its names do not match. Name each in one word.")
+    return None
 
 
 def _without_comments(text: bytes) -> bytes:
