@@ -5,10 +5,7 @@ from os import PathLike
 
 from flask import Flask
 
-from pointjury.study.answers.lock import refuse_changes
-from pointjury.study.build.inputs import current_manifest
-from pointjury.study.build.manifest import refuse_damaged_media
-from pointjury.study.config.study_toml import read_config
+from pointjury.study.build.inputs import servable_build
 from pointjury.study.folder import find_study
 from pointjury.web.dashboard import dashboard
 from pointjury.web.guards import install_guards
@@ -21,10 +18,7 @@ mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say tex
 def create_app(folder: str | PathLike[str]) -> Flask:
     """The questionnaire and the dashboard of a built study. `serve_study` runs it."""
     study = find_study(folder)
-    config = read_config(study)
-    manifest = current_manifest(study, config)
-    refuse_changes(study, config, manifest)
-    refuse_damaged_media(study, manifest)
+    config, manifest = servable_build(study)
     app = Flask("pointjury")
     app.extensions["pointjury"] = ServedStudy(study, config, manifest)
     install_guards(app)

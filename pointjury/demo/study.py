@@ -20,7 +20,7 @@ from pointjury.study.build.pipeline import Build, build_study
 from pointjury.study.config.init import init_study
 from pointjury.study.config.stimuli import read_stimuli, write_stimuli
 from pointjury.study.config.study_toml import read_config
-from pointjury.study.displays import display_names
+from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 
 MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write in.
@@ -55,8 +55,8 @@ def make_demo(
     """
     study = StudyFolder(folder)
     method, display = (name and name.strip().lower() for name in (method, display))
-    if display and display not in display_names():
-        raise PointjuryError(f"There is no display '{display}'. Write one of: {', '.join(display_names())}.")
+    if display:
+        find_display(display)  # Refuses an unknown one before anything is written.
     _claim(study.root)
     if not study.config.exists():
         _start(study, size, frames, method or "rank", display)

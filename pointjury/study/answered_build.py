@@ -8,7 +8,7 @@ import pandas as pd
 from pointjury.errors import PointjuryError
 from pointjury.files import shell_word
 from pointjury.study.answers.kept_build import keep_build, read_kept_build
-from pointjury.study.answers.protocol import Protocol, built_stimuli
+from pointjury.study.answers.protocol import Protocol, has_pictures
 from pointjury.study.build.inputs import current_manifest
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.build.metric_table import metric_rows, read_frame_metrics, read_metrics
@@ -60,7 +60,7 @@ def _find_build(
     study: StudyFolder, config: StudyConfig, protocols: list[Protocol], simulated: bool
 ) -> tuple[Manifest, bytes, list[str]]:
     present, warnings = _present_build(study, config)
-    matches = present is not None and _has_pictures(present, protocols)
+    matches = present is not None and has_pictures(present, protocols)
     if present and not matches and simulated:
         raise PointjuryError(
             f"{study.answers}: the simulated answers are about other pictures than the build has now. "
@@ -98,10 +98,3 @@ def _present_build(study: StudyFolder, config: StudyConfig) -> tuple[Manifest | 
     with suppress(PointjuryError):  # The clouds may be elsewhere, or a build may be measuring them.
         manifest = measured_manifest(study, config)
     return manifest, []
-
-
-def _has_pictures(manifest: Manifest, protocols: list[Protocol]) -> bool:
-    built = {names: digest for names, (_, digest) in built_stimuli(manifest).items()}
-    return all(
-        built.get(names) == digest for held in protocols for names, (_, digest) in held.stimuli.items()
-    )

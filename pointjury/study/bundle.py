@@ -7,10 +7,7 @@ from zipfile import ZipFile
 from pointjury.errors import PointjuryError
 from pointjury.files import replacing
 from pointjury.study.answers.backup import last_archived_number
-from pointjury.study.answers.lock import refuse_changes
-from pointjury.study.build.inputs import current_manifest
-from pointjury.study.build.manifest import refuse_damaged_media
-from pointjury.study.config.study_toml import read_config
+from pointjury.study.build.inputs import servable_build
 from pointjury.study.folder import find_study
 
 
@@ -24,10 +21,7 @@ def bundle_study(folder: str | PathLike[str], output: str | PathLike[str] | None
     path = Path(output).expanduser() if output else study.root / "bundle.zip"
     if path.suffix.lower() != ".zip" or study.build in path.resolve().parents:
         raise PointjuryError(f"{path} cannot be the bundle. Name a .zip file outside {study.build}.")
-    config = read_config(study)
-    manifest = current_manifest(study, config)
-    refuse_changes(study, config, manifest)
-    refuse_damaged_media(study, manifest)
+    config, _ = servable_build(study)
     built = [file for file in sorted(study.build.rglob("*")) if file.is_file() and ".db" not in file.suffix]
     places = {file: file for file in (study.config, study.stimuli, *built)}
     if config.analysis.extra_metrics:  # It may lie anywhere, so it goes where an archive keeps it.

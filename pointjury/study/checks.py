@@ -83,29 +83,24 @@ def screen_out_reason(results: Results, checks: Checks) -> str | None:
 
 
 def with_attention_questions(plan: list[Question], method: Method, seat: int) -> list[Question]:
-    """Spread the gold and trap questions over `plan`, one to each equal stretch, and none at its start.
+    """Spread the gold and trap questions over `plan`, one to each equal part, and none at its start.
 
     They show the training stimuli, so they cost no download, and teach nothing about the study's own.
     """
     checks, seed = method.config.checks, (method.config.seed, seat, "checks")
-    wanted = [("gold", turn) for turn in range(checks.gold)] + [
-        ("trap", turn) for turn in range(checks.traps)
-    ]
+    wanted = [("gold", turn) for turn in range(checks.gold)]
+    wanted += [("trap", turn) for turn in range(checks.traps)]
     mixed = list(plan)
-    for stretch, (role, turn) in reversed(list(enumerate(rearranged(wanted, *seed)))):
-        start, end = (len(plan) * edge // len(wanted) for edge in (stretch, stretch + 1))
-        after = start + shuffled(max(1, end - start), *seed, stretch)[0]
+    for part, (role, turn) in reversed(list(enumerate(rearranged(wanted, *seed)))):
+        start, end = (len(plan) * edge // len(wanted) for edge in (part, part + 1))
+        after = start + shuffled(max(1, end - start), *seed, part)[0]
         check, before = method.check(role, seat + turn), plan[after]
         # It keeps the details of the question before, such as the side of the reference.
-        details = {
-            **before.details,
-            **check.details,
-            "checked_card": check.card,
-            "instruction": check.instruction,
-        }
-        details |= {"lowest_right": check.lowest, "highest_right": check.highest}
-        mixed.insert(
-            after + 1,
-            Question(before.criterion, PRACTICE, check.cards, kind=method.kind, role=role, details=details),
+        details = {**before.details, **check.details, "checked_card": check.card}
+        details["instruction"] = check.instruction
+        details["lowest_right"], details["highest_right"] = check.lowest, check.highest
+        asked = Question(
+            before.criterion, PRACTICE, check.cards, kind=method.kind, role=role, details=details
         )
+        mixed.insert(after + 1, asked)
     return mixed

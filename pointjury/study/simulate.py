@@ -25,9 +25,12 @@ from pointjury.study.folder import find_study
 from pointjury.study.methods.base import Question
 
 # Several metrics together, so that none of them predicts the simulated answers perfectly.
-OPINIONS = {"quality": ("view_psnr", "d1_psnr", "cd_psnr"), "similarity": ("view_psnr", "d1_psnr", "y_psnr")}
+METRICS = {
+    "quality": ("view_psnr", "d1_psnr", "cd_psnr"),
+    "similarity": ("view_psnr", "d1_psnr", "y_psnr"),
+}
 SPREAD = 1.5  # Deviation of log-worth within a source, where the metrics agree.
-LEAST_SPREAD_DB = 0.5  # Smaller differences between stimuli are not stretched to SPREAD.
+LEAST_SPREAD_DB = 0.5  # Smaller differences between stimuli are not scaled up to SPREAD.
 LIKING = 0.4  # Deviation of one person's lasting liking for a condition, in log-worth.
 DEVICES = {"desktop": 0.7, "phone": 0.2, "tablet": 0.1}
 
@@ -54,9 +57,8 @@ def simulate_answers(
 
         def take_part(seat: int, history: AnswerHistory) -> Session:
             advance()
-            return _session(
-                planner, worths, planner.questions(seat, history), np.random.default_rng([seed, seat])
-            )
+            rng = np.random.default_rng([seed, seat])
+            return _session(planner, worths, planner.questions(seat, history), rng)
 
         held = add_simulated(study, protocol, participants, take_part, replace=replace)
     keep_build(study, manifest)
@@ -66,13 +68,13 @@ def simulate_answers(
 def simulated_worths(metrics: pd.DataFrame) -> Worths:
     """The log-worth of each (criterion, source, condition), with the reference at 0."""
     worths: Worths = {}
-    for criterion in OPINIONS:  # Gold and trap questions show the best and the worst training stimulus.
+    for criterion in METRICS:  # Gold and trap questions show the best and the worst training stimulus.
         worths |= {(criterion, PRACTICE, "best"): 0.0, (criterion, PRACTICE, "worst"): -4 * SPREAD}
     for source, rows in metrics.groupby("source"):
-        for criterion, keys in OPINIONS.items():
+        for criterion, keys in METRICS.items():
             columns = [rows[key].to_numpy(float) for key in keys if key in rows]
-            opinions = [_standardised(values) for values in columns if not np.isnan(values).any()]
-            worth = SPREAD * np.mean(opinions, axis=0) if opinions else np.zeros(len(rows))
+            standardised = [_standardised(values) for values in columns if not np.isnan(values).any()]
+            worth = SPREAD * np.mean(standardised, axis=0) if standardised else np.zeros(len(rows))
             named = [*zip(rows["condition"], worth - worth.max() - SPREAD, strict=True), (REFERENCE, 0)]
             worths |= {(criterion, str(source), condition): float(value) for condition, value in named}
     return worths

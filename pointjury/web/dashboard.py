@@ -19,7 +19,7 @@ from pointjury.study.answers.participation import Participation, answers_state, 
 from pointjury.study.build.manifest import BuiltSource
 from pointjury.study.export.formats import exports_for
 from pointjury.web.background import Outcome
-from pointjury.web.gallery import read_gallery
+from pointjury.web.gallery import metric_labels, stimulus_metrics
 from pointjury.web.paging import Paged
 from pointjury.web.questionnaire import questionnaire
 from pointjury.web.score_panels import score_axis
@@ -64,7 +64,7 @@ def overview() -> ResponseReturnValue:
         excluded=configured_exclusions(study.config),
         flagged=len(flagged),
         people=Paged(flagged if "flagged" in request.args else participation.people, ROWS_A_PAGE),
-        sources=Paged(list(study.store.planner.conditions), ROWS_A_PAGE, "sources"),
+        sources=Paged(list(study.planner.conditions), ROWS_A_PAGE, "sources"),
         vacancy=study.store.vacancy(),
     )
 
@@ -106,7 +106,8 @@ def scores() -> ResponseReturnValue:
 @dashboard.get("/stimuli")
 def stimuli() -> ResponseReturnValue:
     sources = _page_of_sources()
-    return _page("stimuli", gallery=read_gallery(served().folder, sources.items), sources=sources)
+    metrics = stimulus_metrics(served().folder, [source.name for source in sources.items])
+    return _page("stimuli", sources=sources, metrics=metrics, labels=metric_labels())
 
 
 @dashboard.get("/pictures/<path:name>")
@@ -185,7 +186,7 @@ def _flags() -> Outcome:
 
 def _page_of_sources() -> Paged[BuiltSource]:
     sources = served().manifest.sources
-    return Paged(sources, max(1, STIMULI_A_PAGE // max(1 + len(source.stimuli) for source in sources)))
+    return Paged(sources, max(1, STIMULI_A_PAGE // max(len(source.clouds) for source in sources)))
 
 
 def _report_link(page: Path) -> str:

@@ -1,51 +1,26 @@
-"""The stimuli under their real names, with their pictures and metrics."""
+"""The metrics that the dashboard shows beside the stimuli's pictures."""
 
 import math
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from collections.abc import Collection
 
 from pointjury.metrics.registry import declared_metrics
-from pointjury.study.build.manifest import BuiltSource, BuiltStimulus
 from pointjury.study.build.metric_table import LABELS
 from pointjury.study.folder import StudyFolder
 from pointjury.tables import read_own_table
 
-HEADLINE = ("bpp", "d1_psnr", "y_psnr", "vqoe")
 
-
-@dataclass(frozen=True)
-class GalleryEntry:
-    stimulus: BuiltStimulus
-    pictures: str  # Its folder within build/pictures.
-    metrics: dict[str, float]  # By label, without those that are undefined.
-    headline: dict[str, float]
-
-
-def read_gallery(
-    folder: StudyFolder, sources: list[BuiltSource]
-) -> list[tuple[BuiltSource, list[GalleryEntry]]]:
-    """Each source with its reference and then its stimuli."""
-    table, wanted = read_own_table(folder.metrics), {source.name for source in sources}
-    table = table.keep(row for row, name in enumerate(table.text("source")) if name in wanted)
-    labels = {
-        metric.key: f"{metric.label} ({metric.unit})".removesuffix(" ()") for metric in declared_metrics()
-    }
+def stimulus_metrics(folder: StudyFolder, sources: Collection[str]) -> dict[str, dict[str, dict[str, float]]]:
+    """The values that are defined, by source, condition and the metric's key."""
+    table = read_own_table(folder.metrics)
+    table = table.keep(row for row, name in enumerate(table.text("source")) if name in sources)
     columns = {key: table.numbers(key) for key in table.header if key not in LABELS}
-    rows = {names: row for row, names in enumerate(zip(*map(table.text, LABELS[:2]), strict=True))}
-    root = folder.pictures.relative_to(folder.root).as_posix()
+    found: dict[str, dict] = {source: {} for source in sources}
+    names = zip(table.text("source"), table.text("condition"), strict=True)
+    for row, (source, condition) in enumerate(names):
+        found[source][condition] = {key: own[row] for key, own in columns.items() if not math.isnan(own[row])}
+    return found
 
-    def entry(source: BuiltSource, stimulus: BuiltStimulus) -> GalleryEntry:
-        row = rows.get((source.name, stimulus.condition))
-        values = {} if row is None else {key: column[row] for key, column in columns.items()}
-        defined = {key: value for key, value in values.items() if not math.isnan(value)}
-        return GalleryEntry(
-            stimulus,
-            str(PurePosixPath(stimulus.pictures).relative_to(root)),
-            {labels.get(key, key): value for key, value in defined.items()},
-            {labels.get(key, key): defined[key] for key in HEADLINE if key in defined},
-        )
 
-    return [
-        (source, [entry(source, stimulus) for stimulus in (source.reference, *source.stimuli)])
-        for source in sources
-    ]
+def metric_labels() -> dict[str, str]:
+    """The name and unit of each metric, by its key."""
+    return {m.key: f"{m.label} ({m.unit})" if m.unit else m.label for m in declared_metrics()}

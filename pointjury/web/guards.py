@@ -102,10 +102,8 @@ def _host_name(address: str) -> str:
 
 
 def _add_headers(response: Response) -> Response:
-    present = dict(response.headers.to_wsgi_list())
     for name, value in HEADERS.items():
-        if name not in present:
-            response.headers.add(name, value)
+        response.headers.setdefault(name, value)
     return response
 
 

@@ -4,16 +4,7 @@ import re
 from contextlib import suppress
 from typing import Annotated, Literal, TypeVar
 
-from flask import (
-    Blueprint,
-    Response,
-    current_app,
-    jsonify,
-    make_response,
-    render_template,
-    request,
-    send_from_directory,
-)
+from flask import Blueprint, Response, current_app, jsonify, render_template, request, send_from_directory
 from pydantic import BaseModel, Field, StrictBool, StringConstraints, ValidationError
 
 from pointjury.study.answers.collect.store import Arrival
@@ -52,18 +43,13 @@ def page() -> Response:
         held = {"token": None}  # Each visit starts again.
     participant = study.store.find(token=held.get("token"), panel_id=linked)
     if participant:
-        boot = study.boot(
-            "joined",
-            answered=participant.answered,
-            total=participant.total,
-            panel_id=linked,
-            ticket=study.cookie.ticket(participant.token),
-        )
+        state = "joined"
     elif study.config.recruiting.require_id and not linked:
-        boot = study.boot("needs_id")
+        state = "needs_id"
     else:
-        boot = study.boot(study.store.vacancy(), panel_id=linked)
-    response = make_response(render_template("questionnaire.html", boot=boot, texts=study.config.text))
+        state = study.store.vacancy()
+    boot = study.boot(state, linked, participant)
+    response = Response(render_template("questionnaire.html", boot=boot, texts=study.config.text))
     # An id from an earlier link, under which nobody joined, must not pass to the next visitor.
     if linked or (held and not participant):
         study.cookie.write(response, {"token": participant and participant.token, "panel_id": linked})
@@ -98,15 +84,15 @@ def join() -> Response:
 @questionnaire.get("/api/question")
 def question() -> Response:
     study = _study()
-    participant, results, screened_out = study.store.checks(study.cookie.token())
-    if screened_out:
+    participant = study.store.participant(study.cookie.token())
+    if participant.screened_out:
         return jsonify(study.screened_out(participant.panel_id))
-    if participant.shown_at is None and (check := next_check(study.config.checks, results)):
+    if participant.shown_at is None and (check := next_check(study.config.checks, participant.checks)):
         return jsonify(check=check)
-    participant, upcoming = study.store.upcoming(study.cookie.token())
-    if not upcoming:
-        return jsonify(study.done(participant_name(participant.id), participant.total, participant.panel_id))
-    return jsonify(study.question(upcoming, participant.tag, participant.answered + 1, participant.total))
+    participant, upcoming = study.store.upcoming(participant)
+    if participant.answered == participant.total:
+        return jsonify(study.done(participant))
+    return jsonify(study.question(participant, upcoming))
 
 
 @questionnaire.post("/api/answer")
@@ -189,8 +175,5 @@ def _linked_id() -> str | None:
 def _usable_id(typed: str | None) -> str | None:
     """A panel's placeholder that was never filled in would make everybody the same person."""
     text = (typed or "").strip()
-    return (
-        text
-        if 0 < len(text) <= LONGEST_ID and text.isprintable() and not PLACEHOLDER.fullmatch(text)
-        else None
-    )
+    usable = 0 < len(text) <= LONGEST_ID and text.isprintable() and not PLACEHOLDER.fullmatch(text)
+    return text if usable else None

@@ -9,10 +9,11 @@ from urllib.parse import quote
 from flask import current_app
 
 from pointjury import limits
-from pointjury.study.answers.collect.store import AnswerStore, card_ids, question_id
-from pointjury.study.build.manifest import PRACTICE, BuiltSource, Manifest, Media
+from pointjury.study.answers.collect.store import AnswerStore, Participant, card_ids, question_id
+from pointjury.study.answers.schema import participant_name
+from pointjury.study.build.manifest import BuiltSource, Manifest, Media
 from pointjury.study.config.study_toml import Recruiting, StudyConfig
-from pointjury.study.design.planner import card_media, expected_session
+from pointjury.study.design.planner import expected_session
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.base import Question
@@ -33,20 +34,17 @@ class ServedStudy:
         self.folder, self.manifest = folder, manifest
         self.display = find_display(manifest.display)
         self.store = AnswerStore(folder, config, manifest)
-        self.config, self.method = self.store.config, self.store.planner.method
+        self.config, self.planner = self.store.config, self.store.planner
+        self.method = self.planner.method
         self.cookie = StudyCookie(self.store.cookie_key, folder)
         self.joins = RateLimit(limits.JOINS_A_MINUTE)
         self.jobs = Jobs(folder)
         self.questions, _, self.minutes = expected_session(self.config, manifest)
         self._requirements = self.display.requirements(manifest)
         self.page_modules = {"method": self.method.page_module, "display": self.display.page_module}
-        plan = self.store.planner.questions(0)
+        plan = self.planner.questions(0)
         self._example = plan[0]
-        self._pictures = max(len(q.conditions) + (1 if q.criterion == "similarity" else 0) for q in plan)
-        self._sources = {source.name: source for source in manifest.sources}
-        self._media = {source.name: card_media(source) for source in manifest.sources}
-        training = self._sources[PRACTICE] = manifest.practice
-        self._media[PRACTICE] = {"best": training.stimuli[0].media, "worst": training.stimuli[-1].media}
+        self._pictures = max(len(self.planner.downloads(question)) for question in plan)
 
     @cached_property
     def preview(self) -> "ServedStudy":
@@ -62,7 +60,8 @@ class ServedStudy:
         preview.is_preview = True
         return preview
 
-    def boot(self, state: str, *, panel_id: str | None = None, **participant: Any) -> Json:
+    def boot(self, state: str, panel_id: str | None, participant: Participant | None) -> Json:
+        """The page's settings. `participant` is whoever comes back, and `panel_id` is that of the link."""
         config, manifest = self.config, self.manifest
         return {
             "title": config.title,
@@ -75,52 +74,47 @@ class ServedStudy:
             "modules": {
                 seam: f"static/questionnaire/{seam}s/{file.name}" for seam, file in self.page_modules.items()
             },
-            "answered": 0,
-            "total": self.questions,
+            "answered": participant.answered if participant else 0,
+            "total": participant.total if participant else self.questions,
             "minutes": max(1, round(self.minutes)),
             "display": self.display.page(manifest.playback_of(manifest.practice)) | self._requirements,
             "pictures": self._pictures,
             "page": config.page.model_dump(exclude={"practice_source"}),
             "practice": self._practice() if config.page.practice else None,
             "study": self.cookie.family,
-            "ticket": None,
+            "ticket": participant and self.cookie.ticket(participant.token),
             "panel_id": panel_id,
             "id_parameter": config.recruiting.id_parameter,
             "continuous": config.scale.continuous,
             "lab": config.recruiting.lab,
             "declined_url": _with_id(config.recruiting.declined_url, panel_id),
             "preview": self.is_preview,
-        } | participant
+        }
 
-    def question(self, upcoming: Sequence[Question], tag: str, number: int, total: int) -> Json:
+    def question(self, participant: Participant, upcoming: Sequence[Question]) -> Json:
         """The first of the `upcoming` questions, with the downloads of the second."""
-        question, name = upcoming[0], question_id(tag, number)
-        reply = self._page(name, question, self._sources[question.source], self._cards(question))
-        reply |= {"number": number, "total": total, "participant": tag}
+        question, number = upcoming[0], participant.answered + 1
+        cards = self.planner.downloads(question)[: len(question.conditions)]
+        source = self.planner.sources[question.source]
+        reply = self._page(question_id(participant.tag, number), question, source, cards)
+        reply |= {"number": number, "total": participant.total, "participant": participant.tag}
         if instruction := question.details.get("instruction"):
             reply["lesson"] = instruction
         if len(upcoming) > 1:
-            following = upcoming[1]
-            files = self._cards(following)
-            if following.criterion == "similarity":
-                files.append(self._sources[following.source].reference.media)
-            reply["next"] = [MEDIA + file.frames for file in files]
+            reply["next"] = [MEDIA + file.frames for file in self.planner.downloads(upcoming[1])]
         return reply
 
-    def done(self, participant: str, total: int, panel_id: str | None = None) -> Json:
+    def done(self, participant: Participant) -> Json:
         return {
             "done": True,
-            "total": total,
-            "participant": participant,
-            "completion_url": _with_id(self.config.recruiting.completion_url, panel_id),
+            "total": participant.total,
+            "participant": participant_name(participant.id),
+            "completion_url": _with_id(self.config.recruiting.completion_url, participant.panel_id),
             "completion_code": self.config.recruiting.completion_code,
         }
 
     def screened_out(self, panel_id: str | None) -> Json:
         return {"screened_out": True, "url": _with_id(self.config.checks.screen_out_url, panel_id)}
-
-    def _cards(self, question: Question) -> list[Media]:
-        return [self._media[question.source][condition] for condition in question.conditions]
 
     def _practice(self) -> Json:
         """A question like the first, whose cards are the best, a middling and the worst training stimulus."""
@@ -147,13 +141,8 @@ class ServedStudy:
 
 
 def _card(name: str, files: Media) -> Json:
-    stills = [MEDIA + still for still in files.stills]
-    return {
-        "id": name,
-        "frames": MEDIA + files.frames,
-        "bytes": files.size_bytes,
-        "stills": stills,
-    } | files.card
+    card = {"id": name, "frames": MEDIA + files.frames, "bytes": files.size_bytes}
+    return card | {"stills": [MEDIA + still for still in files.stills]} | files.card
 
 
 def _with_id(url: str, panel_id: str | None) -> str:

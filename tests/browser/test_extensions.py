@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 import pointjury as pj
-from pointjury.study import displays, methods
+from pointjury.study.displays import DISPLAYS
+from pointjury.study.methods import METHODS, register_method
 from tests.server.serving import Server
 from tests.shapes import blob
 
@@ -32,9 +33,9 @@ analysis = { metrics = ["d1_psnr"], bootstrap = 20 }
 def install_toy(site, monkeypatch):
     """This process registers the two classes. The server finds them by the entry points of a package."""
     toy = runpy.run_path(str(TOY / "toy_plugin.py"))
-    for registry in (methods, displays):
-        monkeypatch.setattr(registry, "_registered", dict(registry._registered))
-    methods.register_method(toy["Thumbs"])
+    for registry in (METHODS, DISPLAYS):
+        monkeypatch.setattr(registry, "classes", dict(registry.classes))
+    register_method(toy["Thumbs"])
     pj.register_display(toy["Portrait"])
     shutil.copytree(TOY, site)
     (package := site / "toy_plugin-1.0.dist-info").mkdir()

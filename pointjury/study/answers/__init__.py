@@ -18,12 +18,8 @@ from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.base import response_column
 
 PARTICIPANT_TYPES = (
-    {
-        "finished": "bool",
-        "minutes": "float",
-        "joined_at": "float",
-        "finished_at": "float",
-    }
+    {"finished": "bool"}
+    | dict.fromkeys(("minutes", "joined_at", "finished_at"), "float")
     | dict.fromkeys(("device", "panel_id", "excluded", "screened_out"), "str")
     | dict.fromkeys(("answered", "questions", "seat", "protocol"), "int")
 )
@@ -88,7 +84,7 @@ def _answers(
     for name in cards.columns.intersection(STRUCTURES):  # Too long to repeat for every card.
         cards[name] = cards[name].where(cards["shown_position"] == 1)
     column = response_column(cards["kind"].iloc[0] if len(cards) else "rank")  # A study has one method.
-    cards[column] = np.array(list(chain.from_iterable(responses)), None if len(cards) else int)
+    cards[column] = np.array(list(chain.from_iterable(responses)), dtype=None if len(cards) else int)
     first = ["participant", "criterion", "source", "condition", column, "shown_position", "seconds"]
     return cards[first + [column for column in cards if column not in first]]
 

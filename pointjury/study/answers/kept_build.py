@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pointjury.files import fingerprint
 from pointjury.study.answers.database import opened, snapshot, writing
-from pointjury.study.answers.protocol import built_stimuli, read_protocols
+from pointjury.study.answers.protocol import built_stimuli, digests, has_pictures, read_protocols
 from pointjury.study.build.manifest import Manifest
 from pointjury.study.folder import StudyFolder
 
@@ -19,7 +19,8 @@ def keep_build(folder: str | PathLike[str], manifest: Manifest) -> None:
     """Store the present build, in place of an earlier one of the same pictures, if there is an answers.db."""
     study = StudyFolder(folder)
     if study.answers.exists() and study.metrics.exists():
-        row = fingerprint(sorted(_digests(manifest))), manifest.model_dump_json(), study.metrics.read_bytes()
+        pictures = fingerprint(sorted(digests(built_stimuli(manifest)).items()))
+        row = pictures, manifest.model_dump_json(), study.metrics.read_bytes()
         with opened(study) as db, writing(db):
             newest = db.execute("SELECT pictures, manifest, metrics FROM builds ORDER BY rowid DESC LIMIT 1")
             if newest.fetchone() == row:
@@ -36,13 +37,8 @@ def read_kept_build(folder: str | PathLike[str], *, simulated: bool = False) -> 
     """The latest build that has every picture that was answered about, or None if none was kept."""
     with snapshot(StudyFolder(folder)) as db:
         protocols = read_protocols(db, f"simulated = {simulated:d} AND answered > 0").values()
-        seen = {(names, digest) for held in protocols for names, (_, digest) in held.stimuli.items()}
         for text, metrics in db.execute("SELECT manifest, metrics FROM builds ORDER BY id DESC"):
             manifest = Manifest.model_validate_json(text)
-            if seen <= _digests(manifest):
+            if has_pictures(manifest, protocols):
                 return KeptBuild(manifest, metrics)
     return None
-
-
-def _digests(manifest: Manifest) -> set[tuple[tuple[str, str], str]]:
-    return {(names, digest) for names, (_, digest) in built_stimuli(manifest).items()}

@@ -38,7 +38,8 @@ def design_in_force(folder: str | PathLike[str], config: StudyConfig) -> StudyCo
     if not protocols:
         return config
     keys = {key.removeprefix("design.") for key in EARLIER_BEHAVIOUR} - config.design.model_fields_set
-    return config.with_design(**{key: protocols[0].settings[f"design.{key}"] for key in keys})
+    design = config.design.model_copy(update={key: protocols[0].settings[f"design.{key}"] for key in keys})
+    return config.model_copy(update={"design": design})
 
 
 def refuse_changes(folder: str | PathLike[str], config: StudyConfig, manifest: Manifest) -> None:
@@ -71,15 +72,11 @@ def is_served(folder: str | PathLike[str]) -> bool:
 @contextmanager
 def sole_use(folder: StudyFolder) -> Iterator[None]:
     """Hold the lock that marks a study as served. The system frees it however the process ends."""
-    lock = FileLock(folder.serve_lock)
     try:
-        lock.acquire(timeout=0.5)  # Long enough to outlast another command's `is_served`.
+        with FileLock(folder.serve_lock, timeout=0.5):  # Long enough to outlast another's `is_served`.
+            yield
     except Timeout:
         raise already_served(folder) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def already_served(folder: StudyFolder) -> PointjuryError:

@@ -27,18 +27,15 @@ MORE_NUMBERS = ["stalls", "dropped_frames"]
 STRUCTURES = ["camera_track"]
 LARGEST_NUMBER = 1e9
 
-COLUMNS = (*NUMBERS, "input", "observations")
 
-
-def observation_values(posted: Mapping[str, Any]) -> list[Any]:
-    """The value of each of COLUMNS, from the body of an answer."""
+def observation_columns(posted: Mapping[str, Any]) -> dict[str, Any]:
+    """What the body of an answer gives for the columns of `answers`, from `seconds` on."""
     more: dict[str, Any] = {name: _number(posted.get(name)) for name in MORE_NUMBERS}
     more |= {name: _json_text(posted[name]) for name in STRUCTURES if posted.get(name)}
-    return [
-        *(_number(posted.get(name)) for name in NUMBERS),
-        posted["input"] if posted.get("input") in INPUTS else None,
-        json.dumps({name: value for name, value in more.items() if value is not None}),
-    ]
+    return {name: _number(posted.get(name)) for name in NUMBERS} | {
+        "input": posted["input"] if posted.get("input") in INPUTS else None,
+        "observations": json.dumps({name: value for name, value in more.items() if value is not None}),
+    }
 
 
 def _number(value: Any) -> float | None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from os import PathLike
 from statistics import median
 
+from sqlite_utils import Database
+
 from pointjury.study.answers.database import snapshot
 from pointjury.study.answers.schema import participant_name
 from pointjury.study.folder import StudyFolder
@@ -56,40 +58,27 @@ class Participation:
 def read_participation(
     folder: str | PathLike[str], idle_minutes: float, *, simulated: bool = False
 ) -> Participation:
+    """Everyone's progress. Someone without an answer for `idle_minutes` has left."""
     with snapshot(StudyFolder(folder)) as db:
-        participants = db.execute(
-            "SELECT id, panel_id, device, answered, total, (active_at - joined_at) / 60, "
-            "(? - active_at) / 60, excluded, screened_out FROM participants WHERE simulated = ? "
-            "ORDER BY abs(id) DESC",
-            [time.time(), simulated],
-        ).fetchall()
-        times = defaultdict(list)
+        people, times = _people(db, idle_minutes, simulated), defaultdict(list)
         for source, criterion, seconds in db.execute(
             "SELECT source, criterion, seconds FROM participants JOIN answers ON id = answers.participant "
             "JOIN questions USING (participant, number) WHERE simulated = ? AND NOT repeat AND role = 'test'",
             [simulated],
         ):
             times[source, criterion].append(seconds)
-    people = []
-    for number, panel_id, device, answered, total, minutes, idle, excluded, screened_out in participants:
-        state = "finished" if answered == total else "active" if idle < idle_minutes else "left"
-        people.append(
-            Person(
-                participant_name(number),
-                panel_id,
-                device,
-                "screened" if screened_out else state,
-                answered,
-                total,
-                minutes,
-                idle,
-                excluded,
-                screened_out,
-            )
-        )
-    return Participation(
-        people, {key: AnswerCount(len(seconds), _median(seconds)) for key, seconds in times.items()}
+    return Participation(people, {key: AnswerCount(len(own), _median(own)) for key, own in times.items()})
+
+
+def _people(db: Database, idle_minutes: float, simulated: bool) -> list[Person]:
+    rows = db.execute(
+        "SELECT id, panel_id, device, CASE WHEN screened_out IS NOT NULL THEN 'screened' "
+        "WHEN answered = total THEN 'finished' WHEN (:now - active_at) / 60 < :idle THEN 'active' "
+        "ELSE 'left' END, answered, total, (active_at - joined_at) / 60, (:now - active_at) / 60, excluded, "
+        "screened_out FROM participants WHERE simulated = :simulated ORDER BY abs(id) DESC",
+        {"now": time.time(), "idle": idle_minutes, "simulated": simulated},
     )
+    return [Person(participant_name(number), *others) for number, *others in rows]
 
 
 def answers_state(folder: str | PathLike[str], simulated: bool) -> tuple[float, ...] | None:

@@ -1,14 +1,14 @@
 """A protocol is what a participant takes part under: stimuli, design, wording and consent."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from sqlite_utils import Database
 
 from pointjury.files import fingerprint
-from pointjury.study.build.manifest import REFERENCE, Manifest
+from pointjury.study.build.manifest import Manifest
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.methods import study_method
 from pointjury.study.methods.base import Method
@@ -72,21 +72,24 @@ def current_protocol(config: StudyConfig, manifest: Manifest) -> Protocol:
 
 
 def _design_settings(config: StudyConfig) -> dict[str, Any]:
-    settings: dict[str, Any] = {
-        "method": config.method,
-        "seed": config.seed,
-        "criteria": list(config.criteria),
-    }
+    settings = {"method": config.method, "seed": config.seed, "criteria": list(config.criteria)}
     settings |= {f"design.{key}": value for key, value in config.design}
     return settings | {f"scale.{key}": value for key, value in config.scale}
 
 
 def built_stimuli(manifest: Manifest) -> Stimuli:
-    stimuli = {}
-    for source in manifest.sources:
-        stimuli[source.name, REFERENCE] = source.reference.recipe, source.reference.digest
-        stimuli |= {(source.name, s.condition): (s.recipe, s.digest) for s in source.stimuli}
-    return stimuli
+    return {(s.name, c.condition): (c.recipe, c.digest) for s in manifest.sources for c in s.clouds}
+
+
+def digests(stimuli: Stimuli) -> dict[tuple[str, str], str]:
+    """The hash of each stimulus's pixels, without its recipe, since other files can give the same pixels."""
+    return {names: digest for names, (_, digest) in stimuli.items()}
+
+
+def has_pictures(manifest: Manifest, protocols: Iterable[Protocol]) -> bool:
+    """Whether a build has every picture that was shown under these protocols."""
+    built = digests(built_stimuli(manifest)).items()
+    return all(digests(protocol.stimuli).items() <= built for protocol in protocols)
 
 
 def record_protocol(db: Database, protocol: Protocol) -> int:

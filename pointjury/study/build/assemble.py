@@ -5,7 +5,7 @@ from pointjury.study.build.checks import inspect_source
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE, Box, BuiltSource, Manifest
 from pointjury.study.build.metric_table import bitrates
-from pointjury.study.build.records import Record, read_record
+from pointjury.study.build.records import Record, read_records
 from pointjury.study.config.stimuli import Source
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
@@ -20,7 +20,7 @@ def assemble_manifest(
     playback = find_display(config.display).playback(config, Motion())
     built, findings, releases = [], [], set()
     for source in sources:
-        records = _records(inputs, source)
+        records = read_records(inputs.folder, source)
         built.append(_built_source(source, records, inputs, config))
         releases |= {record.release for record in records.values()}
         findings += inspect_source(built[-1], records)
@@ -40,17 +40,12 @@ def assemble_manifest(
 
 def _practice(source: Source, inputs: Inputs, config: StudyConfig) -> BuiltSource:
     """Three qualities that nobody could confuse: the reference, the middle stimulus and the worst."""
-    records = _records(inputs, source)
+    records = read_records(inputs.folder, source)
     built = _built_source(source, records, inputs, config)
     *better, worst = sorted(built.stimuli, key=lambda stimulus: records[stimulus.condition].view_error)
     best = built.reference.model_copy(update={"condition": "fine"})
     built.stimuli = [best, *better[len(better) // 2 :][:1], worst]
     return built
-
-
-def _records(inputs: Inputs, source: Source) -> dict[str, Record]:
-    records = {s.condition: read_record(inputs.folder, source.name, s.condition) for s in source.clouds}
-    return {condition: record for condition, record in records.items() if record}
 
 
 def _built_source(
@@ -77,15 +72,15 @@ def _built_source(
         reference=reference.stimulus,
         hidden_reference=reference.hidden,
         stimuli=stimuli,
-        crop=_crop(
-            [record.stimulus.box for record in records.values() if record.stimulus.box], playback.size
-        ),
+        crop=_crop(records, playback.size),
         still_size=reference.still_size,
         playback=playback if motion.clouds > 1 else None,
     )
 
 
-def _crop(boxes: list[Box], size: int) -> Box:
+def _crop(records: dict[str, Record], size: int) -> Box:
+    """The box that holds every stimulus, with a margin."""
+    boxes = [record.stimulus.box for record in records.values() if record.stimulus.box]
     boxes, margin = boxes or [(0, 0, size, size)], round(CROP_MARGIN * size)
     left, top = (max(min(box[axis] for box in boxes) - margin, 0) for axis in (0, 1))
     right, bottom = (min(max(box[axis] + box[axis + 2] for box in boxes) + margin, size) for axis in (0, 1))

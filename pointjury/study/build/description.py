@@ -27,7 +27,7 @@ def describe_stimuli(manifest: Manifest, config: StudyConfig) -> list[str]:
     )
     if math.isnan(stimuli[0].point_size):
         return [opening, "The record of how they were drawn is lost."]
-    drawn = [*stimuli, *(source.reference for source in manifest.sources)]
+    drawn = [cloud for source in manifest.sources for cloud in source.clouds]
     fitted: list[BuiltStimulus] = []
     fixed: list[BuiltStimulus] = []
     for stimulus in drawn:
@@ -56,10 +56,9 @@ def _sequences(manifest: Manifest) -> list[str]:
     names = defaultdict(list)
     for source in manifest.sources:
         if playback := source.playback:
-            names[
-                f"{playback.clouds} frames played at {playback.frame_rate:.4g} a second, and the camera "
-                f"{CAMERAS[playback.camera].format(seconds=playback.seconds)}"
-            ].append(source.name)
+            camera = CAMERAS[playback.camera].format(seconds=playback.seconds)
+            played = f"{playback.clouds} frames played at {playback.frame_rate:.4g} a second"
+            names[f"{played}, and the camera {camera}"].append(source.name)
     if not names:
         return []
     every = manifest.metrics_every

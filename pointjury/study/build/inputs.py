@@ -11,11 +11,10 @@ from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint, replacing, shell_word
 from pointjury.render.description import DRAWING
 from pointjury.render.motion import Motion
-from pointjury.study.answers.lock import seen_stimuli
+from pointjury.study.answers.lock import refuse_changes, seen_stimuli
 from pointjury.study.build.manifest import Manifest, read_manifest
 from pointjury.study.config.stimuli import Source, Stimulus, read_stimuli
-from pointjury.study.config.study_toml import STILLS, StudyConfig
-from pointjury.study.displays import find_display
+from pointjury.study.config.study_toml import STILLS, StudyConfig, read_config
 from pointjury.study.folder import StudyFolder
 
 
@@ -25,7 +24,7 @@ class KnownFile(BaseModel):
 
 
 class Memory(BaseModel):
-    """build/inputs.json."""
+    """build/inputs.json: the files as they were last hashed, and what a study keeps between builds."""
 
     home: str  # Where the study lay when its relative paths last led to the clouds.
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))  # Makes media names unguessable.
@@ -101,11 +100,7 @@ class Inputs:
 
     def content(self, source: Source, stimulus: Stimulus) -> list[object]:
         """What both the pictures and the metrics of a stimulus depend on."""
-        return [
-            *(self.digest(item.path) for item in (source.reference, stimulus)),
-            source.up,
-            source.colour,
-        ]
+        return [self.digest(source.reference.path), self.digest(stimulus.path), source.up, source.colour]
 
     def recipe(
         self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str, drawing: int = DRAWING
@@ -114,7 +109,6 @@ class Inputs:
         # Named one by one: a setting added later must not change the recipes that answers were given under.
         render = config.render
         settings = [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
-        settings += find_display(config.display).settings(config)
         if drawing > 1:
             settings.append({"drawing": drawing})
         if render.stills != STILLS:
@@ -127,26 +121,14 @@ class Inputs:
 
     def whole(self, sources: list[Source], config: StudyConfig, engine: str, drawing: int = DRAWING) -> str:
         """Changes exactly when the manifest or the metrics would."""
-        practised = [config.page.practice_source] if config.page.practice_source else []
-        return fingerprint(
-            *practised,
-            [
-                (
-                    (
-                        source.name,
-                        source.group,
-                        source.peak,
-                        stimulus.condition,
-                        stimulus.codec,
-                        stimulus.bpp,
-                    ),
-                    stimulus.bitstream and self.digest(stimulus.bitstream),
-                    self.recipe(source, stimulus, config, engine, drawing),
-                )
-                for source in sources
-                for stimulus in source.clouds
-            ],
-        )
+        rows = []
+        for source in sources:
+            for cloud in source.clouds:
+                stated = source.name, source.group, source.peak, cloud.condition, cloud.codec, cloud.bpp
+                bitstream = cloud.bitstream and self.digest(cloud.bitstream)
+                rows.append((stated, bitstream, self.recipe(source, cloud, config, engine, drawing)))
+        practised = config.page.practice_source
+        return fingerprint(practised, rows) if practised else fingerprint(rows)
 
     def save(self) -> None:
         if self._checked and not self._moved_alone:
@@ -181,3 +163,17 @@ def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
             f"Run: pointjury build {shell_word(folder.root)}"
         )
     return manifest
+
+
+def servable_build(folder: StudyFolder) -> tuple[StudyConfig, Manifest]:
+    """The settings and the manifest, provided that the build is current and whole and suits the answers."""
+    config = read_config(folder)
+    manifest = current_manifest(folder, config)
+    refuse_changes(folder, config, manifest)
+    # Nobody may be seated at a question that can never load.
+    if damaged := [name for media in manifest.media() for name in media.damaged(folder)]:
+        raise PointjuryError(
+            f"{folder.media} has files that are missing or cut short ({len(set(damaged))}, such as "
+            f"{damaged[0]}). Copy that folder again, or run: pointjury build {shell_word(folder)}"
+        )
+    return config, manifest

@@ -8,6 +8,7 @@ from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, shell_word
 from pointjury.render.description import DRAWING
 from pointjury.study.answers import lock
+from pointjury.study.answers.protocol import digests
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import PRACTICE
 from pointjury.study.build.records import Record, read_record
@@ -16,10 +17,8 @@ from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.displays import find_display
 from pointjury.study.folder import StudyFolder
 
-PICTURES = (
-    "rotation.gif",
-    *(f"{name}.png" for name in ("front", "back", "left", "right", "top", "bottom", "sheet")),
-)
+VIEWS = ("front", "back", "left", "right", "top", "bottom")
+PICTURES = ("rotation.gif", "sheet.png", *(f"{view}.png" for view in VIEWS))
 
 
 @dataclass(frozen=True)
@@ -29,18 +28,16 @@ class Job:
     source: Source
     stimulus: Stimulus
     recipe: str
-    siblings: str
+    siblings: str  # As in `Record`.
     seen: str | None  # The digest of what real participants were shown, which it must come out as.
 
 
 def seen_drawing(sources: list[Source], inputs: Inputs, config: StudyConfig, engine: str) -> int:
     """The version of the drawing that real participants were shown, or else the present one."""
     seen = {recipe for recipe, _ in lock.seen_stimuli(inputs.folder).values()}
+    clouds = [(source, cloud) for source in sources for cloud in source.clouds]
     for drawing in range(1, DRAWING):
-        recipes = (
-            inputs.recipe(s, stimulus, config, engine, drawing) for s in sources for stimulus in s.clouds
-        )
-        if seen and not seen.isdisjoint(recipes):
+        if seen and any(inputs.recipe(*cloud, config, engine, drawing) in seen for cloud in clouds):
             return drawing
     return DRAWING
 
@@ -54,7 +51,7 @@ def plan_jobs(
     So they are kept as they are, and anything that needs a new one is refused.
     """
     study = inputs.folder
-    seen = {names: digest for names, (_, digest) in lock.seen_stimuli(study).items()}
+    seen = digests(lock.seen_stimuli(study))
     compared = find_display(config.display).compares_stimuli
     for source in sources:
         recipes = [inputs.recipe(source, stimulus, config, engine, drawing) for stimulus in source.clouds]
@@ -70,12 +67,11 @@ def plan_jobs(
             if drawing != DRAWING:
                 if not (current or (record and source.name == PRACTICE)):
                     raise _cannot_redraw(study, *names)
-            elif not (
-                record
-                and current
-                and (names in seen or record.siblings == siblings)
-                and (source.name == PRACTICE or _has_pictures(study, record))
-            ):
+                continue
+            whole = record and (source.name == PRACTICE or _has_pictures(study, record))
+            # What people have seen stays, even if a new sibling would have it coded more finely.
+            settled = record and (names in seen or record.siblings == siblings)
+            if not (current and whole and settled):
                 yield Job(source, stimulus, recipe, siblings, seen.get(names))
 
 

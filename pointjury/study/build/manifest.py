@@ -81,6 +81,10 @@ class BuiltSource(BaseModel):
     still_size: int  # Side of the stills, which show the same square as the frames.
     playback: Playback | None = None  # Where it is not the manifest's.
 
+    @property
+    def clouds(self) -> list[BuiltStimulus]:
+        return [self.reference, *self.stimuli]
+
 
 class Manifest(Playback):
     """Its own playback is that of a static cloud."""
@@ -100,7 +104,7 @@ class Manifest(Playback):
 
     def stimuli(self) -> list[BuiltStimulus]:
         """All that was drawn, with the references and the practice."""
-        return [s for source in (*self.sources, self.practice) for s in (source.reference, *source.stimuli)]
+        return [s for source in (*self.sources, self.practice) for s in source.clouds]
 
     def media(self) -> list[Media]:
         hidden = [source.hidden_reference for source in (*self.sources, self.practice)]
@@ -117,16 +121,6 @@ def _stated_length(still: Path) -> int | None:
             return 14 + int(struct.unpack("<10xI", stream.read(14))[0])
     except (FileNotFoundError, struct.error):
         return None
-
-
-def refuse_damaged_media(folder: StudyFolder, manifest: Manifest) -> None:
-    """Nobody may be seated at a question that can never load."""
-    damaged = [name for media in manifest.media() for name in media.damaged(folder)]
-    if damaged:
-        raise PointjuryError(
-            f"{folder.media} has files that are missing or cut short ({len(set(damaged))}, such as "
-            f"{damaged[0]}). Copy that folder again, or run: pointjury build {shell_word(folder)}"
-        )
 
 
 def read_manifest(folder: StudyFolder) -> Manifest:

@@ -86,10 +86,8 @@ class StudyMetrics:
             whole = self.inputs.digest(source.reference.path) if references[1:] and not source.peak else ""
             for frame in range(0, len(references), every or self.config.sequence.metrics_every):
                 for stimulus in source.stimuli:
-                    digests = (
-                        references[frame].digest + whole,
-                        self.inputs.frames(stimulus.path)[frame].digest,
-                    )
+                    decoded = self.inputs.frames(stimulus.path)[frame]
+                    digests = references[frame].digest + whole, decoded.digest
                     key = pair_key(*digests, peak=source.peak, up=source.up, colour=source.colour)
                     yield Pair(source, stimulus, frame, key)
 
@@ -126,14 +124,11 @@ class StudyMetrics:
         usual = self.config.render.model_dump(exclude=timing) == Render().model_dump(exclude=timing)
         fitted = not (pair.stimulus.point_size or pair.source.reference.point_size)
         framed = not find_display(self.config.display).every_angle
-        return (
-            usual and fitted and framed and (self.manifest.engine, self.manifest.drawing) == ("cpu", DRAWING)
-        )
+        same_engine = self.manifest.engine == "cpu" and self.manifest.drawing == DRAWING
+        return usual and fitted and framed and same_engine
 
     def _views(self, pair: Pair) -> tuple[np.ndarray, np.ndarray]:
         from pointjury.render.pictures import read_views
 
-        study = self.inputs.folder
-        return read_views(study.pictures_of(pair.source.name, REFERENCE)), read_views(
-            study.pictures_of(*pair.names)
-        )
+        pictures = self.inputs.folder.pictures_of
+        return read_views(pictures(pair.source.name, REFERENCE)), read_views(pictures(*pair.names))

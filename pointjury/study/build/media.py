@@ -3,8 +3,8 @@
 import hmac
 import math
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from pointjury.render.engines import Engine, open_engine
 from pointjury.render.pictures import write_pictures
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.jobs import Job
-from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltStimulus, Media, Playback
+from pointjury.study.build.manifest import PRACTICE, REFERENCE, BuiltStimulus, Media
 from pointjury.study.build.records import Record, record_path, write_record
 from pointjury.study.config.stimuli import Source, Stimulus
 from pointjury.study.config.study_toml import StudyConfig
@@ -69,6 +69,7 @@ class SourceRenderer:
         self.source, self.inputs, self.config, self.engine = source, inputs, config, engine
         self.motion = inputs.motion(source, config)
         self.display = find_display(config.display)
+        self.playback = self.display.playback(config, self.motion)
 
     def clip(self, stimulus: Stimulus) -> Clip:
         clouds = self.inputs.clouds(self.source, stimulus)
@@ -77,21 +78,15 @@ class SourceRenderer:
         return Clip(clouds, self.camera, self.engine, point_size=point_size, orbit=self.motion.orbit)
 
     @once
-    def playback(self) -> Playback:
-        return self.display.playback(self.config, self.motion)
-
-    @once
     def first_cloud(self) -> Cloud:
         return self.inputs.clouds(self.source, self.source.reference)[0]
 
     @once
     def camera(self) -> Camera:
-        return fit_sequence_camera(
-            self._references(),
-            size=self.config.render.size,
-            up=self.source.up,
-            every_angle=self.display.every_angle,
-        )
+        clouds = self.inputs.clouds(self.source, self.source.reference)
+        references = chain([self.first_cloud], (clouds[index] for index in range(1, len(clouds))))
+        size, up = self.config.render.size, self.source.up
+        return fit_sequence_camera(references, size=size, up=up, every_angle=self.display.every_angle)
 
     @once
     def practice_reference(self) -> Clip:
@@ -104,20 +99,17 @@ class SourceRenderer:
     def shared(self) -> Shared:
         shared = Shared(self.config, self.playback, _still_size(self.first_cloud, self.camera))
         decoded = map(self.clip, self.source.stimuli)
-        return replace(
-            shared, prepared=self.display.prepare(self.clip(self.source.reference), decoded, shared)
-        )
+        prepared = self.display.prepare(self.clip(self.source.reference), decoded, shared)
+        return replace(shared, prepared=prepared)
 
     def render(self, job: Job) -> None:
         settings, study = self.config.render, self.inputs.folder
         names = self.source.name, job.stimulus.condition
         clip = self.practice_reference if names == (PRACTICE, REFERENCE) else self.clip(job.stimulus)
         assets = self.display.build(clip, self.shared)
-        # The same pixels at another speed or quality are not what people saw.
-        own_settings = self.display.settings(self.config)
-        if self.motion.clouds > 1:
-            own_settings = [*own_settings, self.motion.frame_rate]
-        digest = fingerprint(assets.digest, own_settings) if own_settings else assets.digest
+        digest = assets.digest
+        if self.motion.clouds > 1:  # The same pixels at another speed are not what people saw.
+            digest = fingerprint(digest, [self.motion.frame_rate])
         if job.seen not in (None, digest):
             raise AlreadySeen(
                 f"People have already seen '{names[1]}' of '{names[0]}', and its pictures would change: its "
@@ -166,11 +158,6 @@ class SourceRenderer:
             spacing=clip.scene.point_size / self.camera.pixels_per_unit,
         )
         write_record(study, self.source.name, record)
-
-    def _references(self) -> Iterator[Cloud]:
-        clouds = self.inputs.clouds(self.source, self.source.reference)
-        yield self.first_cloud
-        yield from (clouds[index] for index in range(1, len(clouds)))
 
     def _view_error(self, clip: Clip) -> float:
         if self.source.name != PRACTICE:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from pointjury.errors import PointjuryError
 from pointjury.metrics.registry import BUILT_IN, find_metric, select_metrics
@@ -14,11 +15,8 @@ from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.folder import StudyFolder
 from pointjury.tables import label_key, name_key, read_own_table, read_table, write_rows
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 LABELS = ("source", "condition", "group", "codec")
-FACTS = ("points", "bpp", "mbit_s", "peak")
+QUANTITIES = ("points", "bpp", "mbit_s", "peak")  # Numbers about a stimulus that are not metrics.
 
 
 def bitrates(source: Source, reference_points: int, inputs: Inputs) -> dict[str, float]:
@@ -49,8 +47,8 @@ def write_metrics(folder: StudyFolder, config: StudyConfig, manifest: Manifest, 
             row[name] = value
     chosen = [metric.key for metric in select_metrics(config.analysis.metrics)]
     moving = any(source.playback for source in manifest.sources)
-    facts = [name for name in FACTS if moving or name != "mbit_s"]
-    write_rows(folder.metrics, [*LABELS, *facts, *_not_replaced(chosen, extra), *extra], rows)
+    quantities = [name for name in QUANTITIES if moving or name != "mbit_s"]
+    write_rows(folder.metrics, [*LABELS, *quantities, *_not_replaced(chosen, extra), *extra], rows)
 
 
 def write_frame_metrics(folder: StudyFolder, measured: StudyMetrics) -> None:
@@ -83,15 +81,13 @@ def metric_rows(manifest: Manifest, values: Values) -> list[dict[str, object]]:
     ]
 
 
-def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = None) -> "pd.DataFrame":
+def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = None) -> pd.DataFrame:
     """The built table, or the copy that was `kept` with the answers.
 
     The user's own columns are as their file has them now. If that file is gone, they are those of the build.
     """
-    import pandas as pd
-
     table = read_own_table(folder.metrics, kept)
-    measured = [name for name in table.header if name in FACTS or _is_measured(name)]
+    measured = [name for name in table.header if name in QUANTITIES or _is_measured(name)]
     extra = {name: table.numbers(name) for name in table.header if name not in (*LABELS, *measured)}
     typed = config.analysis.extra_metrics
     if not (typed and extra and not folder.extra_metrics(typed).exists()):
@@ -103,9 +99,7 @@ def read_metrics(folder: StudyFolder, config: StudyConfig, kept: bytes | None = 
     )
 
 
-def read_frame_metrics(folder: StudyFolder) -> "pd.DataFrame":
-    import pandas as pd
-
+def read_frame_metrics(folder: StudyFolder) -> pd.DataFrame:
     if not folder.frame_metrics.exists():
         return pd.DataFrame()
     table = read_own_table(folder.frame_metrics)
@@ -114,10 +108,10 @@ def read_frame_metrics(folder: StudyFolder) -> "pd.DataFrame":
     )
 
 
-def metric_directions(metrics: "pd.DataFrame", config: StudyConfig) -> dict[str, bool]:
+def metric_directions(metrics: pd.DataFrame, config: StudyConfig) -> dict[str, bool]:
     """Whether higher is better, for each metric of `read_metrics`."""
     lower = set(map(name_key, config.analysis.lower_is_better))
-    known = {name: find_metric(name) for name in metrics.columns if name not in LABELS + FACTS}
+    known = {name: find_metric(name) for name in metrics.columns if name not in LABELS + QUANTITIES}
     return {
         name: name_key(name) not in lower and (metric is None or metric.higher_is_better)
         for name, metric in known.items()
@@ -135,9 +129,9 @@ def _not_replaced(columns: list[str], extra: Iterable[str]) -> list[str]:
 
 
 def _extra_columns(folder: StudyFolder, config: StudyConfig, names: list[Names]) -> dict[str, list[float]]:
-    columns = (
-        _read_extra(folder, config.analysis.extra_metrics, names) if config.analysis.extra_metrics else {}
-    )
+    """The user's own metrics, with a value for each of `names`."""
+    typed = config.analysis.extra_metrics
+    columns = _read_extra(folder, typed, names) if typed else {}
     for name in config.analysis.lower_is_better:
         if name_key(name) not in map(name_key, columns):
             raise PointjuryError(
@@ -151,10 +145,8 @@ def _read_extra(folder: StudyFolder, typed: str, names: list[Names]) -> dict[str
     table = read_table(folder.extra_metrics(typed), expect=LABELS[:2])
     wanted = [(label_key(source), label_key(condition)) for source, condition in names]
     known, rows = set(wanted), {}
-    typed_names = zip(
-        table.text("source", required=True), table.text("condition", required=True), strict=True
-    )
-    for row, (source, condition) in enumerate(typed_names):
+    sources, conditions = table.text("source", required=True), table.text("condition", required=True)
+    for row, (source, condition) in enumerate(zip(sources, conditions, strict=True)):
         key = label_key(source), label_key(condition)
         if key in rows:
             raise table.error(row, f"'{condition}' of '{source}' is listed twice. Keep one row.")
@@ -167,7 +159,7 @@ def _read_extra(folder: StudyFolder, typed: str, names: list[Names]) -> dict[str
         rows[key] = row
     columns = {}
     for name in table.header:
-        if not name or name_key(name) in LABELS + FACTS or not table.is_numeric(name):
+        if not name or name_key(name) in LABELS + QUANTITIES or not table.is_numeric(name):
             continue
         if name_key(name) in (metric.key for metric in BUILT_IN):
             raise PointjuryError(f"{table.path}: pointjury measures '{name}' itself. Rename that column.")

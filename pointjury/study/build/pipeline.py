@@ -20,7 +20,7 @@ from pointjury.study.build.manifest import Manifest
 from pointjury.study.build.measuring import StudyMetrics
 from pointjury.study.build.metric_table import write_frame_metrics, write_metrics
 from pointjury.study.build.practice import set_aside_practice
-from pointjury.study.build.records import read_record
+from pointjury.study.build.records import read_records
 from pointjury.study.config.stimuli import Source, read_stimuli
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.design.planner import expected_judgements, expected_session
@@ -41,7 +41,7 @@ class Build:
 
     def summary(self) -> str:
         manifest = self.manifest
-        clouds = sum(1 + len(source.stimuli) for source in manifest.sources)
+        clouds = sum(len(source.clouds) for source in manifest.sources)
         lines = [
             f"Built {self.redone} of {clouds} clouds; the other {clouds - self.redone} were up to date."
             if self.redone < clouds
@@ -154,8 +154,7 @@ def _engine(study: StudyFolder, config: StudyConfig, first: str | None) -> tuple
 
 def _sweep(study: StudyFolder, sources: list[Source]) -> None:
     """Delete media and pictures that belong to no stimulus any more."""
-    found = (read_record(study, source.name, s.condition) for source in sources for s in source.clouds)
-    records = [record for record in found if record]
+    records = [record for source in sources for record in read_records(study, source).values()]
     used = {name for record in records for media in record.media for name in media.names}
     for path in list(study.media.iterdir()):
         if path.name not in used:

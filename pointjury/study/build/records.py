@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from pointjury.files import replacing, safe_name
 from pointjury.study.build.manifest import BuiltStimulus, Media
+from pointjury.study.config.stimuli import Source
 from pointjury.study.folder import StudyFolder
 
 Point = tuple[float, float, float]
@@ -41,6 +42,12 @@ def read_record(study: StudyFolder, source: str, condition: str) -> Record | Non
         return Record.model_validate_json(record_path(study, source, condition).read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
+
+
+def read_records(study: StudyFolder, source: Source) -> dict[str, Record]:
+    """By condition, for those of the source's clouds that have one."""
+    found = {cloud.condition: read_record(study, source.name, cloud.condition) for cloud in source.clouds}
+    return {condition: record for condition, record in found.items() if record}
 
 
 def write_record(study: StudyFolder, source: str, record: Record) -> None:

@@ -52,15 +52,13 @@ def recover_build(study: StudyFolder, config: StudyConfig, protocol: Protocol) -
 
 
 def _unchanged(source: Source, inputs: Inputs, config: StudyConfig, protocol: Protocol) -> Source:
-    recipes = {
-        (recipe, names[1]) for names, (recipe, _) in protocol.stimuli.items() if names[0] == source.name
-    }
-    shown = [
-        stimulus
-        for stimulus in source.stimuli
-        if (inputs.recipe(source, stimulus, config, protocol.engine, drawing=1), stimulus.condition)
-        in recipes
-    ]
+    """The source with only those stimuli whose recipe is still the one that was answered about."""
+    recipes = {names: recipe for names, (recipe, _) in protocol.stimuli.items()}
+    shown = []
+    for stimulus in source.stimuli:
+        recipe = inputs.recipe(source, stimulus, config, protocol.engine, drawing=1)
+        if recipe == recipes.get((source.name, stimulus.condition)):
+            shown.append(stimulus)
     return replace(source, stimuli=tuple(shown))
 
 

@@ -50,7 +50,7 @@ def add_clouds(
     listed = read_stimuli(study.stimuli) if len(read_table(study.stimuli, expect=REQUIRED)) else []
     inputs, place = Inputs(study), Path(clouds).expanduser()
     if references or not listed or not place.is_dir() or has_references(place):
-        found, notes = discover(place, Path(references).expanduser() if references else None, sequences)
+        found, notes = discover(place, references, sequences)
     else:
         found, notes = _decoded_alone(place.resolve(), listed, inputs)
     found = without_faults(at_rate(found, bpp) if bpp else found, notes)

@@ -87,9 +87,8 @@ def _matches(originals: list[Original], condition: Path, notes: list[str]) -> It
 
 def _bitstream(cloud: Path, files: Files, folder: Path) -> Path | None:
     key = _key(cloud, folder)
-    beside = files.get(key, []) + files.get(
-        key + cloud.suffix.casefold(), []
-    )  # loot.ply may give loot.ply.bin.
+    # loot.ply may give loot.bin or loot.ply.bin.
+    beside = files.get(key, []) + files.get(key + cloud.suffix.casefold(), [])
     return _only(find_bitstreams(cloud, beside), "bitstream")
 
 
@@ -123,9 +122,8 @@ def _clouds(files: Files, frames: set[Path]) -> dict[str, Path]:
     clouds = {}
     for key, alike in files.items():
         readable = [path for path in alike if path.suffix.lower() in set(CLOUD_SUFFIXES) - SIDE_FILES]
-        cloud = _only(
-            [path for path in readable if path.suffix.lower() not in COMPRESSED] or readable, "cloud"
-        )
+        plain = [path for path in readable if path.suffix.lower() not in COMPRESSED]
+        cloud = _only(plain or readable, "cloud")
         if cloud and cloud not in frames:
             clouds[key] = cloud
     return clouds

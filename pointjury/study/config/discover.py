@@ -3,10 +3,11 @@
 import math
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from pointjury import limits
@@ -23,14 +24,13 @@ NEAR_RATE = 0.05
 
 
 def discover(
-    folder: Path, references: Path | None = None, sequences: bool | None = None
+    clouds: str | PathLike[str], originals: str | PathLike[str] | None = None, sequences: bool | None = None
 ) -> tuple[list[Found], list[str]]:
-    """The decoded clouds under `folder`, and notes on what was left out."""
+    """The decoded clouds under `clouds`, and notes on what was left out. `originals` has the references."""
+    folder, references = Path(clouds).expanduser(), Path(originals).expanduser() if originals else None
     if not folder.is_dir():
         raise PointjuryError(f"{folder} is not a folder. Name the one that holds a folder a condition.")
-    conditions = [
-        path for path in sorted(folder.iterdir()) if path.is_dir() and not path.name.startswith(".")
-    ]
+    conditions = [path for path in sorted(folder.glob("[!.]*")) if path.is_dir()]
     named = next((path for path in conditions if path.name.casefold() == REFERENCE), None)
     results = folder / "results.csv"
     notes: list[str] = []
@@ -100,7 +100,7 @@ def missed_rates(found: list[Found], bpp: float | None) -> Iterator[str]:
 
 def sample_sources(found: list[Found], count: int, seed: int) -> list[Found]:
     """A seeded draw of `count` sources a group. Those on which no codec failed are drawn first."""
-    groups: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)  # The conditions of each source.
     for item in found:
         groups[item.group][item.source] += 1
     chosen = set()
@@ -166,12 +166,5 @@ def _pcc_arena(folder: Path, references: Path | None, notes: list[str]) -> Itera
                     "Name the data set's folder with --references."
                 )
             source = f"{dataset}/{cloud.with_suffix('').as_posix()}"
-            yield Found(
-                source,
-                f"{codec} {rate}",
-                decoded,
-                reference,
-                dataset,
-                codec,
-                bpp=float(bpp[1]) if bpp else None,
-            )
+            bits = float(bpp[1]) if bpp else None
+            yield Found(source, f"{codec} {rate}", decoded, reference, dataset, codec, bpp=bits)

@@ -52,8 +52,7 @@ def with_codecs(found: list[Found], known: Mapping[str, str], notes: list[str]) 
         replace(item, codec=item.codec or known.get(item.condition) or codecs.get(item.condition, ""))
         for item in found
     ]
-    if guessed := sorted(
-        {codecs[i.condition] for i in found if not i.codec and i.condition in codecs.keys() - known}
-    ):
+    unnamed = {item.condition for item in found if not item.codec} - known.keys()
+    if guessed := sorted({codecs[name] for name in unnamed & codecs.keys()}):
         notes.append(f"Took {', '.join(guessed)} for codecs at several rates. See 'codec' in stimuli.csv.")
     return named

@@ -8,18 +8,12 @@ from pathlib import Path
 from pointjury.errors import PointjuryError
 from pointjury.study.build.inputs import Inputs
 from pointjury.study.build.manifest import REFERENCE
-from pointjury.study.config.discover import (
-    at_rate,
-    discover,
-    missed_rates,
-    sample_sources,
-    without_faults,
-)
+from pointjury.study.config.discover import at_rate, discover, missed_rates, sample_sources, without_faults
 from pointjury.study.config.found import Found, with_codecs
 from pointjury.study.config.stimuli import UP_AXES, write_stimuli
 from pointjury.study.config.template import commented_config
 from pointjury.study.folder import StudyFolder
-from pointjury.study.methods import known_methods
+from pointjury.study.methods import METHODS
 
 
 @dataclass(frozen=True)
@@ -57,14 +51,8 @@ def init_study(
         raise PointjuryError("There are no clouds to choose from. Name their folder with --from.")
     if up and up.casefold() not in UP_AXES:
         raise PointjuryError(f"'{up}' is not an axis. Write one of: {', '.join(UP_AXES)}.")
-    if method.strip().lower() not in known_methods():
-        raise PointjuryError(f"There is no method '{method}'. Write one of: {', '.join(known_methods())}.")
-    found: list[Found] = []
-    notes: list[str] = []
-    if clouds is not None:
-        found, notes = discover(
-            Path(clouds).expanduser(), Path(references).expanduser() if references else None, sequences
-        )
+    METHODS.find(method.strip().lower())
+    found, notes = ([], []) if clouds is None else discover(clouds, references, sequences)
     if bpp:
         found = at_rate(found, bpp)
     found = with_codecs(without_faults(found, notes), {}, notes)

@@ -25,12 +25,12 @@ def read_labels(path: Path) -> Labels:
     table, labels = read_table(path, expect=REQUIRED), Labels()
     if not table.has("label"):
         return labels
-    rows = list(zip(table.labels("source"), table.labels("condition"), table.text("label"), strict=True))
     named = [
         (labels.sources, source) if condition.casefold() == REFERENCE else (labels.conditions, condition)
-        for source, condition, _ in rows
+        for source, condition in zip(table.labels("source"), table.labels("condition"), strict=True)
     ]
-    for row, ((renamed, name), (*_, label)) in enumerate(zip(named, rows, strict=True)):
+    for row, label in enumerate(table.text("label")):
+        renamed, name = named[row]
         if label and renamed.setdefault(name, label) != label:
             raise table.error(row, f"'{name}' has the labels '{renamed[name]}' and '{label}'. Give it one.")
     owners = {(False, REFERENCE): REFERENCE}

@@ -4,7 +4,7 @@ import difflib
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pointjury.errors import PointjuryError
 from pointjury.study.build.manifest import REFERENCE
@@ -56,39 +56,40 @@ def read_stimuli(path: Path) -> list[Source]:
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(table.labels("source", required=True)):
         rows_of.setdefault(name, []).append(row)
-    groups, peaks = _labels(table, "group"), _positive(table, "peak")
-    ups, colours = _choices(table, UP_AXES, "up"), _choices(table, COLOUR, "colour", "color")
-    frame_rates = _positive(table, "frame_rate")
-    sources = []
-    for name, rows in rows_of.items():
-        by_condition: dict[str, Stimulus] = {}
-        for row in rows:
-            if by_condition.setdefault(stimuli[row].condition, stimuli[row]) is not stimuli[row]:
+    of_source: dict[str, list[Any]] = {
+        "group": _labels(table, "group"),
+        "peak": _positive(table, "peak"),
+        "up": _choices(table, UP_AXES, "up"),
+        "colour": _choices(table, COLOUR, "colour", "color"),
+        "frame_rate": _positive(table, "frame_rate"),
+    }
+    return [_source(table, name, rows, stimuli, of_source) for name, rows in rows_of.items()]
+
+
+def _source(
+    table: Table, name: str, rows: list[int], stimuli: list[Stimulus], of_source: dict[str, list[Any]]
+) -> Source:
+    """The source on these `rows`. `stimuli` and the columns `of_source` have an item for every row."""
+    clouds: dict[str, Stimulus] = {}
+    stated: dict[str, int] = {}  # The first row that fills each column.
+    for row in rows:
+        condition = stimuli[row].condition
+        if condition in clouds:
+            raise table.error(row, f"'{name}' has '{condition}' twice. Remove or rename one.")
+        clouds[condition] = stimuli[row]
+        for column, values in of_source.items():
+            if values[row] is not None and values[row] != values[stated.setdefault(column, row)]:
+                line = table.lines[stated[column]]
                 raise table.error(
-                    row, f"'{name}' has '{stimuli[row].condition}' twice. Remove or rename one."
+                    row, f"'{column}' differs from line {line}. Give one value for the whole source."
                 )
-        reference = by_condition.pop(REFERENCE, None)
-        if reference is None:
-            raise table.error(
-                rows[0], f"'{name}' has no reference. Add a row with the condition 'reference'."
-            )
-        if not by_condition:
-            raise table.error(
-                rows[0], f"'{name}' has only a reference. Add its decoded clouds, or remove it."
-            )
-        sources.append(
-            Source(
-                name,
-                reference,
-                tuple(by_condition.values()),
-                group=_agreed(table, rows, "group", groups) or Source.group,
-                peak=_agreed(table, rows, "peak", peaks),
-                up=_agreed(table, rows, "up", ups) or Source.up,
-                colour=_agreed(table, rows, "colour", colours) is not False,
-                frame_rate=_agreed(table, rows, "frame_rate", frame_rates),
-            )
-        )
-    return sources
+    reference = clouds.pop(REFERENCE, None)
+    if reference is None:
+        raise table.error(rows[0], f"'{name}' has no reference. Add a row with the condition 'reference'.")
+    if not clouds:
+        raise table.error(rows[0], f"'{name}' has only a reference. Add its decoded clouds, or remove it.")
+    settings = {column: of_source[column][row] for column, row in stated.items()}
+    return Source(name, reference, tuple(clouds.values()), **settings)
 
 
 def write_stimuli(path: Path, rows: list[dict[str, object]]) -> None:
@@ -147,14 +148,3 @@ def _choices(table: Table, meanings: dict[str, T], *names: str) -> list[T | None
         if cell and cell not in meanings:
             raise table.error(row, f"'{names[0]}' is '{cell}'. Write one of: {', '.join(meanings)}.")
     return [meanings.get(cell) for cell in cells]
-
-
-def _agreed(table: Table, rows: list[int], name: str, values: list[T | None]) -> T | None:
-    filled = [row for row in rows if values[row] is not None]
-    for row in filled:
-        if values[row] != values[filled[0]]:
-            raise table.error(
-                row,
-                f"'{name}' differs from line {table.lines[filled[0]]}. Give one value for the whole source.",
-            )
-    return values[filled[0]] if filled else None

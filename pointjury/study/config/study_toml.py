@@ -1,5 +1,6 @@
 """study.toml. Each key is declared here once; the commented file that `init` writes follows from it."""
 
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,11 +19,9 @@ from pointjury.metrics.registry import select_metrics
 from pointjury.settings import Settings, WebAddress, read_settings
 from pointjury.study.config.checks import Checks
 from pointjury.study.config.texts import Texts
-from pointjury.study.displays import BUILT_IN as DISPLAYS
-from pointjury.study.displays import display_names
+from pointjury.study.displays import DISPLAYS
 from pointjury.study.folder import StudyFolder
-from pointjury.study.methods import BUILT_IN as METHODS
-from pointjury.study.methods import known_methods
+from pointjury.study.methods import METHODS
 
 
 def _lower(word: object) -> object:
@@ -34,33 +33,30 @@ def _label(value: object) -> object:
     return str(value).strip() if type(value) in (int, str) else value
 
 
-def _method(name: str) -> str:
-    if name not in known_methods():
-        raise ValueError(f"there is no method '{name}'. Write one of: {', '.join(known_methods())}")
-    return name
+def _known_to(find: Callable[[Any], object]) -> AfterValidator:
+    """Accepts what `find` does. Its error becomes a ValueError, to which pydantic adds the key."""
 
+    def check(value: Any) -> Any:
+        try:
+            find(value)
+        except PointjuryError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        return value
 
-def _display(name: str) -> str:
-    if name not in display_names():
-        raise ValueError(f"there is no display '{name}'. Write one of: {', '.join(display_names())}")
-    return name
+    return AfterValidator(check)
 
 
 def _listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
-def _metrics(names: list[str]) -> list[str]:
+def _find_metrics(names: list[str]) -> None:
     if any(name.strip().lower().endswith(".json") for name in names):
         raise ValueError("a study cannot compute a fitted metric. Give its values through extra_metrics")
-    try:
-        select_metrics(names)
-    except PointjuryError as error:
-        raise ValueError(str(error).removesuffix(".")) from None
-    return names
+    select_metrics(names)
 
 
-def _refuse_repeats(names: list[str]) -> None:
+def _refuse_repeats(names: Sequence[str]) -> None:
     for name in names:
         if names.count(name) > 1:
             raise ValueError(f"'{name}' is listed twice. Remove one")
@@ -138,7 +134,7 @@ class Analysis(Settings):
     exclude_unfinished: bool = Field(
         default=False, description="Leave unfinished participants out of the headline."
     )
-    metrics: Annotated[list[str], BeforeValidator(_listed), AfterValidator(_metrics)] = Field(
+    metrics: Annotated[list[str], BeforeValidator(_listed), _known_to(_find_metrics)] = Field(
         default=["all"], description='Keys of metrics, "all", or "standard" without the slow perceptual ones.'
     )
     extra_metrics: str = Field(
@@ -289,14 +285,14 @@ class StudyConfig(Settings):
     consent: str = Field(
         default=CONSENT, min_length=1, description="What people agree to. Stored with each of them."
     )
-    method: Annotated[str, AnyCase, AfterValidator(_method)] = Field(
-        default="rank", description=f"How people answer: {', '.join(way.name for way in METHODS)}."
+    method: Annotated[str, AnyCase, _known_to(METHODS.find)] = Field(
+        default="rank", description=f"How people answer: {', '.join(METHODS.classes)}."
     )
     criteria: list[Annotated[Criterion, AnyCase]] = Field(
         default=["quality", "similarity"], min_length=1, description="The parts. Quality comes first."
     )
-    display: Annotated[str, AnyCase, AfterValidator(_display)] = Field(
-        default="rotation", description=f"What a card shows: {', '.join(shown.name for shown in DISPLAYS)}."
+    display: Annotated[str, AnyCase, _known_to(DISPLAYS.find)] = Field(
+        default="rotation", description=f"What a card shows: {', '.join(DISPLAYS.classes)}."
     )
     seed: int = Field(
         default=1, ge=0, lt=2**63, description="Decides question order, card positions and resampling."
@@ -314,15 +310,12 @@ class StudyConfig(Settings):
     analysis: Analysis = Analysis()
     text: Texts = Texts()
 
-    def with_design(self, **keys: Any) -> Self:
-        return self.model_copy(update={"design": self.design.model_copy(update=keys)})
-
     @model_validator(mode="wrap")
     @classmethod
     def _follow_method(cls, table: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         """Keys that the file leaves out take the method's usual values."""
         config = validate(table)
-        method = known_methods()[config.method]
+        method = METHODS.find(config.method)
         if config.design.adaptive and not method.can_adapt:
             raise ValueError(f"the method {method.name} has no adaptive design. Set adaptive = false")
         given = config.model_dump(exclude_unset=True)
@@ -340,7 +333,7 @@ class StudyConfig(Settings):
     @classmethod
     def _quality_first(cls, criteria: list[Criterion]) -> list[Criterion]:
         """Once a reference has been seen, quality can no longer be judged without it."""
-        _refuse_repeats(list(criteria))
+        _refuse_repeats(criteria)
         return sorted(criteria, key=lambda criterion: criterion != "quality")
 
     @field_validator("demographics")

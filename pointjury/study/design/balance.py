@@ -19,6 +19,11 @@ def rearranged(items: Sequence[T], *seed: object) -> list[T]:
     return [items[place] for place in shuffled(len(items), *seed)]
 
 
+def zigzag(count: int) -> list[int]:
+    """0, 1, -1, 2, -2, ... Round a circle of `count` items, these steps have every length."""
+    return [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(count)]
+
+
 def williams_order(count: int, turn: int, *seed: object) -> list[int]:
     """A row of a Williams square.
 
@@ -27,8 +32,7 @@ def williams_order(count: int, turn: int, *seed: object) -> list[int]:
     """
     block, row = divmod(turn, count)
     items = shuffled(count, *seed, block // 2)
-    offsets = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(count)]
-    order = [items[(row + offset) % count] for offset in offsets]
+    order = [items[(row + offset) % count] for offset in zigzag(count)]
     return order[::-1] if block % 2 else order
 
 

@@ -36,11 +36,15 @@ class Planner:
                 "No source in stimuli.csv has two conditions, so there is nothing to compare. "
                 "Add a condition, or set hidden_reference = true under [design] in study.toml."
             )
-        sources = [source for source in manifest.sources if source.name in self.conditions]
-        hidden = [[REFERENCE]] if config.design.hidden_reference else []
-        self._turn_seconds = {source.name: manifest.playback_of(source).seconds for source in sources}
-        self._turn_seconds[PRACTICE] = manifest.playback_of(manifest.practice).seconds
-        self.rates = {s.name: (rates := matched_rates(s.stimuli)) and rates + hidden for s in sources}
+        self.sources = {source.name: source for source in manifest.sources} | {PRACTICE: manifest.practice}
+        self._turn_seconds = {name: manifest.playback_of(s).seconds for name, s in self.sources.items()}
+        self._media = {name: card_media(source) for name, source in self.sources.items()}
+        training = manifest.practice.stimuli
+        self._media[PRACTICE] = {"best": training[0].media, "worst": training[-1].media}
+        self.rates = {name: matched_rates(self.sources[name].stimuli) for name in self.conditions}
+        for rates in self.rates.values():
+            if rates and config.design.hidden_reference:
+                rates.append([REFERENCE])
         self.extents = {
             name: self.method.extent(conditions, self.rates[name])
             for name, conditions in self.conditions.items()
@@ -50,6 +54,13 @@ class Planner:
     def seconds(self, source: str, cards: int) -> float:
         """How long a question with that many cards is expected to take."""
         return max(self.config.page.min_view_seconds, self.method.seconds(cards, self._turn_seconds[source]))
+
+    def downloads(self, question: Question) -> list[Media]:
+        """The media of a question's cards, in the order shown, and then of its reference if that is shown."""
+        files = [self._media[question.source][condition] for condition in question.conditions]
+        if question.criterion == "similarity":
+            files.append(self.sources[question.source].reference.media)
+        return files
 
     def questions(self, seat: int, history: History | None = None) -> list[Question]:
         """All questions of the participant in `seat`. Only an adaptive design reads `history`."""
@@ -130,24 +141,28 @@ def card_media(source: BuiltSource) -> dict[str, Media]:
 
 
 def expected_session(config: StudyConfig, manifest: Manifest) -> tuple[int, int, float]:
-    """The questions, download in bytes and minutes of one participant, averaged over the first seats."""
+    """The questions, download in bytes and minutes of one participant, averaged over the first seats.
+
+    An adaptive design asks as many questions as the balanced one that it begins with.
+    """
     if not shown_conditions(config, manifest):
         return 0, 0, 0.0
-    planner = _balanced(config, manifest)
+    planner = Planner(config, manifest)
     plans = [planner.questions(seat) for seat in range(12)]
-    sources = {source.name: source for source in manifest.sources}
-    download = mean(_download(plan, sources) for plan in plans)
-    if config.page.practice:
-        download += sum(stimulus.media.size_bytes for stimulus in manifest.practice.stimuli)
+    practice = [stimulus.media for stimulus in manifest.practice.stimuli] if config.page.practice else []
+    sizes = []
+    for plan in plans:
+        files = practice + [file for question in plan for file in planner.downloads(question)]
+        sizes.append(sum({file.frames: file.size_bytes for file in files}.values()))  # Each is fetched once.
     seconds = mean(sum(planner.seconds(q.source, len(q.conditions)) for q in plan) for plan in plans)
-    return len(plans[0]), round(download), (INTRODUCTION_SECONDS + seconds) / 60
+    return len(plans[0]), round(mean(sizes)), (INTRODUCTION_SECONDS + seconds) / 60
 
 
 def expected_judgements(config: StudyConfig, manifest: Manifest, people: int) -> tuple[int, int]:
     """The fewest and the most questions of one part that a stimulus is on, once `people` finish."""
     if not shown_conditions(config, manifest):
         return 0, 0
-    planner = _balanced(config, manifest)
+    planner = Planner(config, manifest)
     shown = Counter(
         (question.source, condition)
         for seat in range(people)
@@ -157,21 +172,6 @@ def expected_judgements(config: StudyConfig, manifest: Manifest, people: int) ->
     )
     counts = [shown[name, c] for name, all_ in planner.conditions.items() for c in all_ if c != REFERENCE]
     return min(counts), max(counts)
-
-
-def _balanced(config: StudyConfig, manifest: Manifest) -> Planner:
-    """An adaptive design asks as many questions, but which ones cannot be known beforehand."""
-    return Planner(config.with_design(adaptive=False), manifest)
-
-
-def _download(plan: list[Question], sources: dict[str, BuiltSource]) -> int:
-    files = []
-    for question in (question for question in plan if question.source != PRACTICE):
-        media = card_media(sources[question.source])
-        files += [media[condition] for condition in question.conditions]
-        if question.criterion == "similarity":
-            files.append(sources[question.source].reference.media)
-    return sum({file.frames: file.size_bytes for file in files}.values())
 
 
 def _asked_again(question: Question) -> Question:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, combinations, pairwise, permutations
 
+from pointjury.study.design.balance import zigzag
+
 Page = tuple[int, ...]
 PERIOD = 120  # The rounds repeat after so many, so that a late seat costs no more to plan than an early one.
 
@@ -17,8 +19,7 @@ def pair_rounds(count: int) -> list[list[Page]]:
     count, the item left over closes each such path into a cycle.
     """
     even = count - count % 2
-    zigzag = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(even)]
-    paths = [[(start + offset) % even for offset in zigzag] for start in range(even // 2)]
+    paths = [[(start + offset) % even for offset in zigzag(even)] for start in range(even // 2)]
     return [list(pairwise([even, *path, even] if count % 2 else path)) for path in paths]
 
 
@@ -76,9 +77,8 @@ class CoveringRounds:
         """Fill the page, order it and count it."""
         page = list(items)
         while len(page) < self._cards:
-            page.append(
-                self._show_again([item for item in range(len(self._extra)) if item not in page], page)
-            )
+            others = [item for item in range(len(self._extra)) if item not in page]
+            page.append(self._show_again(others, page))
         self._spread_positions(page)
         self._met.update(permutations(page, 2))
         self._placed.update((item, place) for place, item in enumerate(page))

@@ -78,10 +78,6 @@ class Display(ABC):
         stills = spread_frames(frames, config.render.stills)
         return Playback(size=config.render.size, frames=frames, seconds=seconds, still_frames=stills)
 
-    def settings(self, config: StudyConfig) -> list[object]:
-        """Settings of its own that its assets depend on. Real answers lock them."""
-        return []
-
     def prepare(self, reference: Clip, decoded: Iterable[Clip], shared: Shared) -> Any:
         """Work that is done once a source, before any `build`. Each of `decoded` is read when it is used."""
         return None

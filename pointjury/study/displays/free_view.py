@@ -48,8 +48,7 @@ class FreeView(Display):
         return Assets(pack, ".points", digest, box=(margin, margin, size - 2 * margin, size - 2 * margin))
 
     def requirements(self, manifest: Manifest) -> dict[str, Any]:
-        clouds = [cloud for source in manifest.sources for cloud in (source.reference, *source.stimuli)]
-        return {"points": max(cloud.points for cloud in clouds)}
+        return {"points": max(cloud.points for source in manifest.sources for cloud in source.clouds)}
 
     def describe(self, manifest: Manifest) -> str:
         return (

@@ -7,27 +7,24 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from pointjury.study.build.manifest import Manifest
-from pointjury.study.displays.base import PAGE_MODULES, Assets, Display, Shared
-from pointjury.study.displays.rotation import describe_clip
+from pointjury.study.displays.base import PAGE_MODULES
+from pointjury.study.displays.rotation import Rotation, describe_clip
 
 if TYPE_CHECKING:
-    from pointjury.render.clip import Clip
+    from pointjury.render.spool import Frames
 
 
-class Gif(Display):
+class Gif(Rotation):
     name = "gif"
     page_module = PAGE_MODULES / "gif.js"
 
-    def build(self, clip: Clip, shared: Shared) -> Assets:
+    def encode(self, frames: Frames, seconds: float) -> tuple[bytes, str]:
         from pointjury.render.gif import write_gif
 
-        playback = shared.playback
-        shown = clip.frames(playback.frames)
-        stills = clip.frames(playback.frames, shared.still_size, only=playback.still_frames)
         with TemporaryDirectory() as folder:
             path = Path(folder, "turn.gif")
-            write_gif(path, shown, seconds=playback.seconds)
-            return Assets.of_frames(shown, path.read_bytes(), ".gif", stills)
+            write_gif(path, frames, seconds=seconds)
+            return path.read_bytes(), ".gif"
 
     def describe(self, manifest: Manifest) -> str:
         return f"{describe_clip(manifest)} as a GIF"

@@ -9,6 +9,7 @@ from pointjury.study.displays.base import PAGE_MODULES, Assets, Display, Shared
 
 if TYPE_CHECKING:
     from pointjury.render.clip import Clip
+    from pointjury.render.spool import Frames
 
 
 class Rotation(Display):
@@ -16,12 +17,16 @@ class Rotation(Display):
     page_module = PAGE_MODULES / "frames.js"
 
     def build(self, clip: Clip, shared: Shared) -> Assets:
-        from pointjury.render.frames import pack_frames
-
         playback = shared.playback
         shown = clip.frames(playback.frames)
         stills = clip.frames(playback.frames, shared.still_size, only=playback.still_frames)
-        return Assets.of_frames(shown, pack_frames(shown), ".frames", stills)
+        return Assets.of_frames(shown, *self.encode(shown, playback.seconds), stills)
+
+    def encode(self, frames: Frames, seconds: float) -> tuple[bytes, str]:
+        """The download, and its file's suffix."""
+        from pointjury.render.frames import pack_frames
+
+        return pack_frames(frames), ".frames"
 
     def describe(self, manifest: Manifest) -> str:
         return f"{describe_clip(manifest)} as lossless frames, with all cards on the same frame"

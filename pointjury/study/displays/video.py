@@ -73,25 +73,14 @@ class Video(Display):
         target = min(INVISIBLE_DB, mildest + HEADROOM_DB) + SAFETY_DB
         download, coding, psnr = _encode(shown, box, playback.frames / playback.seconds, target)
         facts = {"coding": coding.name, "codec": coding.codec, "video_psnr": psnr, "mildest_psnr": mildest}
-        return Assets.of_frames(
-            shown,
-            download,
-            ".mp4",
-            stills,
-            card={"corner": box[:2]},
-            facts={key: None if value == math.inf else value for key, value in facts.items()},
-        )
+        facts = {key: None if value == math.inf else value for key, value in facts.items()}  # JSON has none.
+        return Assets.of_frames(shown, download, ".mp4", stills, card={"corner": box[:2]}, facts=facts)
 
     def requirements(self, manifest: Manifest) -> dict[str, Any]:
-        built = [
-            s
-            for source in (*manifest.sources, manifest.practice)
-            for s in (source.reference, *source.stimuli)
-        ]
-        return {"codecs": sorted({stimulus.facts["codec"] for stimulus in built})}
+        return {"codecs": sorted({stimulus.facts["codec"] for stimulus in manifest.stimuli()})}
 
     def describe(self, manifest: Manifest) -> str:
-        facts = [s.facts for source in manifest.sources for s in (source.reference, *source.stimuli)]
+        facts = [s.facts for source in manifest.sources for s in source.clouds]
         codings = ", ".join(sorted({each["coding"] for each in facts}))
         text = (
             f"{describe_clip(manifest)} as a video ({codings}), with all cards within one frame of each other"

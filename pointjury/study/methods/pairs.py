@@ -1,18 +1,13 @@
 """Pair comparison: two stimuli of one source, and a choice of the better. An answer is a ranking of two."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
-
-import pandas as pd
+from typing import Any, ClassVar
 
 from pointjury.study.design.adaptive import DESCRIPTION
 from pointjury.study.design.balance import rearranged
 from pointjury.study.design.rounds import pair_rounds
 from pointjury.study.methods.base import PAGE_MODULES, Extent, Method, Question, Rates, Share
-from pointjury.study.methods.ranking import CRITERIA, Ranking
-
-if TYPE_CHECKING:
-    from pointjury.analysis.results.scores import Scores, ScoringOptions
+from pointjury.study.methods.ranking import Ranking
 
 
 class Pairs(Ranking):
@@ -44,11 +39,6 @@ class Pairs(Ranking):
     def adapts(self, conditions: int) -> bool:
         return self.config.design.adaptive and conditions > 2
 
-    def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
-        from pointjury.analysis.results.from_ranks import scores_from_ranks
-
-        return scores_from_ranks(answers, options, jod=True)
-
     def seconds(self, cards: int, turn_seconds: float) -> float:
         return Method.seconds(self, cards, turn_seconds)
 
@@ -57,9 +47,8 @@ class Pairs(Ranking):
 
     def describe(self, who: str, conditions: int) -> list[str]:
         design = self.config.design
-        parts = ", and then ".join(CRITERIA[criterion] for criterion in self.config.criteria)
         sentences = [
-            f"{who} saw pairs of stimuli of one source side by side, and chose one {parts}.",
+            f"{who} saw pairs of stimuli of one source side by side, and chose one {self._parts()}.",
             "They could also call the two the same." if design.ties else "The choice was forced.",
         ]
         if self.adapts(conditions):

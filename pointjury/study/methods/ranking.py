@@ -68,7 +68,7 @@ class Ranking(Method):
         return [self.question(share, [share.conditions[index] for index in order])]
 
     def _adaptive_pages(self, share: Share, cards: int) -> list[Question]:
-        """None where the balanced design applies: one page holds the source, or too little is known of it."""
+        """Empty where the balanced design applies: one page holds the source, or too little is known."""
         if not self.adapts(len(share.conditions)) or not share.answers:
             return []
         key = (share.criterion, share.source)
@@ -127,7 +127,7 @@ class Ranking(Method):
     def score(self, answers: pd.DataFrame, options: "ScoringOptions") -> "Scores":
         from pointjury.analysis.results.from_ranks import scores_from_ranks
 
-        return scores_from_ranks(answers, options)
+        return scores_from_ranks(answers, options, jod=self.kind == "pair")
 
     def check(self, role: str, turn: int) -> Check:
         """One of two cards must come second, which a tie does not give. A trap asks for the worse."""
@@ -146,9 +146,8 @@ class Ranking(Method):
 
     def describe(self, who: str, conditions: int) -> list[str]:
         design = self.config.design
-        parts = ", and then ".join(CRITERIA[criterion] for criterion in self.config.criteria)
         sentences = [
-            f"{who} ranked the stimuli of one source a page {parts}.",
+            f"{who} ranked the stimuli of one source a page {self._parts()}.",
             f"The cards were in a shuffled order, and ties were {'' if design.ties else 'not '}allowed.",
         ]
         if design.hidden_reference:
@@ -160,3 +159,6 @@ class Ranking(Method):
         if self.adapts(conditions):
             sentences.append(DESCRIPTION)
         return sentences
+
+    def _parts(self) -> str:
+        return ", and then ".join(CRITERIA[criterion] for criterion in self.config.criteria)

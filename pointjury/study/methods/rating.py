@@ -32,7 +32,11 @@ class Rating(Method):
     kind = "rating"
     page_module = PAGE_MODULES / "rating.js"
     mean_name: ClassVar[str] = "MOS"
+    criteria: ClassVar[tuple[str, ...]] = ("similarity",)
     reference_vote: ClassVar[float] = 1.0  # A simulated person's, as a share of the scale's length.
+    # For a paper: what {who} did on the {scale}, and what a hidden reference adds to that.
+    procedure: ClassVar[str]
+    hidden_procedure: ClassVar[str] = "Each reference was also rated against itself, unannounced."
 
     @cached_property
     def levels(self) -> dict[float, str]:
@@ -62,7 +66,10 @@ class Rating(Method):
 
     def page(self, question: Question) -> dict[str, Any]:
         scale = [{"value": value, "label": label} for value, label in self.levels.items()]
-        return {"scale": scale, "continuous": self.config.scale.continuous}
+        page = {"scale": scale, "continuous": self.config.scale.continuous}
+        if question.criterion == "similarity":
+            return page | {"reference_side": question.details.get("reference_side", SIDES[0])}
+        return page
 
     def read(self, question: Question, body: Mapping[str, Any], cards: Sequence[str]) -> Response:
         vote: Any = body.get("rating")
@@ -111,12 +118,15 @@ class Rating(Method):
     def wording(self, criterion: str) -> list[str]:
         return [f"{self.name}_question"]
 
-    def _scale_text(self) -> str:
+    def describe(self, who: str, conditions: int) -> list[str]:
         kind = "continuous scale" if self.config.scale.continuous else f"scale of {len(self.levels)} levels"
         labels = [
             f"{value:g}".replace("-", "−") + f" {label}" for value, label in self.levels.items() if label
         ]
-        return f"a {kind} ({listed(labels, len(labels))})"
+        sentences = [self.procedure.format(who=who, scale=f"a {kind} ({listed(labels, len(labels))})")]
+        if self.config.design.hidden_reference:
+            sentences.append(self.hidden_procedure)
+        return sentences
 
 
 class AbsoluteCategory(Rating):
@@ -124,46 +134,31 @@ class AbsoluteCategory(Rating):
     criteria = ("quality",)
     usual_settings = _usual("quality", ["Excellent", "Good", "Fair", "Poor", "Bad"], hidden_reference=True)
     reference_vote = 0.95
-
-    def describe(self, who: str, conditions: int) -> list[str]:
-        sentences = [
-            f"{who} saw one stimulus at a time and rated its quality on {self._scale_text()}: "
-            "absolute category rating (ACR)."
-        ]
-        if self.config.design.hidden_reference:
-            sentences.append("They also rated the reference of each source that they saw, unmarked (ACR-HR).")
-        return sentences
+    procedure = (
+        "{who} saw one stimulus at a time and rated its quality on {scale}: absolute category rating (ACR)."
+    )
+    hidden_procedure = "They also rated the reference of each source that they saw, unmarked (ACR-HR)."
 
 
 class DoubleStimulusImpairment(Rating):
     name = "dsis"
-    criteria = ("similarity",)
     usual_settings = _usual(
         "similarity",
         ["Imperceptible", "Perceptible but not annoying", "Slightly annoying", "Annoying", "Very annoying"],
+    )
+    procedure = (
+        "{who} saw each stimulus beside its named reference and rated the impairment on {scale}: the "
+        "double-stimulus impairment scale (DSIS), side by side. The reference kept its side for each "
+        "participant, and the sides alternated over the panel."
     )
 
     def sides(self, share: Share, turn: int) -> dict[str, str]:
         """One side for the whole of a person's session, so that they cannot confuse the two pictures."""
         return {"reference_side": SIDES[share.lap % 2]}
 
-    def page(self, question: Question) -> dict[str, Any]:
-        return super().page(question) | {"reference_side": question.details.get("reference_side", SIDES[0])}
-
-    def describe(self, who: str, conditions: int) -> list[str]:
-        sentences = [
-            f"{who} saw each stimulus beside its named reference and rated the impairment on "
-            f"{self._scale_text()}: the double-stimulus impairment scale (DSIS), side by side.",
-            "The reference kept its side for each participant, and the sides alternated over the panel.",
-        ]
-        if self.config.design.hidden_reference:
-            sentences.append("Each reference was also rated against itself, unannounced.")
-        return sentences
-
 
 class ComparisonCategory(Rating):
     name = "ccr"
-    criteria = ("similarity",)
     usual_settings = _usual(
         "similarity",
         [
@@ -178,6 +173,11 @@ class ComparisonCategory(Rating):
     )
     mean_name = "CMOS"
     reference_vote = 0.5
+    procedure = (
+        "{who} saw each stimulus beside its reference, both unnamed, and rated the right one against the "
+        "left on {scale}: comparison category rating (CCR). The sides were shuffled and balanced. Votes are "
+        "given as the stimulus against the reference."
+    )
 
     def lowest(self) -> float:
         """The scale is centred on 0, so that changing sides only changes the sign."""
@@ -191,15 +191,4 @@ class ComparisonCategory(Rating):
         return super().check(role, turn)._replace(details={"reference_side": "left"})
 
     def page(self, question: Question) -> dict[str, Any]:
-        side = question.details.get("reference_side", SIDES[0])
-        return super().page(question) | {"reference_side": side, "reference_named": False}
-
-    def describe(self, who: str, conditions: int) -> list[str]:
-        sentences = [
-            f"{who} saw each stimulus beside its reference, both unnamed, and rated the right one against "
-            f"the left on {self._scale_text()}: comparison category rating (CCR).",
-            "The sides were shuffled and balanced. Votes are given as the stimulus against the reference.",
-        ]
-        if self.config.design.hidden_reference:
-            sentences.append("Each reference was also rated against itself, unannounced.")
-        return sentences
+        return super().page(question) | {"reference_named": False}

@@ -30,7 +30,7 @@ function writeProse(screen, text) {
 }
 
 export async function askConsent() {
-  find("#duration").textContent = say("duration", { total: boot.total, minutes: Math.max(1, Math.round(boot.minutes)) });
+  find("#duration").textContent = say("duration", { total: boot.total, minutes: boot.minutes });
   writeProse(showScreen("consent"), boot.consent);
   const { target } = await Promise.race(["#agree", "#decline"].map((id) => once(find(id), "click")));
   return target.id === "agree";

@@ -27,7 +27,10 @@ export class Viewer {
   demand = ""; // What the participant must still do before they may answer, as text.
   inSight = false; // The page keeps this and the next up to date.
   secondsInSight = 0;
+  shownSide; // The side of a frame in pixels of the screen, but no more than it has itself.
   #seenFrames = new Set();
+  #framesDrawn = 0; // While playing, and the time that they took: the frame rate that people saw.
+  #framesMs = 0;
 
   /** `display` has `size` in pixels, `frames`, `seconds` for one turn, and `still_frames`. */
   constructor(question) {
@@ -45,7 +48,14 @@ export class Viewer {
    * {width, height} of a picture, and {left, top, side} of the frame's square in it after zoom and pan, all in CSS
    * pixels. The page's styles put a surface on that square, or over the whole picture if it has the class "fills".
    */
-  place(placement) {}
+  place({ side }) {
+    const before = this.shownSide;
+    this.shownSide = Math.min(this.display.size, Math.round(side * devicePixelRatio));
+    if (this.shownSide !== before) this.resized();
+  }
+
+  /** Called when `shownSide` has changed. */
+  resized() {}
 
   play(playing) {}
 
@@ -62,7 +72,7 @@ export class Viewer {
 
   /** What to store with the answer, under names that the server knows. */
   observations() {
-    return {};
+    return { frame_rate: (1000 * this.#framesDrawn) / this.#framesMs };
   }
 
   close() {}
@@ -78,6 +88,12 @@ export class Viewer {
     }
     this.frame = frame;
     this.changed();
+  }
+
+  /** Call it with the time that each frame of a running turn took. */
+  countFrame(ms) {
+    this.#framesDrawn++;
+    this.#framesMs += ms;
   }
 
   changed() {

@@ -70,8 +70,6 @@ export default class FreeViewer extends Viewer {
   #whenDrawn = [];
   #request = null;
   #lastDrawn = null; // When, if the next frame follows it at once.
-  #steps = 0; // Frames that followed another at once, and the time that they took: the frame rate that people saw.
-  #stepsMs = 0;
   #over = new AbortController();
 
   constructor(question) {
@@ -130,7 +128,7 @@ export default class FreeViewer extends Viewer {
   observations() {
     const { entries } = this.#track;
     const end = entries.slice(-1).map(([, ...camera]) => [Number(this.secondsInSight.toFixed(2)), ...camera]);
-    return { frame_rate: (1000 * this.#steps) / this.#stepsMs, camera_track: [...entries, ...end] };
+    return { ...super.observations(), camera_track: [...entries, ...end] };
   }
 
   close() {
@@ -173,9 +171,8 @@ export default class FreeViewer extends Viewer {
   #draw(now) {
     if (painter.lost && !this.#recover()) return;
     if (this.#lastDrawn !== null) {
-      this.#steps++;
-      this.#stepsMs += now - this.#lastDrawn;
-      const degrees = (0.36 * (now - this.#lastDrawn)) / this.display.seconds;
+      this.countFrame(now - this.#lastDrawn);
+      const degrees = (360 * (now - this.#lastDrawn)) / (1000 * this.display.seconds);
       if (this.playing) this.#moveTo(this.#azimuth + degrees, this.#elevation);
     }
     const { width, height, left, top, side } = Object.fromEntries(

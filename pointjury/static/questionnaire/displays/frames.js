@@ -13,11 +13,8 @@ export default class FramesViewer extends Viewer {
   #scene = { views: [], drawn() {} };
   #stale = false; // The canvases do not yet show `frame`.
   #closed = false;
-  #shownSide; // In pixels of the screen.
   #origin = 0; // When frame 0 was due.
   #wake = () => {};
-  #steps = 0; // Frames drawn while playing, and the time that they took: the frame rate that people saw.
-  #stepsMs = 0;
 
   constructor(question) {
     super(question);
@@ -36,10 +33,7 @@ export default class FramesViewer extends Viewer {
     });
   }
 
-  place({ side }) {
-    const shownSide = Math.min(this.display.size, Math.round(side * devicePixelRatio));
-    if (shownSide === this.#shownSide) return;
-    this.#shownSide = shownSide;
+  resized() {
     if (!this.playing) this.#redraw();
   }
 
@@ -52,10 +46,6 @@ export default class FramesViewer extends Viewer {
   seek(frame) {
     this.reached(frame);
     this.play(false);
-  }
-
-  observations() {
-    return { frame_rate: (1000 * this.#steps) / this.#stepsMs };
   }
 
   close() {
@@ -112,13 +102,10 @@ export default class FramesViewer extends Viewer {
       this.show([]);
       this.fail();
     } else if (wanted) {
-      scene.views.forEach(({ surface, data }, i) => paint(surface, decoded[i].value, data[frame], this.#shownSide));
+      scene.views.forEach(({ surface, data }, i) => paint(surface, decoded[i].value, data[frame], this.shownSide));
       scene.drawn();
       if (timed) this.reached(frame);
-      if (timed && !wasHidden) {
-        this.#steps++;
-        this.#stepsMs += performance.now() - started;
-      }
+      if (timed && !wasHidden) this.countFrame(performance.now() - started);
     }
     for (const { value } of decoded) value?.close();
   }

@@ -42,7 +42,8 @@ function canvasIsReadable() {
   reader.fillStyle = "#fff";
   reader.fillRect(0, 0, 8, 1);
   const { data } = reader.getImageData(0, 0, 16, 1);
-  return data.every((level, at) => at % 4 === 3 || level > 128 === at < 32);
+  // Eight white pixels and eight black ones, of four values each. The fourth is the opacity.
+  return data.every((level, at) => at % 4 === 3 || (at < 32 ? level > 128 : level <= 128));
 }
 
 const nextPaint = () => new Promise(requestAnimationFrame);
@@ -76,7 +77,6 @@ export default class VideoViewer extends Viewer {
   #rate = this.frames / this.display.seconds;
   #videos = new Map(); // By view.
   #shown = [];
-  #shownSide;
   #whenDrawn = [];
   #wanted = null; // The frame that all videos must reach before they are drawn or play on.
   #sought = null;
@@ -85,8 +85,6 @@ export default class VideoViewer extends Viewer {
   #running = false;
   #stalls = 0;
   #dropped = 0;
-  #steps = 0; // Frames drawn while playing, and the time that they took.
-  #stepsMs = 0;
 
   // Browsers stop the videos of a hidden tab, each at a time of its own.
   #onVisibility = () => this.#goTo(this.frame);
@@ -110,10 +108,7 @@ export default class VideoViewer extends Viewer {
     return drawn;
   }
 
-  place({ side }) {
-    const pixels = Math.min(this.display.size, Math.round(side * devicePixelRatio));
-    if (pixels === this.#shownSide) return;
-    this.#shownSide = pixels;
+  resized() {
     this.#redraw();
   }
 
@@ -137,7 +132,7 @@ export default class VideoViewer extends Viewer {
   }
 
   observations() {
-    return { frame_rate: (1000 * this.#steps) / this.#stepsMs, stalls: this.#stalls, dropped_frames: this.#dropped };
+    return { ...super.observations(), stalls: this.#stalls, dropped_frames: this.#dropped };
   }
 
   close() {
@@ -222,8 +217,8 @@ export default class VideoViewer extends Viewer {
   #settle() {
     if (this.#all.some(({ seeking }) => seeking)) return;
     if (this.#sought !== null && this.#draw((frames) => frames.every((frame) => frame === this.#sought))) {
-      if (this.#sought === this.#wanted) return void (this.#wanted = null);
-      this.#sought = null;
+      if (this.#sought === this.#wanted) this.#wanted = null;
+      else this.#sought = null;
     }
     if (this.#sought !== null) return;
     this.#sought = this.#wanted;
@@ -241,8 +236,7 @@ export default class VideoViewer extends Viewer {
     });
     this.#sought = null;
     if (!drawn) return;
-    this.#steps++;
-    this.#stepsMs += this.#since - since;
+    this.countFrame(this.#since - since);
     this.#moveOn(this.#hindmost);
   }
 
@@ -271,7 +265,7 @@ export default class VideoViewer extends Viewer {
       for (const view of this.#shown) {
         const [whole, [left, top]] = [pictures.get(view), view.stimulus.corner];
         const picture = cut(whole, BAND, whole.visibleRect.width, whole.visibleRect.height - BAND);
-        paint(view.surface, picture, { side: this.display.size, left, top }, this.#shownSide);
+        paint(view.surface, picture, { side: this.display.size, left, top }, this.shownSide);
         picture.close();
       }
     } catch (error) {

@@ -5,6 +5,7 @@ holds nothing. Until their first answer, people hold both only while there is a 
 """
 
 import json
+import math
 import time
 from itertools import count
 
@@ -35,13 +36,10 @@ class Seats:
     def set_present(self, participant: int, present: bool) -> None:
         self._signs[participant] = time.time(), present
 
-    def places_taken(self, db: Database) -> int:
-        return db.execute(f"SELECT count(*) FROM participants WHERE {_SEATED}", self._moment()).fetchone()[0]
-
-    def places_taken_before(self, db: Database, participant: int) -> int:
-        """By those who joined earlier. Later ones do not count, since whoever comes back may finish."""
-        query = f"SELECT count(*) FROM participants WHERE {_SEATED} AND id < :participant"
-        return db.execute(query, self._moment() | {"participant": participant}).fetchone()[0]
+    def places_taken(self, db: Database, *, before: float = math.inf) -> int:
+        """By everyone, or by those who joined before the participant with the id `before`."""
+        query = f"SELECT count(*) FROM participants WHERE {_SEATED} AND id < :before"
+        return db.execute(query, self._moment() | {"before": before}).fetchone()[0]
 
     def lowest_free(self, db: Database) -> int:
         # As one row, since every row fetched hands the interpreter to another thread.

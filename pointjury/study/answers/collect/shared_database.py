@@ -51,11 +51,13 @@ class SharedDatabase:
 
     def write(self, change: Callable[[Database], T]) -> T:
         """The result of `change`, once it is on disk. It may raise Refusal only before it has written."""
-        outcome: Future[T] = Future()
+        outcome: Future[T | Exception] = Future()
         with self._queueing:
             self._refuse_if_closed()
             self._queue.put((change, outcome))
-        return outcome.result()
+        if isinstance(result := outcome.result(), Exception):
+            raise result
+        return result
 
     def close(self) -> None:
         """Leave one self-contained file, which can also be read in a read-only folder."""
@@ -103,7 +105,7 @@ class SharedDatabase:
         except Exception as error:  # Nothing of the group counts as stored, and each client sends it again.
             results = [error] * len(writes)
         for (_, outcome), result in zip(writes, results, strict=True):
-            (outcome.set_exception if isinstance(result, Exception) else outcome.set_result)(result)
+            outcome.set_result(result)
 
     def _refuse_if_moved(self) -> None:
         """SQLite would go on writing to a deleted file, and those answers would end with the process."""

@@ -9,26 +9,19 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from pointjury.study.answers.backup import continue_numbers, last_number_elsewhere
-from pointjury.study.answers.collect.checks import read_results, write_results
 from pointjury.study.answers.collect.history import AnswerHistory
 from pointjury.study.answers.collect.seats import Seats
 from pointjury.study.answers.collect.shared_database import SharedDatabase
 from pointjury.study.answers.kept_build import keep_build
 from pointjury.study.answers.lock import design_in_force
-from pointjury.study.answers.observations import COLUMNS, observation_values
+from pointjury.study.answers.observations import observation_columns
 from pointjury.study.answers.protocol import current_protocol, read_protocols, record_protocol
 from pointjury.study.build.manifest import Manifest
-from pointjury.study.checks import ATTENTION_ROLES, Results, after_answer
+from pointjury.study.checks import ATTENTION_ROLES, Results, after_answer, screen_out_reason
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
 from pointjury.study.folder import StudyFolder
 from pointjury.study.methods.base import Answer, Question, Refusal, Response
-
-INSERT_ANSWER = (
-    f"INSERT INTO answers (participant, number, response, answered_at, {', '.join(COLUMNS)}) "
-    f"VALUES (?, ?, ?, ?{', ?' * len(COLUMNS)})"
-)
-QUESTION_COLUMNS = "criterion, source, conditions, repeat, kind, role, details"
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -44,13 +37,18 @@ class Arrival:
 
 
 class Participant(NamedTuple):
+    """Columns of `participants`. The last is stored as JSON."""
+
     id: int
     token: str
     panel_id: str | None
     protocol: int
+    seat: int
     answered: int
     total: int
-    shown_at: float | None = None  # When their first question was sent, which fixed their questions.
+    shown_at: float | None  # When their first question was sent, which fixed their questions.
+    screened_out: str | None  # The checks that they failed, if they were sent away.
+    checks: Results
 
     @property
     def tag(self) -> str:
@@ -82,37 +80,31 @@ def add_participant(
     row = {"id": key, "simulated": simulated, "protocol": protocol, "seat": seat, **vars(arrival)}
     row |= {"about": _json(arrival.about)}
     row |= {"total": len(plan), "answered": 0, "joined_at": now, "active_at": now}
-    number: Any = db.execute(
-        f"INSERT INTO participants ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
-    ).lastrowid
+    _insert(db, "participants", [row])
+    (number,) = db.execute("SELECT last_insert_rowid()").fetchone()
     _add_questions(db, number, plan)
     return number
 
 
 def _add_questions(db: Database, participant: int, plan: Sequence[Question]) -> None:
-    db.conn.executemany(
-        f"INSERT INTO questions (participant, number, {QUESTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                participant,
-                place,
-                q.criterion,
-                q.source,
-                _json(q.conditions),
-                q.repeat,
-                q.kind,
-                q.role,
-                _json(q.details),
-            )
-            for place, q in enumerate(plan, 1)
-        ],
-    )
+    rows = []
+    for number, question in enumerate(plan, 1):
+        as_json = {"conditions": _json(question.conditions), "details": _json(question.details)}
+        rows.append({"participant": participant, "number": number} | vars(question) | as_json)
+    _insert(db, "questions", rows)
+
+
+def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
+    """sqlite-utils' own insert looks up the table each time, which takes longer than the insert."""
+    names = list(rows[0])
+    db.conn.executemany(f"INSERT INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})", rows)
 
 
 def add_answer(
     db: Database, participant: int, number: int, response: Response, observed: Mapping[str, Any], at: float
 ) -> None:
-    db.execute(INSERT_ANSWER, [participant, number, _json(response), at, *observation_values(observed)])
+    row = {"participant": participant, "number": number, "response": _json(response), "answered_at": at}
+    _insert(db, "answers", [row | observation_columns(observed)])
     db.execute(
         "UPDATE participants SET answered = :number, active_at = :at, shown_at = coalesce(shown_at, :at), "
         "finished_at = CASE WHEN total = :number THEN :at END WHERE id = :participant",
@@ -161,35 +153,30 @@ class AnswerStore:
         """Seat a newcomer, or return the participant who already has this panel id or token."""
         return self._file.write(lambda db: self._join(db, arrival))
 
-    def upcoming(self, token: str | None) -> tuple[Participant, list[Question]]:
-        """The participant's current question and the one after it, as far as they exist."""
+    def participant(self, token: str | None) -> Participant:
+        """Like `find`, but someone who has not joined is refused."""
         with self._file.reading() as db:
-            participant = self._joined(db, token)
-            if participant.shown_at is not None:
-                return participant, _questions(db, participant, participant.answered + 1, 2)
-        self._file.write(lambda db: self._take_seat(db, token))
-        return self.upcoming(token)
+            return self._joined(db, token)
 
-    def checks(self, token: str | None) -> tuple[Participant, Results, str | None]:
-        """The participant, the results of their checks, and why they were screened out, if they were."""
+    def upcoming(self, participant: Participant) -> tuple[Participant, list[Question]]:
+        """The participant, now seated, with their current question and the next, as far as those exist."""
+        if participant.shown_at is None:
+            participant = self._file.write(lambda db: self._take_seat(db, participant.token))
         with self._file.reading() as db:
-            participant = self._joined(db, token)
-            return participant, *read_results(db, participant.id)
+            return participant, _questions(db, participant, participant.answered + 1, 2)
 
     def add_check(self, token: str | None, result: Results) -> None:
         """Only the first result of a check counts, so it can be sent again, and cannot be retaken."""
 
         def write(db: Database) -> None:
-            participant = self._joined(db, token).id
-            results, _ = read_results(db, participant)
-            write_results(db, participant, {**result, **results}, self.config.checks)
+            participant = self._joined(db, token)
+            self._write_checks(db, participant, {**result, **participant.checks})
 
         self._file.write(write)
 
     def sign_of_life(self, token: str | None, *, present: bool = True) -> None:
         """Note that someone who has not answered yet is reading the page, or has closed it."""
-        with self._file.reading() as db:
-            self._seats.set_present(self._joined(db, token).id, present)
+        self._seats.set_present(self.participant(token).id, present)
 
     def answer(self, token: str | None, body: Mapping[str, Any]) -> None:
         """Return only once the answer is on disk. The same answer may be sent any number of times."""
@@ -218,20 +205,20 @@ class AnswerStore:
             [arrival.token, arrival.panel_id],
         )
         plan = self.planner.questions(seat, self._history)
-        number = add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
-        return Participant(number, arrival.token, arrival.panel_id, self._protocol, 0, len(plan))
+        add_participant(db, arrival, plan, protocol=self._protocol, seat=seat, simulated=False)
+        return self._joined(db, arrival.token)
 
-    def _take_seat(self, db: Database, token: str | None) -> None:
+    def _take_seat(self, db: Database, token: str) -> Participant:
         """Since they joined, their seat or the last place may be taken, or a lower seat free."""
         participant = self._joined(db, token)
         if participant.shown_at is not None:
-            return
+            return participant
         cap = self.config.recruiting.max_participants
-        if cap and self._seats.places_taken_before(db, participant.id) >= cap:
+        # Later joiners do not count, since whoever comes back may finish.
+        if cap and self._seats.places_taken(db, before=participant.id) >= cap:
             raise Refusal("full", "This study is full.")
         seat = self._seats.lowest_free(db)
-        (offered,) = db.execute("SELECT seat FROM participants WHERE id = ?", [participant.id]).fetchone()
-        if seat != offered and participant.protocol == self._protocol:
+        if seat != participant.seat and participant.protocol == self._protocol:
             plan = self.planner.questions(seat, self._history)
             db.execute("DELETE FROM questions WHERE participant = ?", [participant.id])
             _add_questions(db, participant.id, plan)
@@ -239,6 +226,7 @@ class AnswerStore:
                 "UPDATE participants SET seat = ?, total = ? WHERE id = ?", [seat, len(plan), participant.id]
             )
         db.execute("UPDATE participants SET shown_at = ? WHERE id = ?", [time.time(), participant.id])
+        return self._joined(db, token)
 
     def _answer(self, db: Database, token: str | None, body: Mapping[str, Any]) -> Answer | None:
         """The answer, or None if it was stored before."""
@@ -250,8 +238,7 @@ class AnswerStore:
         if number > participant.answered:
             add_answer(db, participant.id, number, response, body, time.time())
             if question.role in ATTENTION_ROLES:
-                results = after_answer(read_results(db, participant.id)[0], question, response)
-                write_results(db, participant.id, results, self.config.checks)
+                self._write_checks(db, participant, after_answer(participant.checks, question, response))
             return Answer(question, response)
         (stored,) = db.execute(
             "SELECT response FROM answers WHERE participant = ? AND number = ?", [participant.id, number]
@@ -260,10 +247,18 @@ class AnswerStore:
             raise Refusal("already_answered", "Another answer to this question is stored, and it stays.")
         return None
 
+    def _write_checks(self, db: Database, participant: Participant, results: Results) -> None:
+        """Someone who has given every answer is not screened out any more, and only flagged."""
+        db.execute(
+            "UPDATE participants SET checks = ?, "
+            "screened_out = coalesce(screened_out, CASE WHEN answered < total THEN ? END) WHERE id = ?",
+            [_json(results), screen_out_reason(results, self.config.checks), participant.id],
+        )
+
     def _find(self, db: Database, column: str, value: str | None) -> Participant | None:
-        columns = "id, token, panel_id, protocol, answered, total, shown_at"
-        row = db.execute(f"SELECT {columns} FROM participants WHERE {column} = ?", [value]).fetchone()
-        participant = Participant(*row) if row else None
+        query = f"SELECT {', '.join(Participant._fields)} FROM participants WHERE {column} = ?"
+        row = db.execute(query, [value]).fetchone()
+        participant = Participant._make([*row[:-1], json.loads(row[-1])]) if row else None
         return None if participant and participant.protocol in self._outdated else participant
 
     def _joined(self, db: Database, token: str | None) -> Participant:
@@ -282,7 +277,7 @@ class AnswerStore:
 
 def _questions(db: Database, participant: Participant, first: int, limit: int) -> list[Question]:
     rows = db.execute(
-        f"SELECT {QUESTION_COLUMNS} FROM questions "
+        "SELECT criterion, source, conditions, repeat, kind, role, details FROM questions "
         "WHERE participant = ? AND number >= ? ORDER BY number LIMIT ?",
         [participant.id, first, limit],
     )

@@ -24,7 +24,6 @@ class Board extends EventTarget {
   layout = null;
   seenAll = false; // Whether the last row has been in sight.
   lens = new Lens(root);
-  #crop = null;
   #options = {};
 
   constructor() {
@@ -48,7 +47,7 @@ class Board extends EventTarget {
     this.#options = options;
     root.scrollTop = 0;
     this.seenAll = false;
-    zoom.reset((this.#crop = question.crop));
+    zoom.reset(question.crop);
     this.#fit();
     this.lens.activate();
   }
@@ -116,7 +115,7 @@ class Board extends EventTarget {
 
   #fit() {
     if (!this.views.size || !root.offsetWidth) return;
-    const plan = (width) => this.#plan(width, this.#crop, list.children.length, !reference.hidden);
+    const plan = (width) => this.#plan(width, zoom.crop, list.children.length, !reference.hidden);
     // A scroll bar takes some of the width.
     root.classList.toggle("scrolls", plan(root.offsetWidth).scrolls);
     const { columns, placing, scale, size, spacing } = (this.layout = plan(root.clientWidth));

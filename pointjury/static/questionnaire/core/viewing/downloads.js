@@ -54,7 +54,11 @@ export class Download {
         this.received += read.value.length;
       }
       const bytes = new Uint8Array(this.received);
-      chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
+      let at = 0;
+      for (const chunk of chunks) {
+        bytes.set(chunk, at);
+        at += chunk.length;
+      }
       return bytes;
     } finally {
       request.stop();
@@ -87,7 +91,9 @@ export function hold(urls, { fresh = false } = {}) {
   const unpack = (bytes) => modules.Display.unpack(bytes);
   waiting = waiting.filter((download) => held.get(download.url) === download);
   for (const url of urls) {
-    if (!held.has(url)) waiting.push(held.set(url, new Download(url, unpack, fresh)).get(url));
+    if (held.has(url)) continue;
+    held.set(url, new Download(url, unpack, fresh));
+    waiting.push(held.get(url));
   }
   startWaiting();
   return urls.map((url) => held.get(url));

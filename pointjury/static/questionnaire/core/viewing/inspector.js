@@ -54,13 +54,9 @@ class Inspector extends EventTarget {
     picture.addEventListener("click", () => this.#select(this.#other));
     detailButton.addEventListener("click", () => (this.still === null ? this.#enterDetail() : this.leaveDetail()));
     find("#close-inspector").addEventListener("click", () => this.close());
-    dialog.addEventListener("close", () => this.isOpen || this.close());
+    dialog.addEventListener("close", () => dialog.open || this.close());
     addEventListener("popstate", () => this.close());
     dialog.addEventListener("keydown", (event) => this.#key(event));
-  }
-
-  get isOpen() {
-    return dialog.open;
   }
 
   open(view, stillSize) {
@@ -203,7 +199,7 @@ class Inspector extends EventTarget {
   }
 
   #fit() {
-    if (!this.isOpen) return;
+    if (!dialog.open) return;
     const size = [stage.clientWidth, stage.clientHeight];
     const fit = Math.min(...size.map((length, axis) => (length - 16) / zoom.crop[axis + 2]));
     this.lens.resize(size, wholePixels(fit, devicePixelRatio), this.still === null ? undefined : this.#stillSize);

@@ -35,18 +35,19 @@ export function arrange({ room, object, cards, reference, minSize, pixelRatio, a
   const counts = Array.from({ length: cards + 1 }, (_, i) => i + 1);
 
   const candidate = (columns, placing, scrolls) => {
-    const [beside, above, among] = ["beside", "above", "among"].map((each) => Number(placing === each));
-    const rows = Math.ceil((cards + among) / columns);
-    const cellWidth = share(width - beside * APART, columns + beside, spacing.gap);
+    const [beside, above, among] = [placing === "beside", placing === "above", placing === "among"];
+    const cells = among ? cards + 1 : cards;
+    const rows = Math.ceil(cells / columns);
+    const cellWidth = beside ? share(width - APART, columns + 1, spacing.gap) : share(width, columns, spacing.gap);
     // While scrolling, a row of cards must be in sight together with the reference.
     const rowsInSight = scrolls ? Math.min(rows, above ? 1.3 : 1.15) : rows;
-    const cellHeight = share(height - above * APART, rowsInSight + above, spacing.rowGap);
+    const cellHeight = above ? share(height - APART, rowsInSight + 1, spacing.rowGap) : share(height, rowsInSight, spacing.rowGap);
     const byWidth = (cellWidth - 2 * PADDING) / object[0];
     const byHeight = (cellHeight - bar - 2 * PADDING) / object[1];
     const scale = Math.min(byWidth, scrolls ? Math.max(byHeight, smallest) : byHeight);
     // One row reads most plainly as an order, and a reference set apart as no part of it.
     const merit = scale * (rows === 1 ? 1.1 : 1) * (among ? 0.87 : 1) * (above ? 0.93 : 1) - columns * 1e-6;
-    const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cards + among && !(atOnce && among && rows > 1);
+    const possible = cellWidth >= NARROWEST && scale >= smallest && columns <= cells && !(atOnce && among && rows > 1);
     return { columns, placing, scrolls, scale, cellWidth, cellHeight, merit, possible };
   };
   const possible = (placings, scrolls) =>

@@ -138,13 +138,15 @@ export class Lens {
   #move(event) {
     const pointer = this.#pointers.get(event.pointerId);
     if (!pointer) return;
-    const [from, to] = [pointer.at, (pointer.at = [event.clientX, event.clientY])];
+    const [from, to] = [pointer.at, [event.clientX, event.clientY]];
+    pointer.at = to;
     const other = [...this.#pointers.values()].find((each) => each !== pointer);
     const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
     if (other) this.#magnify(apart(to, other.at) / Math.max(1, apart(from, other.at)), other.picture, other.at);
     else if (viewer.drag && !event.shiftKey) viewer.drag(to[0] - from[0], to[1] - from[1]);
     else if (zoom.takesDrags) this.pan(to[0] - from[0], to[1] - from[1]);
     else return;
-    if (this.#travel <= TAP_SLOP && (this.#travel += apart(from, to)) > TAP_SLOP) swallowClick();
+    this.#travel += apart(from, to);
+    if (this.#travel > TAP_SLOP) swallowClick();
   }
 }
