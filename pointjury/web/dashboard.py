@@ -15,7 +15,12 @@ from pointjury.errors import PointjuryError
 from pointjury.report.folder import PAGE, is_simulated, report_folder
 from pointjury.study.answers.backup import backup_answers
 from pointjury.study.answers.exclusions import configured_exclusions, set_exclusion
-from pointjury.study.answers.participation import Participation, answers_state, read_participation
+from pointjury.study.answers.participation import (
+    Participation,
+    answers_state,
+    read_participation,
+    read_person,
+)
 from pointjury.study.build.manifest import BuiltSource
 from pointjury.study.export.formats import exports_for
 from pointjury.web.background import Outcome
@@ -77,9 +82,11 @@ def recruiting() -> ResponseReturnValue:
 
 @dashboard.get("/participant")
 def participant() -> ResponseReturnValue:
-    people = {person.name: person for person in _participation().people}
-    person = people.get(request.args["name"]) or abort(404)
-    excluded = configured_exclusions(served().config)
+    study, name = served(), request.args["name"]
+    person = read_person(study.folder, name, study.config.recruiting.idle_minutes, simulated=_simulated())
+    if person is None:
+        abort(404)
+    excluded = configured_exclusions(study.config)
     return _page(
         "participant", person=person, flags=_flags(), excluded=excluded, longest_reason=LONGEST_REASON
     )

@@ -228,8 +228,8 @@ def test_every_text_is_used_and_every_used_text_is_declared():
 
 
 def test_a_translated_text_also_serves_touch_screens():
-    assert Texts(hint="Ziehen").hint_touch == "Ziehen"
-    assert Texts(hint="Ziehen", hint_touch="Halten").hint_touch == "Halten"
+    assert Texts(hint="Ziehen").hint_touch == Texts(Hint="Ziehen").hint_touch == "Ziehen"
+    assert Texts(hint="Ziehen", Hint_Touch="Halten").hint_touch == "Halten"
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,13 @@ def test_gold_and_traps_catch_the_careless_and_are_never_scored(launch, method):
     assert simulate_answers(app.study.folder, 2) == 2
 
 
+def test_a_trap_on_a_scale_without_labels_names_a_number(launch):
+    plan = launch(
+        'method = "acr"\n[scale]\nlabels = ["", "", ""]\n[checks]\ntraps = 2'
+    ).study.planner.questions(0)
+    assert {q.details["instruction"][-4:] for q in plan if q.role == "trap"} == {"“1”.", "“3”."}
+
+
 def test_a_second_miss_screens_a_person_out_of_the_study_and_its_report(launch):
     app = launch(f"[checks]\ngold = 2\ntraps = 2\n{SCREEN_OUT}")
     careful, _ = take_part(app)

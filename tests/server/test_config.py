@@ -19,6 +19,7 @@ def test_the_default_questions_are_optional_and_cover_colour_vision_and_expertis
 
 
 def test_words_in_any_case_and_a_code_without_quotes(tmp_path):
+    assert read(tmp_path, '[analysis]\nmodel = "MOS"').analysis.model == "mos"
     config = read(
         tmp_path, 'Display = "GIF"\n[Render]\nengine = "Open3D"\n[recruiting]\ncompletion_code = 1234'
     )

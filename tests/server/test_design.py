@@ -123,3 +123,13 @@ def test_expected_session_counts_each_download_once():
     assert expected_session(StudyConfig(), make_manifest()) == (4, 11_000, pytest.approx(220 / 60))
     quality = StudyConfig(criteria=["quality"], design={"max_sources": 1}, page={"practice": False})
     assert expected_session(quality, make_manifest())[:2] == (1, 3000)
+
+
+def test_the_time_and_download_that_people_are_told_include_the_checks():
+    def told(**checks):
+        config = StudyConfig(criteria=["quality"], page={"practice": False}, checks=checks)
+        return expected_session(config, make_manifest())
+
+    assert told() == (2, 6000, pytest.approx(170 / 60))
+    assert told(gold=2, traps=1) == (5, 8000, pytest.approx(230 / 60))
+    assert told(acuity=True) == (2, 6000, pytest.approx(230 / 60))  # With the bank card before it.

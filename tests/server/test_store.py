@@ -177,7 +177,7 @@ def test_a_backup_of_an_open_store_is_complete_and_replaces_nothing(app, tmp_pat
     for taken in (copy, app.study.folder.answers):
         with pytest.raises(PointjuryError, match="never replaces"):
             backup_answers(app.study.folder, taken)
-    first, second = backup_answers(app.study.folder), backup_answers(app.study.folder)
+    first, second = backup_answers(app.study.folder, ""), backup_answers(app.study.folder)
     assert first != second and first.parent == second.parent == app.study.folder.root / "backups"
 
 

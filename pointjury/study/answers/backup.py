@@ -29,7 +29,7 @@ def backup_answers(folder: str | PathLike[str], output: str | PathLike[str] | No
     """
     study = _with_answers(folder)
     path = Path(output).expanduser() if output else study.root / BACKUPS
-    if output is None or path.is_dir() or str(output).endswith(("/", os.sep)):
+    if not output or path.is_dir() or str(output).endswith(("/", os.sep)):
         path = _dated(path, "answers-", ".db")
     elif path.exists():
         raise PointjuryError(f"{path} exists, and a backup never replaces a file. Choose another name.")

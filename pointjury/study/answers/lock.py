@@ -85,6 +85,8 @@ def already_served(folder: StudyFolder) -> PointjuryError:
 
 def _binding(folder: str | PathLike[str]) -> list[Protocol]:
     """Someone who joined but has not answered counts only while a server could still take their answer."""
+    if not StudyFolder(folder).answers.exists():
+        return []
     with snapshot(StudyFolder(folder)) as db:
         protocols = read_protocols(db, "simulated = 0 AND answered > 0")
         joined = read_protocols(db, "simulated = 0")

@@ -9,7 +9,7 @@ from statistics import median
 from sqlite_utils import Database
 
 from pointjury.study.answers.database import snapshot
-from pointjury.study.answers.schema import participant_name
+from pointjury.study.answers.schema import participant_name, participant_number
 from pointjury.study.folder import StudyFolder
 
 
@@ -70,12 +70,22 @@ def read_participation(
     return Participation(people, {key: AnswerCount(len(own), _median(own)) for key, own in times.items()})
 
 
-def _people(db: Database, idle_minutes: float, simulated: bool) -> list[Person]:
+def read_person(
+    folder: str | PathLike[str], name: str, idle_minutes: float, *, simulated: bool
+) -> Person | None:
+    """The participant with this name, such as p0007, if there is one."""
+    with snapshot(StudyFolder(folder)) as db:
+        found = _people(db, idle_minutes, simulated, f"id = {participant_number(name) or 0:d}")
+    return found[0] if found else None
+
+
+def _people(db: Database, idle_minutes: float, simulated: bool, condition: str = "1") -> list[Person]:
+    """Those who meet an SQL condition, the newest first."""
     rows = db.execute(
         "SELECT id, panel_id, device, CASE WHEN screened_out IS NOT NULL THEN 'screened' "
         "WHEN answered = total THEN 'finished' WHEN (:now - active_at) / 60 < :idle THEN 'active' "
         "ELSE 'left' END, answered, total, (active_at - joined_at) / 60, (:now - active_at) / 60, excluded, "
-        "screened_out FROM participants WHERE simulated = :simulated ORDER BY abs(id) DESC",
+        f"screened_out FROM participants WHERE simulated = :simulated AND {condition} ORDER BY abs(id) DESC",
         {"now": time.time(), "idle": idle_minutes, "simulated": simulated},
     )
     return [Person(participant_name(number), *others) for number, *others in rows]

@@ -120,8 +120,8 @@ class StudyMetrics:
 
     def _drawn_as_metrics_would(self, pair: Pair) -> bool:
         """The view metrics never depend on the picture settings, so only usual pictures are used again."""
-        timing = {"engine", "frames", "seconds"}
-        usual = self.config.render.model_dump(exclude=timing) == Render().model_dump(exclude=timing)
+        unrelated = {"engine", "frames", "seconds", "stills"}
+        usual = self.config.render.model_dump(exclude=unrelated) == Render().model_dump(exclude=unrelated)
         fitted = not (pair.stimulus.point_size or pair.source.reference.point_size)
         framed = not find_display(self.config.display).every_angle
         same_engine = self.manifest.engine == "cpu" and self.manifest.drawing == DRAWING

@@ -121,7 +121,7 @@ class Analysis(Settings):
     bootstrap: int = Field(
         default=2000, ge=0, le=limits.RESAMPLES, description="Resamples of the participants."
     )
-    model: Literal["mos", "bias", "subject"] = Field(
+    model: Annotated[Literal["mos", "bias", "subject"], AnyCase] = Field(
         default="mos", description="For ratings: the plain mean, less each rater's bias, or also weighted."
     )
     anchor: str = Field(default="", description="The codec that BD-rates are against. By default the first.")

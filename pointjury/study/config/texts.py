@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pointjury.settings import Settings
+from pointjury.tables import name_key
 
 PLACEHOLDER = re.compile(r"\{(.*?)\}")
 
@@ -308,7 +309,9 @@ class Texts(Settings):
         """A text of the user's own also serves touch screens, unless they wrote one for those."""
         if not isinstance(typed, dict):
             return typed
-        return {f"{key}_touch": typed[key] for key in typed if f"{key}_touch" in cls.model_fields} | typed
+        given = {name_key(key): text for key, text in typed.items()}
+        unset = cls.model_fields.keys() - given.keys()
+        return typed | {f"{key}_touch": text for key, text in given.items() if f"{key}_touch" in unset}
 
     @field_validator("language")
     @classmethod

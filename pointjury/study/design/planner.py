@@ -17,6 +17,7 @@ from pointjury.study.methods import study_method
 from pointjury.study.methods.base import Answer, Question, Share
 
 INTRODUCTION_SECONDS = 120  # A rule of thumb. The dashboard shows the times that people really take.
+CHECK_SECONDS = 30  # Likewise, for each check of a person's screen or eyes.
 FEWEST_SOURCES = 3  # In a share. With fewer, the order is predictable and shares hardly overlap.
 
 History = Mapping[tuple[str, str], Sequence[Answer]]  # The answers so far, by criterion and source.
@@ -155,7 +156,8 @@ def expected_session(config: StudyConfig, manifest: Manifest) -> tuple[int, int,
         files = practice + [file for question in plan for file in planner.downloads(question)]
         sizes.append(sum({file.frames: file.size_bytes for file in files}.values()))  # Each is fetched once.
     seconds = mean(sum(planner.seconds(q.source, len(q.conditions)) for q in plan) for plan in plans)
-    return len(plans[0]), round(mean(sizes)), (INTRODUCTION_SECONDS + seconds) / 60
+    seconds += INTRODUCTION_SECONDS + CHECK_SECONDS * len(config.checks.before_questions)
+    return len(plans[0]), round(mean(sizes)), seconds / 60
 
 
 def expected_judgements(config: StudyConfig, manifest: Manifest, people: int) -> tuple[int, int]:

@@ -106,6 +106,7 @@ class Rating(Method):
         slack = (best - worst) / 4
         if role == "trap":
             labelled = [(value, label) for value, label in self.levels.items() if label]
+            labelled = labelled or [(value, f"{value:g}") for value in self.levels]
             card, (value, label) = ("worst", labelled[0]) if turn % 2 else ("best", labelled[-1])
             slack = self.config.scale.step / 2
             words = self.config.text.trap_rating.replace("{label}", label)
