@@ -85,7 +85,7 @@ def built_study(made_once, tmp_path):
         from tests.shapes import set_keys, write_clouds
 
         init_study(folder, clouds=write_clouds(folder / "clouds"))
-        set_keys(folder, engine='"cpu"', size=96, frames=8, metrics='["standard"]')
+        set_keys(folder, engine='"cpu"', size=96, frames=8, stills=2, metrics='["standard"]')
         build_study(folder)
 
     return shutil.copytree(made_once("built", make), tmp_path / "study")

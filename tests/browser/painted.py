@@ -1,6 +1,5 @@
 """A built study whose pictures are painted, so that each frame says which it is and every pixel is known."""
 
-import io
 from functools import cache
 
 import numpy as np
@@ -9,7 +8,7 @@ from PIL import Image
 from pointjury.render.frames import pack_frames
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.config.study_toml import read_config
-from tests.server.studies import make_study
+from tests.server.studies import encoded, make_study
 
 SIZE, STILL_SIZE, FRAMES = 96, 1100, 12
 STILL_FRAMES = [0, 6]
@@ -72,7 +71,7 @@ def _paint(folder, manifest, media, condition):
     frames = range(manifest.frames)
     if manifest.display == "gif":
         first, *others = (Image.fromarray(picture(condition, frame)) for frame in frames)
-        download = _encoded(first, "GIF", save_all=True, append_images=others, duration=100, loop=0)
+        download = encoded(first, "GIF", save_all=True, append_images=others, duration=100, loop=0)
     else:
         download = b"".join(_packed(condition, frame, SIZE) for frame in frames)
     media.size_bytes = (folder.media / media.frames).write_bytes(download)
@@ -84,9 +83,3 @@ def _paint(folder, manifest, media, condition):
 @cache
 def _packed(*which):
     return pack_frames(picture(*which)[None])
-
-
-def _encoded(image, kind, **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()

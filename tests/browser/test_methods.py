@@ -1,16 +1,14 @@
 """Ratings and pairs, each checked against what was on the screen."""
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from pointjury.study.analyze import analyze_study
 from pointjury.study.answers import read_answers
+from pointjury.study.live_scores import live_scores
 from tests.browser.painted import shown
 from tests.browser.participant import SMALL_PHONE, middle, stored, stored_ranks
 
 VOTES = {"reference": 5, "vpcc": 4, "gpcc": 2, "draco": 1}
-QUICK = "[analysis]\nbootstrap = 20\n"
 
 
 def study(method, tables=""):
@@ -22,15 +20,13 @@ def on_screen(me):
     return [condition for condition, _ in shown(me)]
 
 
-def reported(folder):
-    analyze_study(folder)
-    scores = pd.read_csv(folder.report / "scores.csv").query("source == 'loot'")
-    assert (folder.report / "index.html").exists()
-    return dict(zip(scores["condition"], scores["score"], strict=True))
+def scored(folder):
+    (fit,) = live_scores(folder)
+    return {score["condition"]: score["estimate"] for score in fit["scores"]}
 
 
-def test_acr_from_consent_through_training_and_a_break_to_the_report(served, visit):
-    server = served(study("acr", f"{QUICK}[page]\nmin_view_seconds = 0\nbreak_minutes = 1e-6"))
+def test_acr_from_consent_through_training_and_a_break_to_the_scores(served, visit):
+    server = served(study("acr", "[page]\nmin_view_seconds = 0\nbreak_minutes = 1e-6"))
     me = visit(server.url)
     me.begin()
     for condition, lesson in (
@@ -55,11 +51,11 @@ def test_acr_from_consent_through_training_and_a_break_to_the_report(served, vis
     answers = read_answers(server.folder)
     assert len(answers) == 4 and answers["input"].tolist() == ["mouse", "keyboard", "keyboard", "keyboard"]
     assert dict(zip(answers["condition"], answers["rating"], strict=True)) == VOTES
-    assert reported(server.folder).items() >= {("vpcc", 4), ("gpcc", 2), ("draco", 1)}
+    assert scored(server.folder).items() >= {("vpcc", 4), ("gpcc", 2), ("draco", 1)}
 
 
 def test_ccr_names_no_reference_and_stores_the_card_against_it_from_either_side(served, visit):
-    server = served(study("ccr", QUICK))
+    server = served(study("ccr"))
     labels = {1: "Slightly better", 3: "Much better", -1: "Slightly worse", -3: "Much worse"}
     loss = {"reference": 0, "vpcc": -1, "gpcc": -1, "draco": -3}
     sides = set()
@@ -74,7 +70,7 @@ def test_ccr_names_no_reference_and_stores_the_card_against_it_from_either_side(
     answers = read_answers(server.folder)
     assert answers["rating"].tolist() == answers["condition"].map(loss).tolist()
     assert set(zip(answers["condition"], answers["reference_side"], strict=True)) == sides and len(sides) == 6
-    assert reported(server.folder).items() >= {("vpcc", -1), ("draco", -3)}
+    assert scored(server.folder).items() >= {("vpcc", -1), ("draco", -3)}
 
 
 def test_dsis_on_a_phone_takes_no_vote_before_a_whole_turn(served, visit):

@@ -29,6 +29,7 @@ criteria = ["similarity"]
 engine = "cpu"
 size = {SIZE}
 frames = 2
+stills = 0
 seconds = 2
 [page]
 min_view_seconds = 0
@@ -85,12 +86,14 @@ def study(made_once, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def turns():
-    """The uncoded frames of each (source, condition)."""
+    """The uncoded frames of each (source, condition), and a sample of their pixels to search in."""
     turns = {}
     for source, conditions in clouds().items():
         camera = fit_sequence_camera(conditions["reference"], size=SIZE)
         for condition, frames in conditions.items():
-            turns[source, condition] = np.array(list(Clip(frames, camera).frames(FRAMES)))
+            turn = np.array(list(Clip(frames, camera).frames(FRAMES)))
+            sampled = turn[:, ::4, ::4].reshape(FRAMES, -1) - 128.0
+            turns[source, condition] = turn, sampled, (sampled**2).sum(axis=1)
     return turns
 
 
@@ -103,11 +106,12 @@ def server(study):
 def recognise(url, turns):
     """The stimulus and frame that a canvas shows, and the errors of the object's pixels."""
     picture = decoded(base64.b64decode(url.partition(",")[2])).astype(np.int16)
+    own = picture[::4, ::4].ravel() - 128.0
     errors = {
-        key: np.abs(turn[:, ::4, ::4] - picture[::4, ::4]).sum(axis=(1, 2, 3)) for key, turn in turns.items()
+        key: squares - 2 * np.einsum("ij,j", sampled, own) for key, (_, sampled, squares) in turns.items()
     }
     key = min(errors, key=lambda key: errors[key].min())
-    original = turns[key][frame := int(errors[key].argmin())]
+    original = turns[key][0][frame := int(errors[key].argmin())]
     assert np.abs(picture[~drawn(original)] - 128).mean() < 1
     return key, frame, (picture - original)[drawn(original)]
 
@@ -117,12 +121,13 @@ def frames_of(urls, turns):
 
 
 def watch(browser, turns, moments):
-    """The frame on each card, each time that the first card changes."""
+    """The frame on each card, each time that the turn moves on."""
     seen = browser.run(
-        f"""const seen = [{CARDS}];
+        f"""{ANGLE} const seen = [{CARDS}];
+        let last = angle.value;
         await until(() => {{
-          const now = {CARDS};
-          if (now[0] !== seen.at(-1)[0]) seen.push(now);
+          if (angle.value !== last) seen.push({CARDS});
+          last = angle.value;
           return seen.length > {moments};
         }});
         return seen;"""

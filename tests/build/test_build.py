@@ -71,7 +71,7 @@ def test_six_views_are_drawn_once_and_give_the_usual_view_metrics(tmp_path, monk
         write_ply(tmp_path / "clouds" / name / "painted.ply", cloud)
     expected = Reference(clouds["reference"]).measure(clouds["rough"])
     init_study(tmp_path, clouds=tmp_path / "clouds")
-    set_keys(tmp_path, engine='"cpu"', frames=1, metrics='"view_psnr, view_ssim"')
+    set_keys(tmp_path, engine='"cpu"', frames=1, stills=0, metrics='"view_psnr, view_ssim"')
     drawn, views = [], Scene.views
     monkeypatch.setattr(Scene, "views", lambda scene, *only: drawn.append(scene) or views(scene, *only))
     build_study(tmp_path)
@@ -90,7 +90,7 @@ def test_only_what_changed_is_redone(built_study):
         current_manifest(StudyFolder(built_study), read_config(StudyFolder(built_study)))
     assert build_study(built_study).redone == 1
     after = media(built_study)
-    assert len(after) == len(before) and len(after.keys() - before.keys()) == 9
+    assert len(after) == len(before) and len(after.keys() - before.keys()) == 3
     write_ply(built_study / "clouds/reference/plain.ply", blob(2, False))
     assert build_study(built_study).redone == 4
     (

@@ -57,7 +57,7 @@ def test_missing_or_cut_media_are_refused_and_built_again(built_study):
     whole = {path: path.read_bytes() for path in media.iterdir()}
     damage = {
         source.stimuli[0].media.frames: -1,
-        source.stimuli[1].media.stills[3]: -1,
+        source.stimuli[1].media.stills[1]: -1,
         source.hidden_reference.frames: 0,
         manifest.practice.stimuli[2].media.stills[0]: 0,
         source.stimuli[2].media.stills[0]: None,

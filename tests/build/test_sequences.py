@@ -34,7 +34,7 @@ def moving(made_once, tmp_path):
         (folder / "clouds/mild/walk.bin").write_bytes(bytes(3000))
         pj.init_study(folder, clouds=folder / "clouds")
         keys = {"engine": '"cpu"', "size": 48, "frames": 2, "seconds": 0.8, "frame_rate": 10}
-        set_keys(folder, **keys, metrics='["d1_psnr", "y_psnr"]', bootstrap=20)
+        set_keys(folder, **keys, stills=1, metrics='["d1_psnr", "y_psnr"]', bootstrap=20)
         pj.build_study(folder)
 
     return shutil.copytree(made_once("moving", make), tmp_path / "study")

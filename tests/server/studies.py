@@ -1,6 +1,8 @@
 """A study whose build is made by hand, so that the server can be tested at any size without rendering."""
 
 import hashlib
+import io
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -89,12 +91,23 @@ def make_manifest(sources=SOURCES, conditions=CONDITIONS, changed=(), write=lamb
 
 
 def _write_media(folder, padding, name, colour):
-    picture = Image.new("RGB", (SIZE, SIZE), (128, 128, 128))
-    ImageDraw.Draw(picture).ellipse((12, 6, 52, 58), colour)
-    still = pack_frames(np.asarray(picture)[None])
+    still, png, gif = _drawn(colour)
     (folder.media / f"{name}.still").write_bytes(still)
     pictures = Path(folder.pictures, name)
     pictures.mkdir(parents=True, exist_ok=True)
-    for file in ("front.png", "sheet.png", "rotation.gif"):
-        picture.save(pictures / file)
+    for file, content in (("front.png", png), ("sheet.png", png), ("rotation.gif", gif)):
+        (pictures / file).write_bytes(content)
     return (folder.media / name).write_bytes(still * FRAMES + bytes(padding))
+
+
+@cache
+def _drawn(colour):
+    picture = Image.new("RGB", (SIZE, SIZE), (128, 128, 128))
+    ImageDraw.Draw(picture).ellipse((12, 6, 52, 58), colour)
+    return pack_frames(np.asarray(picture)[None]), encoded(picture, "PNG"), encoded(picture, "GIF")
+
+
+def encoded(image, kind, **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()

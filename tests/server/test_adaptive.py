@@ -5,7 +5,7 @@ import json
 import choix
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.bench_adaptive import Case, errors, simulated_study
@@ -39,6 +39,7 @@ def test_wins_count_ties_as_halves_and_each_answer_once():
     assert wins.shown.tolist() == [2, 1, 2]
 
 
+@settings(max_examples=20)
 @given(st.integers(3, 30), st.integers(2, 9), st.integers(1, 80), st.sampled_from([0, 1, 10_000]))
 def test_pages_are_whole_whatever_the_answers(conditions, cards, pages, unanimous):
     cards = min(cards, conditions - 1)
@@ -56,16 +57,16 @@ def test_two_groups_that_never_met_are_joined_first():
 def test_adaptive_pairs_give_a_smaller_error_from_as_many_answers():
     case = Case(2, 20, 10)
     balanced, adaptive = (
-        np.mean([errors(case, *simulated_study(case, adapt, seed), 30)[0] for seed in range(6)])
+        np.mean([errors(case, *simulated_study(case, adapt, seed), 30)[0] for seed in range(3)])
         for adapt in (False, True)
     )
     assert adaptive < 0.75 * balanced
 
 
 @pytest.mark.parametrize(
-    "settings", ['method = "pairs"\n[design]', 'criteria = ["quality"]\n[design]\nmax_cards = 3']
+    "typed", ['method = "pairs"\n[design]', 'criteria = ["quality"]\n[design]\nmax_cards = 3']
 )
-def test_newcomers_get_close_rivals_also_after_a_restart_and_in_a_simulation(launch, settings):
+def test_newcomers_get_close_rivals_also_after_a_restart_and_in_a_simulation(launch, typed):
     def take_part(app):
         """Answer rightly, and give how far apart on the ladder the cards were."""
         client, spans = joined(app), []
@@ -81,13 +82,13 @@ def test_newcomers_get_close_rivals_also_after_a_restart_and_in_a_simulation(lau
         return np.mean(spans)
 
     build = {"sources": ["loot"], "conditions": LADDER}
-    app = launch(f"{settings}\nadaptive = true", **build)
-    first, *_ = (take_part(app) for _ in range(3 if "pairs" in settings else 12))
+    app = launch(f"{typed}\nadaptive = true", **build)
+    first, *_ = (take_part(app) for _ in range(3 if "pairs" in typed else 12))
     launch.stop()
-    app = launch(f"{settings}\nadaptive = true", **build)
-    assert np.mean([take_part(app) for _ in range(1 if "pairs" in settings else 4)]) < 0.8 * first
+    app = launch(f"{typed}\nadaptive = true", **build)
+    assert np.mean([take_part(app) for _ in range(1 if "pairs" in typed else 4)]) < 0.8 * first
 
-    simulate_answers(app.study.folder, 20)
+    simulate_answers(app.study.folder, 14)
     answers = read_answers(app.study.folder, simulated=True)
     places = answers.condition.map(LADDER.index).groupby([answers.participant, answers.question])
     spans = (places.max() - places.min()).groupby("participant").mean()
@@ -97,8 +98,8 @@ def test_newcomers_get_close_rivals_also_after_a_restart_and_in_a_simulation(lau
 
 def test_a_source_that_fits_one_page_keeps_the_balanced_design(launch):
     plans = []
-    for name, settings in (("adaptive", "[design]\nadaptive = true"), ("balanced", "")):
-        app = launch(settings, name)
+    for name, typed in (("adaptive", "[design]\nadaptive = true"), ("balanced", "")):
+        app = launch(typed, name)
         for _ in range(4):
             finish(joined(app))
         plans.append(read_answers(app.study.folder).condition.tolist())

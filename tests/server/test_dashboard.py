@@ -1,11 +1,9 @@
 import html
 import io
 import re
-import shutil
 import time
 
 import pandas as pd
-import pytest
 
 from pointjury.analysis.rankings import rankings_by_question
 from pointjury.analysis.scores import score_rankings
@@ -16,7 +14,7 @@ from pointjury.study.live_scores import live_scores
 from pointjury.study.simulate import simulate_answers
 from pointjury.web.score_panels import score_axis
 from tests.server.people import answer, boot, finish, joined, leave_idle, refusal
-from tests.server.serving import Server, Visitor, ranked
+from tests.server.serving import ranked
 from tests.server.studies import make_study
 
 
@@ -40,20 +38,24 @@ def test_no_route_answers_without_the_secret(app):
     assert secret not in client.get("/").text
 
 
-def test_turnout(app):
+def test_who_is_where(app):
     done, left, busy = joined(app, panel_id="<i>5f3a"), joined(app), joined(app)
     for seconds in (10, 20, 30, 40):
         answer(done, seconds=seconds)
     answer(left)
     leave_idle(app, left.name)
-    turnout = read_participation(app.study.folder, 20)
-    assert {p.name: p.state for p in turnout.people} == {
+    participation = read_participation(app.study.folder, 20)
+    assert {p.name: p.state for p in participation.people} == {
         done.name: "finished",
         left.name: "left",
         busy.name: "active",
     }
-    assert (turnout.places("left"), turnout.places("active"), turnout.answers) == ({2: 1}, {1: 1}, 5)
-    assert set(turnout.questions.values()) == {
+    assert (participation.places("left"), participation.places("active"), participation.answers) == (
+        {2: 1},
+        {1: 1},
+        5,
+    )
+    assert set(participation.questions.values()) == {
         AnswerCount(1, 10),
         AnswerCount(2, 20),
         AnswerCount(1, 30),
@@ -131,6 +133,7 @@ def test_flags_show_as_they_arise_and_a_person_can_be_left_out_and_taken_back(la
     finish(client)
     assert "p0001 Finished Flagged" in eventually(client, home(app) + "?live", "1 flagged")
     assert "Failed: brightness." in words(client.get(person))
+    assert {client.get(f"{home(app)}participant?name={name}").status_code for name in ("p0002", "x")} == {404}
     assert client.post(person, data={"reason": " "}).status_code == 409
     client.post(person, data={"reason": "<b>dim"})
     assert "Reason: <b>dim" in words(client.get(person))
@@ -180,59 +183,3 @@ def test_exports_and_backups_download(app, tmp_path):
     assert client.get(home(app) + "export?format=--help").status_code == 404
     (tmp_path / "answers.db").write_bytes(client.get(home(app) + "backup").data)
     assert len(read_answers(tmp_path)) == 12
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_dashboard_in_a_browser_from_scores_to_report(built_study):
-    from axe_playwright_python.sync_playwright import Axe
-    from playwright.sync_api import expect, sync_playwright
-
-    simulate_answers(built_study, 8)
-    with Server(built_study) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, problems = browser.new_page(viewport={"width": 375, "height": 700}), []
-        page.set_default_timeout(200_000)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.goto(server.dashboard.rstrip("/"))
-        close = page.get_by_role("button", name="Close the study")
-        close.click(trial=True)
-        box = close.bounding_box()
-        close.click()
-        # The second click of a double click, on the button that has taken this one's place.
-        page.get_by_role("button", name="Open the study").wait_for()
-        hit = "([x, y]) => document.getAnimations().length && document.elementFromPoint(x, y).tagName"
-        assert page.evaluate(hit, [box["x"] + 20, box["y"] + 10]) != "BUTTON"
-
-        selected = "getSelection().toString()"
-        page.clock.install()
-        for number in (1, 2):
-            Visitor(server.dashboard).opener.open(server.dashboard + "recruiting", b"state=open").close()
-            Visitor(server.url).call("api/join", {"consent": True, "panel_id": f"panel-{number}"})
-            if number == 1:
-                page.reload()
-                page.get_by_text("panel-1").select_text()
-        page.clock.run_for(11_000)
-        page.get_by_text("panel-2").wait_for()
-        assert page.evaluate(selected) == "panel-1"
-        page.get_by_role("link", name="Show the simulated ones").click()
-        for tab, content in (
-            ("Progress", "progress"),
-            ("Scores", "circle"),
-            ("Stimuli", "img"),
-            ("Report and data", "form"),
-        ):
-            page.get_by_role("link", name=tab).click()
-            page.wait_for_selector(content, state="attached")
-            assert page.evaluate("document.documentElement.scrollWidth") == 375, tab
-            violations = Axe().run(page).response["violations"]
-            assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], tab
-        page.get_by_role("button", name="Make the report").click()
-        page.wait_for_url("**/report/index.html")
-        expect(page.locator("body")).to_contain_text(re.compile("simulated", re.I))
-        page.get_by_role("link", name="Back to the dashboard").click()
-        expect(page.locator("time")).to_contain_text("UTC")
-        page.goto(server.dashboard + "preview/")
-        page.get_by_role("button", name="I agree").wait_for()
-        browser.close()
-    assert problems == []

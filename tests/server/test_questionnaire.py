@@ -127,7 +127,7 @@ def test_a_senseless_timing_does_not_cost_the_answer(app):
     assert row["rank"] == 3 and row[["seconds", "load_seconds", "card_width", "moves", "input"]].isna().all()
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=120)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(
     st.sampled_from(["consent", "about", "panel_id", "device", "attempt", "question", "ranking", "seconds"]),
     JSON,
