@@ -64,9 +64,12 @@ def find_sources(
     return sorted(sources.values())
 
 
-def files_below(folder: Path, suffixes: Collection[str], skipped: Path) -> Iterator[tuple[str, Path]]:
-    """Each visible file with one of `suffixes`, and its name below `folder` without the suffix."""
-    visited = {skipped.resolve()}
+def files_below(folder: Path, suffixes: Collection[str], *skipped: Path) -> Iterator[tuple[str, Path]]:
+    """Each visible file with one of `suffixes`, and its name below `folder` without the suffix.
+
+    Links are followed, and the `skipped` folders are not entered.
+    """
+    visited = {path.resolve() for path in skipped}
     for parent, folders, files in os.walk(folder, followlinks=True):
         here = Path(parent)
         if (real := here.resolve()) in visited:

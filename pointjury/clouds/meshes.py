@@ -66,7 +66,10 @@ def read_mesh(path: str | Path, *, colour: bool = True, root: str | Path | None 
     suffix = path.suffix.lower()
     if suffix not in MESH_SUFFIXES:
         raise PointjuryError(f"{path} is not a mesh that can be read. Use {', '.join(MESH_SUFFIXES)}.")
-    content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise PointjuryError(f"{path} cannot be read ({error.strerror}).") from None
     assets = _Assets(path, Path(root) if root else path.resolve().parent.parent)
     try:
         content, base_colours = prepare_glb(content) if suffix == ".glb" else (content, [])

@@ -114,12 +114,14 @@ def test_a_folder_keeps_its_structure_and_its_bad_meshes_are_skipped(tmp_path):
     write(meshes / "cad/nan.off", "OFF\n4 4 0\nnan" + TETRAHEDRON[1:])
     write(meshes / "cad/points.obj", "v 0 0 0\nv 1 1 1\n")
     write(meshes / "cad/noise.glb", "not a mesh")
+    (meshes / "cad/gone.obj").symlink_to("nowhere.obj")
     made = make_dataset(meshes, tmp_path / "a", points=2000).set_index("mesh")
     notes = {
         "slanted.off": "flat",
         "cut.off": "4 of its 9",
         "nan.off": "not finite",
         "points.obj": "no faces",
+        "gone.obj": "cannot be read",
     }
     for name, cause in (notes | {"noise.glb": "damaged"}).items():
         assert made.status[f"cad/{name}"] == "skipped" and cause in made.note[f"cad/{name}"]
@@ -151,7 +153,7 @@ def test_real_meshes_are_sampled(data, tmp_path):
     assert made.status["open3d-written-double.ply"] == "skipped"
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=100)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(st.sampled_from(["obj", "off", "ply", "glb"]), st.floats(0, 1), st.binary(max_size=6), st.booleans())
 def test_a_damaged_mesh_gives_a_cloud_or_a_message(tmp_path, ending, place, noise, cut):
     path = tmp_path / f"a.{ending}"

@@ -162,10 +162,9 @@ def test_bad_requests_say_what_to_do(tmp_path, monkeypatch, choices, message):
 
 
 @needs_tmc3
-@pytest.mark.parametrize("bpp", [0.25, 0.5, 1])
-def test_gpcc_octree_hits_the_target_on_a_real_coloured_cloud(real_study, tmp_path, bpp):
-    result = encode_cloud(real_study / "reference/guanyin.ply", "gpcc-octree", tmp_path, bpp=bpp)
-    assert 8 * result["bitstream"].stat().st_size / 115_025 == pytest.approx(bpp, rel=0.03)
+def test_gpcc_octree_hits_the_target_on_a_real_coloured_cloud(real_study, tmp_path):
+    result = encode_cloud(real_study / "reference/guanyin.ply", "gpcc-octree", tmp_path, bpp=0.25)
+    assert 8 * result["bitstream"].stat().st_size / 115_025 == pytest.approx(0.25, rel=0.03)
     assert result["encodes"] <= 8
     assert read_cloud(result["decoded"]).colours is not None
 

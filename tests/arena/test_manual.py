@@ -61,7 +61,7 @@ def first_question(command):
             server.terminate()
 
 
-def test_the_codec_tutorial_goes_from_meshes_to_a_subjective_bd_rate(tmp_path, monkeypatch):
+def test_the_codec_tutorial_goes_from_meshes_to_a_subjective_bd_rate(tmp_path, monkeypatch, undrawn_figures):
     """Without tmc3, this does what the tutorial tells its readers to do, and G-PCC is not run."""
     monkeypatch.chdir(shutil.copytree(ROOT / "examples/meshes-to-study", tmp_path / "example"))
     tutorial = (ROOT / "docs/tutorial-codecs.md").read_text(encoding="utf-8")
@@ -74,11 +74,13 @@ def test_the_codec_tutorial_goes_from_meshes_to_a_subjective_bd_rate(tmp_path, m
     runpy.run_path(script)
     for spare in ("chairs/chair-1.glb", "tables/table-0.obj"):  # Two shapes halve the time.
         Path("meshes", spare).unlink()
+    for settings in Path().glob("*.toml"):  # The six views would double it.
+        settings.write_text(f"views = false\n{settings.read_text()}")
     for command in commands:
         done = CliRunner().invoke(app, command[1:], catch_exceptions=False)
         assert done.exit_code == 0, (command, done.output)
         if command[1] == "init":
-            small = {"display": '"rotation"', "size": 64, "frames": 2, "metrics": '["standard"]'}
+            small = {"display": '"rotation"', "size": 64, "frames": 2, "metrics": '["d1_psnr"]'}
             set_keys(Path("study"), anchor=f'"{anchor}"', engine='"cpu"', bootstrap=50, **small)
     question = first_question(serve)
     assert (question["kind"], len(question["scale"])) == ("rating", 5) and question["reference"]

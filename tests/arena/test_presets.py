@@ -93,7 +93,7 @@ def test_every_codec_that_runs_here_gains_from_a_higher_rate(tmp_path, spacing):
     config = arena(tmp_path, codecs, sizes=())
     points = distinct(np.rint(ball(120_000, grid=False).points * 0.6))
     save(tmp_path / "clouds/a.ply", Cloud(points * spacing))
-    for _, curve in run_arena(config).sort_values("bpp").groupby("codec"):
+    for _, curve in run_arena(config, workers=1).sort_values("bpp").groupby("codec"):
         assert len(curve) == 4 and (curve.d1_psnr.diff().dropna() > -0.5).all(), curve[["bpp", "d1_psnr"]]
 
 

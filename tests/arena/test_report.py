@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from pointjury.arena.report import report_arena
-from pointjury.arena.report.collapse import MISSING, STRAY, collapse_pictures, find_collapses
+from pointjury.arena.report.collapse import MISSING, STRAY, collapse_figure, find_collapses
 from pointjury.arena.report.means import Curves, mean_curves, means_over_same_clouds
 from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
@@ -45,7 +45,7 @@ def test_a_codec_that_mostly_failed_is_left_out_rather_than_the_clouds():
     assert (row.low, row.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
 
 
-def test_stray_and_missing_parts_are_found_and_drawn_but_plain_quantisation_is_not(tmp_path):
+def test_stray_and_missing_parts_are_found_and_drawn_but_plain_quantisation_is_not():
     cloud = ball(6000)
     points = cloud.points
     outputs = {
@@ -54,20 +54,15 @@ def test_stray_and_missing_parts_are_found_and_drawn_but_plain_quantisation_is_n
         "stray": np.concatenate([points, points[:20] / 20 + [140, 140, 60]]),
         "holed": points[points[:, 1] < 100],
     }
-    save(tmp_path / "reference.ply", cloud)
     reference, rows = Reference(cloud, views=False), []
     for name, decoded in outputs.items():
-        save(tmp_path / f"{name}.ply", Cloud(decoded))
-        files = {"reference": "reference.ply", "decoded": f"{name}.ply", "colour": "off", "up": "y"}
-        rows.append(
-            reference.measure(Cloud(decoded), bits=1)
-            | files
-            | {"source": "a", "codec": name, "condition": name}
-        )
+        job = {"source": "a", "codec": name, "condition": name, "colour": "off", "up": "y"}
+        rows.append(reference.measure(Cloud(decoded), bits=1) | job)
     found = find_collapses(pd.DataFrame(rows)).set_index("codec")
     assert dict(found.reason) == dict.fromkeys(["stray", "holed"], "stray or missing parts")
     for name, marked, unmarked in (("stray", STRAY, MISSING), ("holed", MISSING, STRAY)):
-        errors = collapse_pictures(tmp_path, found.loc[name])[2]
+        figure = collapse_figure(cloud, Cloud(outputs[name]), found.loc[name], name)
+        errors = figure.axes[2].images[0].get_array()
         assert (errors == marked).all(axis=2).any() and not (errors == unmarked).all(axis=2).any()
 
 
@@ -78,13 +73,13 @@ def test_a_fall_along_a_curve_or_behind_other_clouds_is_a_collapse():
     assert {(row.source, row.bpp) for row in found.itertuples()} == {("fell", 2), ("poor", 1)}
 
 
-def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_path):
+def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_path, undrawn_figures):
     settings = f"bpp = [14, 18, 24, 32]\n[codecs.'<b>draco']\nuse = 'draco'\n{THINNING}"
     config = arena(tmp_path, settings, sizes=(400, 450, 500))
     with pytest.raises(PointjuryError, match="arena run"):
         report_arena(config)
     (tmp_path / "fault").write_text("encode exit 450")
-    results = run_arena(config)
+    results = run_arena(config, workers=1)
     with pytest.raises(PointjuryError, match="no codec 'gpcc'"):
         report_arena(config, anchor="gpcc")
     page = report_arena(config, bpp=20, anchor="THIN")
@@ -101,21 +96,23 @@ def test_the_report_gives_the_numbers_of_the_results_and_names_the_failures(tmp_
     expected = np.mean([bjontegaard.bd_psnr(*pair, method="pchip", min_overlap=0) for pair in pairs])
     reported = pd.read_csv(page.parent / "tables/bd-psnr.csv").set_index("measure")["mean"]
     assert reported["d1_psnr"] == pytest.approx(expected)
-    assert (page.parent / "figures/curves-geometry-psnr.pdf").read_bytes().startswith(b"%PDF")
+    costs = pd.read_csv(page.parent / "tables/costs.csv")
+    assert (costs[costs.measure == "encode_cpu_seconds"]["mean"] > 0).sum() == 2
 
 
-def test_one_cloud_at_one_lossless_rate_still_gives_a_report(tmp_path):
+def test_one_cloud_at_one_lossless_rate_still_gives_a_report(tmp_path, request):
     config = arena(tmp_path, THINNING + "parameters = 300", sizes=[200])
     run_arena(config)
     assert "∞" in report_arena(config).read_text()
+    request.getfixturevalue("undrawn_figures")
     assert "no output near that rate" in report_arena(config, bpp=0.1).read_text()
 
 
-def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp_path, unsaved_figures):
+def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp_path, undrawn_figures):
     settings = "bpp = [1, 2, 4]\n[codecs.draco]\n[codecs.unmerged]\nuse = 'draco'\noptions.merge = false"
     config = arena(tmp_path, settings + "\n[codecs.lossless]\nuse = 'draco'\nbpp = 500", sizes=())
     save(tmp_path / "clouds/a.ply", ball(12_000, colour=True))
-    faults = run_arena(config).fillna({"fault": ""}).groupby("codec").fault.agg(set)
+    faults = run_arena(config, workers=1).fillna({"fault": ""}).groupby("codec").fault.agg(set)
     assert dict(faults) == {"draco": {""}, "unmerged": {"collapsed"}, "lossless": {"far off"}}
     tables = report_arena(config).parent
     assert "unmerged" not in set(pd.read_csv(tables / "curves.csv").codec)
@@ -125,12 +122,12 @@ def test_collapsed_and_far_off_outputs_do_not_pass_under_their_targets_names(tmp
     assert init_study(tmp_path / "one", clouds=tmp_path / "results", bpp=2).conditions == ["draco"]
 
 
-def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tmp_path, unsaved_figures):
+def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tmp_path):
     config = arena(tmp_path, "published = 'paper.csv'\n[codecs.draco]\nparameters = [4, 5, 6]", sizes=())
     config.write_text(config.read_text().replace('"standard"', '"pcqm"'))
     for seed, name in enumerate(("people/ann", "things/jug")):
         save(tmp_path / f"clouds/{name}.ply", ball(1500, seed, colour=True))
-    own = run_arena(config)
+    own = run_arena(config, workers=1)
     rows = [
         pd.DataFrame({"Cloud": own.source.str[7:].str.upper(), "Codec": codec, "bpp": own.bpp * share})
         .assign(geometry_bpp=own.bpp * geometry, colour_bpp=own.bpp * (share - geometry))
@@ -146,7 +143,7 @@ def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tm
     for part, expected in (("geometry", 300), ("colour", 50)):
         assert list(pd.read_csv(folder / f"tables/bd-rate-{part}.csv")["mean"]) == pytest.approx([expected])
     for name in ("clouds-d1-psnr", "clouds-pcqm", "point-and-plane", "groups-times", "curves-colour-bits"):
-        assert (folder / f"figures/{name}.pdf").is_file()
+        assert (folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     for rest, message in [
         ("\nann,x,0,50", "line 2: the rate"),
         (",D1 PSNR\nann,x,1,0.3,50", "both d1_psnr"),

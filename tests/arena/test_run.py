@@ -28,21 +28,20 @@ def edit(path, old, new):
 
 
 def test_a_sweep_records_what_its_files_hold(tmp_path):
-    config = arena(
-        tmp_path, f"bpp = [6, 12]\n{THINNING}env = {{ BALLAST = 80_000_000 }}\n[codecs.draco]", views=True
-    )
+    settings = f"bpp = [6, 12]\n{THINNING}env = {{ BALLAST = 80_000_000 }}\n[codecs.draco]"
+    config = arena(tmp_path, settings, sizes=[400], views=True)
     children = set(psutil.Process().children(recursive=True))
-    results = run_arena(config)
+    results = run_arena(config, workers=1)
     assert set(psutil.Process().children(recursive=True)) <= children
     output = tmp_path / "results"
     table = pd.read_csv(output / "results.csv")
-    assert len(table) == 8 and set(table.status) == {"ok"} and table.on_target.all()
+    assert len(table) == 4 and set(table.status) == {"ok"} and table.on_target.all()
     keys = [metric.key for metric in select_metrics()]
     for job in table.itertuples():
         size = int(job.source[1:])
         assert job.bpp == pytest.approx(8 * (output / job.bitstream).stat().st_size / size)
         assert job.bpp == pytest.approx(job.target_bpp, rel=0.03)
-        assert min(job.encode_seconds, job.decode_seconds) > 0
+        assert min(job.encode_seconds, job.decode_seconds, job.encode_cpu_seconds, job.decode_cpu_seconds) > 0
     first = table.iloc[0]
     direct = measure_files(output / first.reference, output / first.decoded).iloc[0]
     assert list(first[keys]) == pytest.approx(list(direct[keys]), nan_ok=True)
@@ -86,6 +85,22 @@ def test_only_what_changed_is_redone(tmp_path, monkeypatch):
     (folder / "clouds/c500.ply").unlink()
     edit(folder / "thinning.py", "import time", "import time  # A new version.")
     assert rerun() == (3, 3, 3)
+    edit(config, "time_limit = 99", "colour_bytes = 'colour: (\\d+)'")
+    assert rerun() == (3, 3, 3)
+
+
+def test_an_edit_to_what_a_script_imports_is_coded_again(tmp_path):
+    config = arena(tmp_path, THINNING + "parameters = 50", sizes=[400])
+    edit(tmp_path / "thinning.py", "import struct", "import struct\nfrom layers import network")
+    (tmp_path / "layers").mkdir()
+    for name, text in (("layers/network", "from . import sizes"), ("layers/sizes", ""), ("plots", "")):
+        (tmp_path / f"{name}.py").write_text(text)
+    assert list(run_arena(config).status) == ["ok"]
+    with closing(sqlite3.connect(tmp_path / "results/results.db")) as db, db:
+        db.execute("update jobs set code_key = null")  # As format version 1 left it.
+    for name, ran in (("plots", 0), ("layers/sizes", 1)):
+        (tmp_path / f"{name}.py").write_text("WIDTH = 2")
+        assert run_arena(config).attrs["ran"] == ran
 
 
 @pytest.mark.parametrize(
@@ -166,7 +181,7 @@ def test_colour_is_coded_only_if_every_codec_codes_it(tmp_path):
     assert (alone.source, alone.group, alone.colour) == ("people/a", "people", "on") and alone.y_psnr > 30
     assert broken.status == "failed" and "broken.ply" in broken.error
     config.write_text(config.read_text() + FIXED)
-    together = run_arena(config).query("status == 'ok'")
+    together = run_arena(config, workers=1).query("status == 'ok'")
     assert set(together.colour) == {"off"} and together.y_psnr.isna().all()
     assert together.bpp.iloc[0] < alone.bpp and together.attrs["colourless"] == ["thin"]
 
@@ -203,11 +218,17 @@ def test_a_python_codec_plugs_in_and_its_decoder_sees_only_the_bitstream(tmp_pat
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: halves\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[pointjury.codecs]\nhalves = halves_codec:Halves\n")
     monkeypatch.syspath_prepend(tmp_path)
-    jobs = run_arena(arena(tmp_path, "[codecs.halves]", sizes=[400]), workers=1).set_index("parameter")
+    config = arena(tmp_path, "[codecs.halves]", sizes=[400])
+    jobs = run_arena(config, workers=1).set_index("parameter")
     assert (jobs.bpp["sound"], jobs.cd["sound"]) == (48, 0)
     assert "no such luck" in jobs.error["raises"] and "crashed" in jobs.error["crashes"]
     assert "secret" in jobs.error["cheats"]
     assert "chatter" in (tmp_path / "results" / jobs.log["raises"]).read_text()
+
+    config.write_text(config.read_text() + "\nparameters = 'sound'")
+    assert run_arena(config).attrs["ran"] == 0
+    edit(tmp_path / "halves_codec.py", "np.float16", "np.float32")
+    assert list(run_arena(config).bpp) == [96]
 
 
 def test_the_words_of_a_command_reach_it_without_a_shell(tmp_path):

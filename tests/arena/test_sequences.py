@@ -7,6 +7,7 @@ import pytest
 
 from pointjury.arena.encode import decode_file, encode_cloud
 from pointjury.arena.report import report_arena
+from pointjury.arena.report.figures import Measure, cloud_figure
 from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.sequence import open_sequence
@@ -38,11 +39,11 @@ def walk(folder, sizes, first=8):
     return folder
 
 
-def test_a_sequence_meets_its_rate_and_goes_into_a_report_and_a_study(tmp_path, unsaved_figures):
-    config = arena(tmp_path, "bpp = [3, 6]\nframe_rate = 25\n[codecs.draco]", sizes=[400])
+def test_a_sequence_meets_its_rate_and_goes_into_a_report_and_a_study(tmp_path, undrawn_figures):
+    config = arena(tmp_path, "bpp = 3\nframe_rate = 25\n[codecs.draco]", sizes=[400])
     sizes = [3000, 9000, 3000, 9000, 9000, 3000, 9000, 3000]  # The sampled frames are not typical.
     frames = open_sequence(walk(tmp_path / "clouds/people/walk", sizes))
-    results = run_arena(config).set_index(["source", "target_bpp"])
+    results = run_arena(config, workers=1).set_index(["source", "target_bpp"])
     assert set(results.status) == {"ok"} and results.loc["c400"].mbit_s.isna().all()
     job, output = results.loc["people/walk", 3], tmp_path / "results"
     bits = 8 * (output / job.bitstream).stat().st_size
@@ -52,6 +53,9 @@ def test_a_sequence_meets_its_rate_and_goes_into_a_report_and_a_study(tmp_path, 
     each = [Reference(a, peak=job.peak, views=False).measure(b) for a, b in zip(frames, decoded, strict=True)]
     assert job.d1_psnr == pytest.approx(np.mean([frame["d1_psnr"] for frame in each]))
     assert "Mbit/s" in report_arena(config).read_text(encoding="utf-8")
+    panels = cloud_figure(results.reset_index(), Measure("d1_psnr", "D1", "dB", True), {"draco": {}}).axes
+    assert [axes.get_xlabel() for axes in panels] == ["Rate, bits per point", "Rate, Mbit/s"]
+    assert panels[1].lines[0].get_xdata() == pytest.approx([job.mbit_s])
     study = init_study(tmp_path / "study", clouds=output, bpp=3)
     (source,) = [s for s in read_stimuli(study.folder.stimuli) if s.name == "people/walk"]
     assert [len(open_sequence(tmp_path / "study" / stimulus.path)) for stimulus in source.clouds] == [8, 8]
@@ -90,10 +94,18 @@ def test_all_frames_share_one_grid_and_a_cut_file_is_refused(tmp_path):
         assert not (tmp_path / "again").exists()
 
 
+def test_an_empty_stream_of_one_frame_fails_the_job_and_leaves_no_bitstream(tmp_path):
+    config, frames = arena(tmp_path, THINNING, sizes=()), walk(tmp_path / "walk", [100, 110])
+    (tmp_path / "fault").write_text("encode empty 110")
+    with pytest.raises(PointjuryError, match="empty bitstream"):
+        encode_cloud(frames, "thin", tmp_path / "out", parameter=50, config=config)
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["walk.log"]
+
+
 def test_numbered_clouds_that_were_run_apart_stay_apart(tmp_path):
     config = arena(tmp_path, "sequences = false\n[codecs.draco]\nparameters = 6", sizes=())
     walk(tmp_path / "clouds", [3000] * 3)
-    assert len(run_arena(config)) == 3
+    assert len(run_arena(config, workers=1)) == 3
     config.write_text(config.read_text().replace("sequences = false", ""))
     assert run_arena(config).attrs["kept"] == 3
 

@@ -29,6 +29,12 @@ from tests.arena.arenas import THINNING, arena, ball, save
         (f"bpp = 1\ncolour = true\n{THINNING}", "thin codes no colour"),
         (f"{THINNING}parameters = 2.5", "a whole number from 1 to 300"),
         (THINNING.replace("{decoded}", "{decoded} {input}"), "a decoder sees only the bitstream"),
+        (
+            THINNING.replace("{decoded}", "{decoded} {qp}")
+            + "tied.qp = [[1, 9]]\ntied_with_colour.qp = [[1, 5]]",
+            "`decode` uses {qp}",
+        ),
+        (THINNING + "suffix = '.PLY'", "Choose another `suffix`"),
         (THINNING.replace("{decoded}", "{output}"), "no placeholder {output}"),
         (THINNING.replace("{decoded}", "{decoded"), "not a valid template"),
         (THINNING.replace("low = 1", "low = 0"), "above zero"),
@@ -70,6 +76,16 @@ def test_clouds_are_named_and_grouped_by_their_folders(tmp_path, clouds, found):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [source[:2] for source in find_sources(clouds, tmp_path, tmp_path / "results")] == found
+
+
+def test_a_colour_option_follows_tied_with_colour(tmp_path):
+    settings = "colour_arguments = '{qp}'\ntied.qp = [[1, 9]]\ntied_with_colour.qp = [[1, 5]]\n"
+    config = arena(tmp_path, THINNING + settings, sizes=())
+    (tmp_path / "fault").write_text("encode exit")
+    cloud = save(tmp_path / "a.ply", ball(50, colour=True))
+    with pytest.raises(PointjuryError, match="exit code"):
+        encode_cloud(cloud, "thin", tmp_path / "out", parameter=20, config=config)
+    assert " 20 5\n" in (tmp_path / "out/a.log").read_text()
 
 
 def test_two_clouds_with_one_name_are_refused(tmp_path):

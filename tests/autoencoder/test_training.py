@@ -158,8 +158,11 @@ def test_a_damaged_checkpoint_is_named(few, tmp_path):
 
 
 def test_meshes_are_sampled_and_broken_files_are_skipped(tmp_path):
-    (tmp_path / "deep").mkdir()
-    for name in ("a.obj", "b.OFF", "deep/c.ply", "d.glb"):
+    for name in (".hidden", ".elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "deep").symlink_to(".elsewhere")
+    (tmp_path / "gone.obj").symlink_to("nowhere.obj")
+    for name in ("a.obj", "b.OFF", "deep/c.ply", "d.glb", ".hidden/f.obj"):
         trimesh.creation.box((4, 2, 1)).export(tmp_path / name)
     np.savetxt(tmp_path / "e.xyz", np.random.default_rng(0).random((5000, 3)))
     (tmp_path / "broken.ply").write_text("ply\n")
@@ -168,7 +171,7 @@ def test_meshes_are_sampled_and_broken_files_are_skipped(tmp_path):
     assert shapes.names == ["a.obj", "b.OFF", "d.glb", "deep/c.ply", "e.xyz"]
     assert [len(np.unique(cloud, axis=0)) for cloud in shapes.targets] == [2048] * 5
     np.testing.assert_allclose(shapes.targets[:4].max(axis=1), [[0.5, 0.25, 0.125]] * 4, atol=1e-3)
-    assert len(shapes.skipped) == 1 and "broken.ply" in shapes.skipped[0]
+    assert len(shapes.skipped) == 2 and "broken.ply" in shapes.skipped[0] and "gone.obj" in shapes.skipped[1]
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 from pointjury.clouds.read import read_cloud
+from pointjury.demo.content import SOURCES
 from pointjury.demo.study import make_demo
 from pointjury.errors import PointjuryError
+from pointjury.report.style import Drawn
 from pointjury.study.answers import read_answers
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.folder import StudyFolder
@@ -19,8 +21,10 @@ from tests.shapes import set_keys
 
 
 @pytest.fixture(scope="module")
-def demo(made_once):
-    return made_once("demo", lambda folder: make_demo(folder, size=64, frames=4))
+def demo(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:  # Drawing the report's figures would double the time.
+        patch.setattr("pointjury.report.document.draw_figure", lambda *_, **__: Drawn(b"", (1, 1), False))
+        return make_demo(tmp_path_factory.mktemp("demo"), size=64, frames=4).folder.root
 
 
 def test_the_demo_has_both_groups_and_nothing_that_would_spoil_a_study(demo):
@@ -73,11 +77,12 @@ def test_one_figure_moves_and_keeps_its_feet_in_place(demo):
     assert moved[height < 50].max() < 5 < 100 < moved[height > 2000].mean()
 
 
-def test_another_method_needs_a_folder_of_its_own(demo, tmp_path):
+def test_another_method_needs_a_folder_of_its_own(demo, tmp_path, monkeypatch):
     with pytest.raises(PointjuryError, match="holds a demo of rank"):
         make_demo(demo, method="dsis")
+    monkeypatch.setattr("pointjury.demo.study.SOURCES", SOURCES[-2:])  # A chair, and the figure that moves.
     made = make_demo(tmp_path, size=48, frames=2, method="DSIS", display="3d", report=False)
-    assert (made.build.manifest.display, made.build.questions) == ("3d", 4 * 5)
+    assert (made.build.manifest.display, made.build.questions) == ("3d", 5)
 
 
 @pytest.mark.slow

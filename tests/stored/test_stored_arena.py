@@ -12,7 +12,7 @@ from pointjury.arena.run import read_results, run_arena
 from pointjury.study.config.init import init_study
 
 
-def test_version_1_opens_decodes_and_resumes(tmp_path):
+def test_version_1_opens_decodes_and_resumes(tmp_path, undrawn_figures):
     folder = shutil.copytree(Path(__file__).with_name("arena-version-1"), tmp_path / "arena")
     config, output = folder / "arena.toml", folder / "results"
     stored = pd.read_csv(output / "results.csv")
@@ -25,7 +25,7 @@ def test_version_1_opens_decodes_and_resumes(tmp_path):
 
     # Only coloured Draco is coded again, since it is now merged.
     config.write_text(f"metrics = 'standard'\n{config.read_text()}")
-    again = run_arena(config)
+    again = run_arena(config, workers=1)
     recoded = again[(again.encode_seconds - stored.encode_seconds).abs() > 1e-12]
     expected = {("painted", "draco")} | ({("plain", "draco")} if version("DracoPy") != "2.2.0" else set())
     assert set(zip(recoded.source, recoded.codec, strict=True)) == expected

@@ -16,6 +16,7 @@ from pointjury import limits
 from pointjury.arena.autoencoder.placement import Placement
 from pointjury.arena.autoencoder.recipe import TARGET_POINTS, Recipe
 from pointjury.arena.autoencoder.sampling import farthest_points
+from pointjury.arena.sources import files_below
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.meshes import MESH_SUFFIXES, Mesh, read_mesh, sample_mesh, sample_to_grid
 from pointjury.clouds.read import CLOUD_SUFFIXES, read_cloud
@@ -66,15 +67,14 @@ def read_training_set(folder: str | Path) -> TrainingSet:
     if not folder.is_dir():
         raise PointjuryError(f"{folder} is not a folder. Give a folder of clouds or meshes.")
     suffixes = {*CLOUD_SUFFIXES, *MESH_SUFFIXES}
-    found = (path for path in folder.rglob("[!.]*") if path.suffix.lower() in suffixes and path.is_file())
-    names = sorted(path.relative_to(folder).as_posix() for path in found)
+    names = sorted(path.relative_to(folder).as_posix() for _, path in files_below(folder, suffixes))
     _check_count(len(names), f"{folder} holds")
 
     def read(name: str) -> NDArray[np.float32] | str:
         try:
             points = _read_shape(folder / name, seed=zlib.crc32(os.fsencode(name))).points
             return farthest_points(Placement.of(points).normalise(points), TARGET_POINTS)
-        except PointjuryError as error:
+        except (PointjuryError, OSError) as error:
             return str(error)
 
     outcomes = dict(zip(names, map_with_progress("Reading", read, names, THREADS), strict=True))

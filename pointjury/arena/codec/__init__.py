@@ -68,7 +68,7 @@ class Codec(ABC):
         return []
 
     def version(self) -> str:
-        """Results are redone when this changes."""
+        """Results are redone when this changes, or a Python file of the codec's package does."""
         return ""
 
     def colour_version(self) -> str:

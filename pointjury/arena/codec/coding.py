@@ -92,6 +92,8 @@ def code_source(source: OpenSource, driver: Driver, aim: Aim, stem: Path, hosts:
         "colour": "on" if encoder.coloured else "off",
         "encode_seconds": best.usage.seconds,
         "decode_seconds": decoding.seconds,
+        "encode_cpu_seconds": best.usage.cpu_seconds,
+        "decode_cpu_seconds": decoding.cpu_seconds,
         "encode_memory_mb": best.usage.memory_mb,
         "decode_memory_mb": decoding.memory_mb,
         "bitstream": bitstream,

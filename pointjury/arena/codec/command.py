@@ -17,6 +17,7 @@ import numpy as np
 from pointjury.arena.codec import Parameter
 from pointjury.arena.codec.bitstream import LENGTH
 from pointjury.arena.codec.driver import Driver, Encoded, Keep, Setting
+from pointjury.arena.codec.imports import imported_files
 from pointjury.arena.codec.placeholders import (
     Grid,
     along,
@@ -75,10 +76,14 @@ class CommandDriver(Driver):
         # The interpreter differs between installs and is no part of the codec.
         return sorted(found - {Path(sys.executable)}, key=lambda path: (path.name, path))
 
+    def code_files(self) -> list[Path]:
+        scripts = [path for path in self.files(self._parameters()[0]) if path.suffix == ".py"]
+        return [file for script in scripts for file in imported_files(script, self.base)]
+
     def colour_options(self, parameter: Parameter) -> dict[str, float]:
         entry = self.entry
-        elsewhere = placeholders(self._encode_template(colour=False) + entry.decode) | set(entry.options)
-        names = placeholders(entry.colour_arguments) - elsewhere
+        elsewhere = placeholders(self._encode_template(colour=False) + entry.decode)
+        names = placeholders(entry.colour_arguments) - elsewhere - {*entry.options, *entry.tied_with_colour}
         return {name: along(knots, float(parameter)) for name, knots in entry.tied.items() if name in names}
 
     def fitted_to(self, frames: Iterable[Cloud]) -> Self:
@@ -180,26 +185,27 @@ class CommandDriver(Driver):
         return [str(Path(found).absolute()), *located]
 
     def _check_templates(self) -> None:
-        decode = self.entry.decode
-        example = self._example(self._parameters()[0])
+        entry, example = self.entry, self._example(self._parameters()[0])
         known = set(self._values(example, Path()))
-        of_the_cloud = {*ENCODER_ONLY, *self.entry.tied_to_bits, self.entry.shrink or "input"}
-        if self.entry.shrink and self.entry.shrink not in self.entry.tied:
-            raise PointjuryError(
-                f"`shrink` names '{self.entry.shrink}', which is not in `tied`. Add it there."
-            )
+        of_the_cloud = {*ENCODER_ONLY, *entry.tied_to_bits, *entry.tied_if_sparse, *entry.tied_with_colour}
+        if entry.shrink:
+            if entry.shrink not in entry.tied:
+                raise PointjuryError(
+                    f"`shrink` names '{entry.shrink}', which is not in `tied`. Add it there."
+                )
+            of_the_cloud.add(entry.shrink)
         try:
             used = set().union(*map(placeholders, self._templates()))
-            if unknown := (used | set(self.entry.most_for_bits)) - known:
+            if unknown := (used | set(entry.most_for_bits)) - known:
                 raise PointjuryError(
                     f"there is no placeholder {{{min(unknown)}}}. Use one of {', '.join(sorted(known))}; "
                     "set it under `options`; or double the braces to keep them."
                 )
-            if hidden := placeholders(decode) & of_the_cloud - set(self.entry.options):
+            if hidden := placeholders(entry.decode) & (of_the_cloud - set(entry.options)):
                 raise PointjuryError(
                     f"`decode` uses {{{min(hidden)}}}, but a decoder sees only the bitstream. Remove it."
                 )
-            if unused := set(self.entry.options) - used:
+            if unused := set(entry.options) - used:
                 raise PointjuryError(f"no command uses the option '{min(unused)}'. Check its spelling.")
             for template in self._templates():
                 self._fill(template, example, Path(os.devnull))

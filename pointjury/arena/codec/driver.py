@@ -11,13 +11,15 @@ from typing import Any, NamedTuple, Self
 
 from pointjury.arena.codec import Codec, Parameter, Rate
 from pointjury.arena.codec.gpus import reserved_gpu
+from pointjury.arena.codec.imports import package_files
 from pointjury.arena.codec.sandbox import CodecError, Hosts, Sandbox, Usage
 from pointjury.arena.config import CodecEntry
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
 from pointjury.files import file_digest, fingerprint
 
-# These choose which jobs run and where, but cannot change a result. `rate` matters only to a search.
+# These choose which jobs run and where, but cannot change a result. `rate` matters only to a search, and
+# `colour_bytes` is part of `code_fingerprint`.
 _NO_EFFECT = {"use", "bpp", "parameters", "rate", "folder", "time_limit", "gpu", "devices", "colour_bytes"}
 
 Keep = Callable[[Cloud], None]
@@ -82,6 +84,10 @@ class Driver(ABC):
         settings = self.entry.model_dump(exclude=_NO_EFFECT, exclude_defaults=True)
         return digest_of(settings, self.version, files)
 
+    def code_fingerprint(self) -> str:
+        """Changes with the codec's own Python code, and with how its bytes of colour are read."""
+        return digest_of([file_digest(path) for path in self.code_files()], self.entry.colour_bytes)
+
     def known_parameter(self, typed: Parameter) -> Parameter:
         """The codec's own spelling of a parameter that the user typed."""
         rate = self.rate
@@ -129,6 +135,10 @@ class Driver(ABC):
         """The files on which a result at `parameter`, or at any parameter (None), depends."""
 
     @abstractmethod
+    def code_files(self) -> list[Path]:
+        """The Python files that the codec is made of."""
+
+    @abstractmethod
     def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:
         """Encode one frame or, with `whole`, a sequence in one go."""
 
@@ -154,6 +164,12 @@ class PythonDriver(Driver):
 
     def files(self, parameter: Parameter | None) -> list[Path]:
         return self.codec.files(parameter)
+
+    def code_files(self) -> list[Path]:
+        kind = type(
+            self.codec
+        )  # A built-in codec states its version, or each release would redo its results.
+        return [] if kind.__module__.startswith("pointjury.") else package_files(kind)
 
     def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:
         (cloud,) = frames

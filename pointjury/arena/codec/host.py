@@ -7,6 +7,7 @@ ended or was killed, it ends everything that it started.
 import contextlib
 import ctypes
 import faulthandler
+import math
 import os
 import pickle
 import queue
@@ -18,7 +19,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -45,24 +46,28 @@ def end_descendants(process: psutil.Process) -> None:
         time.sleep(0.01)
 
 
-def run_command(argv: list[str], folder: str, env: dict[str, str]) -> tuple[None, float, int]:
+def run_command(argv: list[str], folder: str, env: dict[str, str]) -> tuple[None, float, float, int]:
+    """Like `run_method`. Windows does not tell the CPU time of a command that has ended."""
     with _sampling(own=False) as peaks:
         start = time.perf_counter()
         child = subprocess.Popen(argv, cwd=folder, env=os.environ | env, stdin=subprocess.DEVNULL)
         if sys.platform == "win32":
             child.wait()
+            cpu_seconds = math.nan
         else:
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
+            cpu_seconds = usage.ru_utime + usage.ru_stime
             peaks.append(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
         seconds = time.perf_counter() - start
     _end_stragglers()
     if child.returncode:
         raise ChildProcessError(describe_exit(child.returncode))
-    return None, seconds, max(peaks)
+    return None, seconds, cpu_seconds, max(peaks)
 
 
-def run_method(pickled: bytes, method: str, argument: Any, parameter: Any) -> tuple[Any, float, int]:
+def run_method(pickled: bytes, method: str, argument: Any, parameter: Any) -> tuple[Any, float, float, int]:
+    """The result, the seconds by the clock and of CPU time, and the peak memory in bytes."""
     if pickled not in _codecs:
         _codecs[pickled] = pickle.loads(pickled)
     codec = _codecs[pickled]
@@ -70,19 +75,27 @@ def run_method(pickled: bytes, method: str, argument: Any, parameter: Any) -> tu
     with contextlib.suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")  # Linux then forgets the earlier peak.
     with _sampling(own=True) as peaks:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), _cpu_time()
         result = getattr(codec, method)(argument, parameter)
-        seconds = time.perf_counter() - start
+        seconds, cpu_seconds = time.perf_counter() - start, _cpu_time() - cpu_start
     peaks.append(psutil.Process().memory_info().rss)
     with contextlib.suppress(OSError):
-        peaks += [
-            int(kb) * 1024 for kb in re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-        ]
-    return result, seconds, max(peaks)
+        status = Path("/proc/self/status").read_text()
+        peaks += [int(kilobytes) * 1024 for kilobytes in re.findall(r"VmHWM:\s*(\d+)", status)]
+    return result, seconds, cpu_seconds, max(peaks)
+
+
+TASKS: dict[str, Callable[..., Any]] = {"run_command": run_command, "run_method": run_method}
 
 
 def describe_exit(code: int) -> str:
     return f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
+
+
+def _cpu_time() -> float:
+    """Of this process, and of any programs that a Python codec has run."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 @contextlib.contextmanager
@@ -140,7 +153,7 @@ def main(scratch: str, *module_path: str) -> None:
             with Path(log).open("ab") as stream:
                 os.dup2(stream.fileno(), 1)
                 os.dup2(stream.fileno(), 2)
-            reply = pickle.dumps((globals()[task](*arguments), None), pickle.HIGHEST_PROTOCOL)
+            reply = pickle.dumps((TASKS[task](*arguments), None), pickle.HIGHEST_PROTOCOL)
         except ChildProcessError as error:
             reply = pickle.dumps((None, str(error)))
         except Exception as error:

@@ -6,6 +6,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pointjury.arena.codec import Codec
+from pointjury.arena.codec.bitstream import SEQUENCE, WRAPPED
+from pointjury.arena.codec.coding import DECODED_FOLDER
 from pointjury.arena.codec.command import PRESETS, CommandDriver
 from pointjury.arena.codec.driver import Driver, PythonDriver
 from pointjury.arena.config import CodecEntry, CodecKeys
@@ -13,6 +15,7 @@ from pointjury.errors import PointjuryError
 from pointjury.settings import read_settings
 
 ENTRY_POINTS = "pointjury.codecs"
+OWN_SUFFIXES = (".ply", ".log", WRAPPED, SEQUENCE, DECODED_FOLDER)
 BUILT_IN = {
     "draco": "pointjury.arena.codec.draco:Draco",
     "autoencoder": "pointjury.arena.autoencoder.codec:Autoencoder",
@@ -29,7 +32,10 @@ def known_codecs() -> dict[str, EntryPoint | Path]:
 def open_codec(name: str, entry: CodecEntry, config_folder: Path) -> Driver:
     """The codec that `entry` describes. One that cannot run raises here, before any job starts."""
     try:
-        return _open(name, entry, config_folder.absolute())
+        driver = _open(name, entry, config_folder.absolute())
+        if driver.suffix.lower() in OWN_SUFFIXES:
+            raise PointjuryError(f"the arena's own files end in {driver.suffix}. Choose another `suffix`.")
+        return driver
     except ValidationError as error:
         problem = error.errors()[0]
         key = "".join(f"{part}: " for part in problem["loc"])

@@ -27,11 +27,13 @@ class CodecError(PointjuryError):
 
 class Usage(NamedTuple):
     seconds: float
+    cpu_seconds: float
     memory_mb: float
 
 
 def total_usage(usages: list[Usage]) -> Usage:
-    return Usage(sum(usage.seconds for usage in usages), max(usage.memory_mb for usage in usages))
+    seconds, cpu_seconds, memory_mb = zip(*usages, strict=True)
+    return Usage(sum(seconds), sum(cpu_seconds), max(memory_mb))
 
 
 class Host:
@@ -68,8 +70,8 @@ class Host:
             timer.cancel()
         if problem:
             raise CodecError(f"ran past its time limit of {time_limit:g} s" if self._timed_out else problem)
-        result, seconds, peak_bytes = outcome
-        return result, Usage(seconds, peak_bytes / 1e6)
+        result, seconds, cpu_seconds, peak_bytes = outcome
+        return result, Usage(seconds, cpu_seconds, peak_bytes / 1e6)
 
     def usable(self) -> bool:
         return not self._timed_out and self._process.poll() is None

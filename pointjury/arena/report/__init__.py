@@ -9,12 +9,12 @@ import pandas as pd
 
 from pointjury.analysis.rate_points import COLLAPSED
 from pointjury.arena.report.bd_rates import write_bd_rates, write_clouds, write_parts
-from pointjury.arena.report.collapse import RULES, collapse_pictures, find_collapses
-from pointjury.arena.report.figures import picture_figure
+from pointjury.arena.report.collapse import RULES, collapse_figure, find_collapses
 from pointjury.arena.report.means import rate_control
 from pointjury.arena.report.published import read_published
-from pointjury.arena.report.quality import Comparison
+from pointjury.arena.report.quality import COSTS, Comparison
 from pointjury.arena.run import read_arena, read_results
+from pointjury.clouds.sequence import open_sequence
 from pointjury.errors import PointjuryError
 from pointjury.metrics.peaks import differing_peaks
 from pointjury.report import cells
@@ -106,7 +106,7 @@ def _rate_points(done: pd.DataFrame, published: list[Path]) -> tuple[pd.DataFram
     """What is compared: the outputs that kept their shape, with times per frame, and the published points."""
     own = done[done.fault != COLLAPSED]
     frames = own.frames.fillna(1).astype(float)
-    times = {key: own[key] / frames for key in ("encode_seconds", "decode_seconds")}
+    times = {cost.key: own[cost.key] / frames for cost in COSTS if cost.unit == "s"}
     parts, warnings = [own.assign(**times)], []
     for path in published:
         points, notes = read_published(path, done)
@@ -177,7 +177,7 @@ def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
     for _, job in varied.head(MOST_PICTURES).iterrows():
         what = f"{job['codec']} at {cells.significant(job['bpp'])} bpp"
         try:
-            pictures = collapse_pictures(output, job)
+            reference, decoded = (open_sequence(output / job[role])[0] for role in ("reference", "decoded"))
         except (OSError, PointjuryError):
             section.paragraph(f"There is no picture of {job['source']} under {what}: its files are gone.")
             continue
@@ -185,7 +185,7 @@ def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
             f"{job['source']} under {what}: {job['reason']}. On the right, orange points are stray and blue "
             "ones are missing, by more than a third of the worst error."
         )
-        draw = partial(picture_figure, pictures, ["Reference", what, "Largest errors"])
+        draw = partial(collapse_figure, reference, decoded, job, what)
         section.figure(f"collapsed-{job['source']}-{job['codec']}", caption, draw)
 
 

@@ -1,16 +1,15 @@
 """Finding outputs whose quality collapsed, which means hide, and drawing what went wrong."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from pointjury.analysis.rate_points import COLLAPSED_DB
+from pointjury.arena.report.figures import picture_figure
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import merge_duplicates
 from pointjury.clouds.neighbours import nearest_neighbours
-from pointjury.clouds.sequence import open_sequence
 from pointjury.render.camera import BACKGROUND, fit_camera
 from pointjury.render.scene import Scene
 
@@ -60,9 +59,12 @@ def find_collapses(done: pd.DataFrame) -> pd.DataFrame:
     return found.sort_values("worst_error", ascending=False, kind="stable")
 
 
-def collapse_pictures(output: Path, job: pd.Series) -> list[NDArray[np.uint8]]:
+def collapse_figure(reference: Cloud, decoded: Cloud, job: pd.Series, title: str) -> Figure:
+    return picture_figure(collapse_pictures(reference, decoded, job), ["Reference", title, "Largest errors"])
+
+
+def collapse_pictures(reference: Cloud, decoded: Cloud, job: pd.Series) -> list[NDArray[np.uint8]]:
     """The reference, the output, and the two together with what is stray or missing drawn on top."""
-    reference, decoded = (open_sequence(output / job[role])[0] for role in ("reference", "decoded"))
     if job["colour"] == "off":
         reference = Cloud(reference.points)
     # Unlike a study's camera, this one takes in the stray points: they are the subject.

@@ -24,6 +24,8 @@ from pointjury.report.document import Report, Section
 COSTS = [
     Measure("encode_seconds", "Encoding", "s", False, True),
     Measure("decode_seconds", "Decoding", "s", False, True),
+    Measure("encode_cpu_seconds", "Encoder's CPU time", "s", False, True),
+    Measure("decode_cpu_seconds", "Decoder's CPU time", "s", False, True),
     Measure("encode_memory_mb", "Encoder's memory", "MB", False),
     Measure("decode_memory_mb", "Decoder's memory", "MB", False),
 ]
@@ -135,9 +137,10 @@ class Comparison:
     def write_costs(self) -> None:
         section, where = self.section("Time and memory"), f"at {self.bpp:g} bits per point"
         section.paragraph(
-            "Times are by the clock, for the one encode that was kept. A command's include its start and "
-            "its files. A Python codec's do not, and its memory includes the interpreter. "
-            "A sequence's times are those of one frame."
+            "Times are those of the one encode that was kept and, for a sequence, of one frame. The figures "
+            "show times by the clock, which grow when jobs share the machine. The table also has CPU times, "
+            "which hardly do. A command's times include its start and its files. A Python codec's do not, "
+            "and its memory includes the interpreter."
         )
         if len(self.mean_curves):
             draw = partial(figures.curve_figure, self.mean_curves, COSTS[:2], self.styles)

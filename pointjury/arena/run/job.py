@@ -33,6 +33,7 @@ class Condition:
     settings: ArenaConfig  # With `colour` decided.
     output: Path
     coding_key: str
+    code_key: str
     measure_key: str
 
     def key_for(self, colour: str) -> str:
@@ -58,6 +59,7 @@ class Job(NamedTuple):
             "condition": condition.name,
             "target_bpp": condition.aim.bpp,
             "parameter": condition.aim.parameter,
+            "code_key": condition.code_key,
             "measure_key": condition.measure_key,
         }
 

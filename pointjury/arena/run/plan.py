@@ -36,12 +36,13 @@ def list_conditions(config: ArenaConfig, folder: Path, output: Path) -> list[Con
     )
     conditions: dict[str, Condition] = {}
     for driver in drivers:
+        code_key = driver.code_fingerprint()
         for label, aim in _aims(driver, config):
             # A search depends on the whole range, and a step's index may be in the bitstream.
             rate = driver.rate.model_dump() if aim.bpp or driver.decoder_needs_parameter else None
             coding_key = digest_of(driver.fingerprint(aim.parameter), aim, rate, colour)
             name = safe_name(f"{driver.name}@{label}")
-            condition = Condition(name, driver, aim, config, output, coding_key, measure_key)
+            condition = Condition(name, driver, aim, config, output, coding_key, code_key, measure_key)
             if conditions.setdefault(name.casefold(), condition).driver is not driver:
                 raise PointjuryError(f"two codecs would share the folder {name}. Rename one.")
     return list(conditions.values())
@@ -98,8 +99,15 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
                 digest = digest or (stamp and source.digest())
                 coded = record.cloud_digest == digest
             if record and coded and record.measure_key == condition.measure_key:
-                if (record.current, record.cloud_stamp, record.group, record.reference) != (1, stamp, *place):
-                    amended.append((1, stamp, *place, record.id))
+                wanted = (1, stamp, *place, condition.code_key)
+                if (
+                    record.current,
+                    record.cloud_stamp,
+                    record.group,
+                    record.reference,
+                    record.code_key,
+                ) != wanted:
+                    amended.append((*wanted, record.id))
                 continue
             job = Job(source, condition, store.coding_of(record) if record and coded else None)
             (retried if record and record.status == "failed" else fresh).append(job)
@@ -107,7 +115,7 @@ def plan_jobs(sources: list[Source], conditions: list[Condition], store: Store) 
                 # Its files are about to be replaced, so a kill must not leave the row vouching for them.
                 dropped.append((0, record.coding_key if coded else None, record.id))
     dropped += [(0, record.coding_key, record.id) for record in records.values() if record.current]
-    store.amend(["current", "cloud_stamp", "group", "reference"], amended)
+    store.amend(["current", "cloud_stamp", "group", "reference", "code_key"], amended)
     store.amend(["current", "coding_key"], dropped)
     return fresh + retried
 
@@ -124,6 +132,7 @@ def _outputs_stand(record: Record, condition: Condition, prefix: str) -> bool:
     return (
         record.status == "ok"
         and record.coding_key == condition.key_for(record.colour)
+        and record.code_key in (None, condition.code_key)
         and os.access(prefix + record.decoded, os.F_OK)
         and os.access(prefix + record.bitstream, os.F_OK)
         and (not record.frames or len(cloud_files(Path(prefix + record.decoded))) == record.frames)

@@ -30,6 +30,8 @@ CODING = {
     "colour": str,
     "encode_seconds": float,
     "decode_seconds": float,
+    "encode_cpu_seconds": float,
+    "decode_cpu_seconds": float,
     "encode_memory_mb": float,
     "decode_memory_mb": float,
     "decoded": str,
@@ -48,7 +50,7 @@ COLUMNS = {
 # `current` is 0 for a job that is stale or no longer asked for. It is kept in case the settings revert.
 BOOKKEEPING = {
     "current": int,
-    **dict.fromkeys(["cloud_stamp", "cloud_digest", "coding_key", "measure_key"], str),
+    **dict.fromkeys(["cloud_stamp", "cloud_digest", "coding_key", "code_key", "measure_key"], str),
 }
 
 
@@ -67,6 +69,7 @@ class Record(NamedTuple):
     cloud_stamp: str
     cloud_digest: str
     coding_key: str
+    code_key: str | None  # A row of format version 1 has none, until a run finds it still right.
     measure_key: str
 
 
