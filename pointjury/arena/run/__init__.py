@@ -75,8 +75,8 @@ def run_arena(
             store.write_csv()
         results = store.results()
     colourless = [c.driver.name for c in conditions if settings.colour is None and not c.driver.colour]
-    counts = {"ran": len(jobs), "kept": len(results) - len(jobs)}
-    results.attrs = {"output": output, **counts, "colourless": list(dict.fromkeys(colourless))}
+    results.attrs = {"output": output, "ran": len(jobs), "kept": len(results) - len(jobs)}
+    results.attrs["colourless"] = list(dict.fromkeys(colourless))
     return results
 
 
