@@ -13,18 +13,15 @@ from pointjury.clouds.read import read_cloud
 from pointjury.demo.content import SOURCES
 from pointjury.demo.study import make_demo
 from pointjury.errors import PointjuryError
-from pointjury.report.style import Drawn
 from pointjury.study.answers import read_answers
 from pointjury.study.build.manifest import read_manifest
 from pointjury.study.folder import StudyFolder
 from tests.shapes import set_keys
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:  # Drawing the report's figures would double the time.
-        patch.setattr("pointjury.report.document.draw_figure", lambda *_, **__: Drawn(b"", (1, 1), False))
-        return make_demo(tmp_path_factory.mktemp("demo"), size=64, frames=4).folder.root
+@pytest.fixture
+def demo(made_once, undrawn_figures):
+    return made_once("demo", lambda folder: make_demo(folder, size=64, frames=4))
 
 
 def test_the_demo_has_both_groups_and_nothing_that_would_spoil_a_study(demo):
