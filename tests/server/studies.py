@@ -38,7 +38,7 @@ def make_study(root, settings="", *, sources=SOURCES, conditions=CONDITIONS, pad
     folder.metrics.write_text("\n".join([header, *metrics]), encoding="utf-8")
     config = read_config(folder)
     manifest = make_manifest(sources, conditions, changed, lambda *key: _write_media(folder, padding, *key))
-    manifest.inputs = Inputs(folder).whole(read_stimuli(folder.stimuli), config, "cpu")
+    manifest.inputs = Inputs(folder).summary(read_stimuli(folder.stimuli), config, "cpu")
     folder.manifest.write_text(manifest.model_dump_json(), encoding="utf-8")
     return folder
 

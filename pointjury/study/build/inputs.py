@@ -98,14 +98,10 @@ class Inputs:
         self.memory.sequences[typed] = dict(zip((file.name for file in files), known, strict=True))
         return known
 
-    def content(self, source: Source, stimulus: Stimulus) -> list[object]:
-        """What both the pictures and the metrics of a stimulus depend on."""
-        return [self.digest(source.reference.path), self.digest(stimulus.path), source.up, source.colour]
-
     def recipe(
         self, source: Source, stimulus: Stimulus, config: StudyConfig, engine: str, drawing: int = DRAWING
     ) -> str:
-        """Changes whenever the stimulus's pictures could."""
+        """A fingerprint that changes whenever the stimulus's pictures could."""
         # Named one by one: a setting added later must not change the recipes that answers were given under.
         render = config.render
         settings = [engine, config.display, render.size, render.frames, render.seconds, render.point_size]
@@ -117,10 +113,11 @@ class Inputs:
             settings.append({"point_size": stimulus.point_size})
         if (motion := self.motion(source, config)).clouds > 1:
             settings.append({"frame_rate": motion.frame_rate, "orbit": motion.orbit})
-        return fingerprint(self.content(source, stimulus), settings)
+        content = [self.digest(source.reference.path), self.digest(stimulus.path), source.up, source.colour]
+        return fingerprint(content, settings)
 
-    def whole(self, sources: list[Source], config: StudyConfig, engine: str, drawing: int = DRAWING) -> str:
-        """Changes exactly when the manifest or the metrics would."""
+    def summary(self, sources: list[Source], config: StudyConfig, engine: str, drawing: int = DRAWING) -> str:
+        """A fingerprint of all inputs, which changes exactly when the manifest or the metrics would."""
         rows = []
         for source in sources:
             for cloud in source.clouds:
@@ -157,7 +154,7 @@ def current_manifest(folder: StudyFolder, config: StudyConfig) -> Manifest:
             f"Run: pointjury build {shell_word(folder.root)}"
         )
     inputs, sources = Inputs(folder, absent_ok=True), read_stimuli(folder.stimuli)
-    if inputs.whole(sources, config, engine, manifest.drawing) != manifest.inputs:
+    if inputs.summary(sources, config, engine, manifest.drawing) != manifest.inputs:
         raise PointjuryError(
             "stimuli.csv, a file that it lists or a picture setting has changed since the last build. "
             f"Run: pointjury build {shell_word(folder.root)}"

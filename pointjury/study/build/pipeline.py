@@ -77,7 +77,7 @@ def build_study(
         jobs = list(plan_jobs([*sources, practice], inputs, config, engine, drawing))
         _render(jobs, inputs, config, engine)
         manifest = assemble_manifest(sources, practice, inputs, config, engine, drawing)
-        manifest.inputs = inputs.whole(listed, config, engine, drawing)
+        manifest.inputs = inputs.summary(listed, config, engine, drawing)
         lock.refuse_changes(study, config, manifest)
         inputs.memory.engine = engine
         inputs.save()

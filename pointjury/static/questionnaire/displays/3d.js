@@ -64,7 +64,6 @@ export default class FreeViewer extends Viewer {
   #elevation = 0;
   #turnedByHand = 0; // Degrees.
   #track = new Track();
-  #views = [];
   #inSight = [];
   #placement = null;
   #whenDrawn = [];
@@ -82,9 +81,7 @@ export default class FreeViewer extends Viewer {
   }
 
   async load(views) {
-    for (const view of (this.#views = views)) {
-      view.surface = Object.assign(document.createElement("canvas"), { className: "fills" });
-    }
+    for (const view of views) view.surface = Object.assign(document.createElement("canvas"), { className: "fills" });
   }
 
   show(views) {
@@ -135,8 +132,6 @@ export default class FreeViewer extends Viewer {
     this.#over.abort();
     cancelAnimationFrame(this.#request);
     painter.forget();
-    // Browsers are slow to take back a canvas's memory by themselves.
-    for (const { surface } of this.#views) surface.width = 0;
   }
 
   #turn(across, down) {

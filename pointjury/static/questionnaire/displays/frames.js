@@ -9,7 +9,6 @@ export default class FramesViewer extends Viewer {
   static unpack = splitFrames;
 
   #frameMs = (1000 * this.display.seconds) / this.frames;
-  #views = [];
   #scene = { views: [], drawn() {} };
   #stale = false; // The canvases do not yet show `frame`.
   #closed = false;
@@ -23,7 +22,7 @@ export default class FramesViewer extends Viewer {
 
   async load(views) {
     if (views.some(({ data }) => data.length !== this.frames)) throw new Error("not the frames that were asked for");
-    for (const view of (this.#views = views)) view.surface = document.createElement("canvas");
+    for (const view of views) view.surface = document.createElement("canvas");
   }
 
   show(views) {
@@ -51,8 +50,6 @@ export default class FramesViewer extends Viewer {
   close() {
     this.#closed = true;
     this.show([]);
-    // Browsers, Safari above all, are slow to take back a canvas's memory by themselves.
-    for (const { surface } of this.#views) surface.width = 0;
   }
 
   #redraw() {

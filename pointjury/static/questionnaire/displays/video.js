@@ -90,7 +90,7 @@ export default class VideoViewer extends Viewer {
   #onVisibility = () => this.#goTo(this.frame);
 
   async load(views) {
-    this.#release();
+    this.close();
     for (const view of views) {
       view.surface = document.createElement("canvas");
       this.#videos.set(view, openVideo(view.data));
@@ -135,16 +135,11 @@ export default class VideoViewer extends Viewer {
     return { ...super.observations(), stalls: this.#stalls, dropped_frames: this.#dropped };
   }
 
-  close() {
-    for (const { surface } of this.#videos.keys()) surface.width = 0;
-    this.#release();
-  }
-
   get #all() {
     return [...this.#videos.values()];
   }
 
-  #release() {
+  close() {
     document.removeEventListener("visibilitychange", this.#onVisibility);
     for (const video of this.#all) {
       video.onerror = null;
@@ -157,7 +152,7 @@ export default class VideoViewer extends Viewer {
   }
 
   #giveUp() {
-    this.#release();
+    this.close();
     this.fail();
   }
 

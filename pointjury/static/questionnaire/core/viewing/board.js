@@ -37,6 +37,8 @@ class Board extends EventTarget {
    * those of `arrange`. With `row`, a list of {stimulus, name, letter, isReference}, no reference is set apart.
    */
   deal(question, { row, ...options }) {
+    // Browsers, Safari above all, are slow to take back a canvas's memory by themselves.
+    for (const canvas of root.querySelectorAll("canvas")) canvas.width = 0;
     this.views.clear();
     list.replaceChildren();
     reference.replaceChildren();
