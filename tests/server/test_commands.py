@@ -1,11 +1,22 @@
 import csv
 import shutil
 
+import pytest
+from typer.testing import CliRunner
+
+from pointjury.cli import app
+from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answers
 from tests.server.serving import Server, Visitor, ranked
 
 
-def test_from_a_plain_client_through_export_erase_and_archive(built_study, cli, tmp_path):
+def cli(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def test_from_a_plain_client_through_export_erase_and_archive(built_study, tmp_path):
     with Server(built_study) as server:
         for panel_id in ("stays", "withdraws"):
             visitor = Visitor(server.url)
@@ -15,7 +26,8 @@ def test_from_a_plain_client_through_export_erase_and_archive(built_study, cli, 
         assert "Erased p0002 and their 4 answers" in cli("erase", built_study, "withdraws").stdout
         assert b"withdraws" not in b"".join(path.read_bytes() for path in built_study.glob("answers.db*"))
         assert visitor.fetch("api/question")[0] == 401
-        assert "already being served" in cli("archive", built_study, fails=True).stderr
+        with pytest.raises(PointjuryError, match="already being served"):
+            cli("archive", built_study)
     cli("simulate", built_study, "--participants", 2)
     shutil.rmtree(built_study / "build")
     cli("export", built_study, "-o", tmp_path / "answers.csv")
