@@ -6,6 +6,7 @@ from scipy import stats
 
 from pointjury.arena.report import report_arena
 from pointjury.arena.report.collapse import MISSING, STRAY, collapse_figure, find_collapses
+from pointjury.arena.report.figures import Measure, curve_figure
 from pointjury.arena.report.means import Curves, mean_curves, means_over_same_clouds
 from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
@@ -144,6 +145,9 @@ def test_published_points_get_bd_rates_for_each_cloud_metric_and_kind_of_bits(tm
         assert list(pd.read_csv(folder / f"tables/bd-rate-{part}.csv")["mean"]) == pytest.approx([expected])
     for name in ("clouds-d1-psnr", "clouds-pcqm", "point-and-plane", "groups-times", "curves-colour-bits"):
         assert (folder / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+    times = pd.DataFrame({"codec": ["own", "published"], "measure": "time", "bpp": 1, "mean": [2, np.nan]})
+    figure = curve_figure(times, [Measure("time", "Time", "s", False)], {"own": {}, "published": {}})
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["own"]
     for rest, message in [
         ("\nann,x,0,50", "line 2: the rate"),
         (",D1 PSNR\nann,x,1,0.3,50", "both d1_psnr"),

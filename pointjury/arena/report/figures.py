@@ -44,7 +44,8 @@ def curve_figure(
     curves: pd.DataFrame, measures: Sequence[Measure], styles: Styles, rate: str = RATE
 ) -> Figure:
     """A panel for each measure, with each codec's mean over the rate."""
-    legend = _present(styles, curves)
+    drawn = curves[curves.measure.isin([measure.key for measure in measures])]
+    legend = _present(styles, drawn.dropna(subset="mean"))
     margins = style.Margins(left=0.5, across=0.55)
     figure, panels = _grid(len(measures), 2.0 if len(measures) <= 2 else 1.5, margins, legend)
     for axes, measure in zip(panels, measures, strict=True):

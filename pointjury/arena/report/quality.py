@@ -138,16 +138,15 @@ class Comparison:
         section, where = self.section("Time and memory"), f"at {self.bpp:g} bits per point"
         section.paragraph(
             "Times are those of the one encode that was kept and, for a sequence, of one frame. The figures "
-            "show times by the clock, which grow when jobs share the machine. The table also has CPU times, "
-            "which hardly do. A command's times include its start and its files. A Python codec's do not, "
+            "show times by the clock, which grow when jobs share the machine. CPU times, where the table has "
+            "them, hardly do. A command's times include its start and its files. A Python codec's do not, "
             "and its memory includes the interpreter."
         )
         if len(self.mean_curves):
             draw = partial(figures.curve_figure, self.mean_curves, COSTS[:2], self.styles)
             section.figure(self.name("times"), "Mean running times over the rate.", draw)
         if len(self.means):
-            caption = f"Running times {where}, by group. The dashed line is 33 ms."
-            self._by_group(section, "groups-times", caption, COSTS[:2], REAL_TIME)
+            self._by_group(section, "groups-times", f"Running times {where}, by group.", COSTS[:2], REAL_TIME)
             self._means_table(section, "costs", f"Time and peak memory {where}", COSTS)
 
     def _tell_left_out(self, what: str, codecs: Collection[str], clouds: int, cause: str) -> None:
@@ -180,7 +179,7 @@ class Comparison:
     def _by_group(
         self, section: Section, name: str, caption: str, measures: list[Measure], mark: float | None = None
     ) -> None:
-        """A figure and a table of each codec's mean within each group of clouds."""
+        """A figure and a table of each codec's mean within each group, with a line at `mark` seconds."""
         groups = self.groups if self.groups.nunique() > 1 else self.groups.replace("(no group)", "all clouds")
         means = pd.concat(
             means_over_same_clouds(part).assign(group=group, measure=measure.key)
@@ -192,7 +191,8 @@ class Comparison:
         caption += f" Intervals are {INTERVALS}."
         if groups.nunique() <= MOST_GROUPS_DRAWN:
             draw = partial(figures.group_figure, means, measures, self.styles, mark)
-            section.figure(self.name(name), caption, draw)
+            line = f" The dashed line is {1000 * mark:.0f} ms." if mark else ""
+            section.figure(self.name(name), caption + line, draw)
         section.table(self.name(name), caption, means, wide_table(means, measures), folded=True)
 
 
