@@ -21,7 +21,12 @@ from tests.shapes import set_keys
 
 @pytest.fixture
 def demo(made_once, undrawn_figures):
-    return made_once("demo", lambda folder: make_demo(folder, size=64, frames=4))
+    def make(folder):
+        make_demo(folder, size=64, frames=4, report=False)
+        set_keys(folder, bootstrap=50, metrics_every=10)
+        make_demo(folder)
+
+    return made_once("demo", make)
 
 
 def test_the_demo_has_both_groups_and_nothing_that_would_spoil_a_study(demo):
