@@ -66,7 +66,9 @@ def plan(
     print_table(["participants", f"detected in {studies} studies"], found.curve.items(), ".0%")
 
 
-def _pilot(path: Path, ratings: bool, layout: str | None, unranked: str | None) -> "list[Rankings] | Votes":
+def _pilot(
+    path: Path, ratings: bool, layout: str | None, unranked: str | None
+) -> "list[Rankings] | list[Votes] | Votes":
     """The answers of a study or a file."""
     from pointjury.analysis.formats.read import read_rankings
     from pointjury.analysis.formats.votes import read_votes
@@ -84,7 +86,9 @@ def _pilot(path: Path, ratings: bool, layout: str | None, unranked: str | None) 
     if ratings:
         votes = read_votes(path, layout=layout)
         note(votes.description)
-        return next(iter(votes.sets.values()))
+        for criterion, one in votes.sets.items() if len(votes.sets) > 1 else ():
+            one.stimuli["source"] = f"{criterion}/" + one.stimuli["source"]
+        return list(votes.sets.values())
     rankings = read_rankings(path, layout=layout, unranked=unranked)
     note(rankings.description)
     return rankings.sets

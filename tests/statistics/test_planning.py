@@ -72,3 +72,18 @@ def test_a_pilots_hidden_reference_never_leads_whatever_it_is_called(tmp_path):
     (path := tmp_path / "votes.csv").write_text("name,ref,x,y\na,5,4,1\nb,5,3,2\nc,5,4,2\n")
     done = plan_command("--pilot", path, "--method", "acr", "--layout", "raters", "--studies", 20)
     assert "x leads y by 2.00 points" in done.stdout
+
+
+def test_a_pilot_of_votes_counts_every_criterion(tmp_path):
+    gaps = {"quality": 1, "similarity": 3}
+    rows = [
+        f"p{person},{criterion},loot,{condition},{1 + person % 2 + (gap if condition == 'x' else 0)}"
+        for person in range(4)
+        for criterion, gap in gaps.items()
+        for condition in "xy"
+    ]
+    (path := tmp_path / "votes.csv").write_text(
+        "\n".join(["participant,criterion,source,condition,rating", *rows])
+    )
+    done = plan_command("--pilot", path, "--method", "acr", "--fit", "similarity/loot", "--studies", 20)
+    assert "x leads y by 3.00 points (similarity/loot)" in done.stdout

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scipy import special
 
 from pointjury.analysis.planning import rankings, votes
-from pointjury.analysis.planning.search import Plan, find_size, require
+from pointjury.analysis.planning.search import Lead, Plan, find_size, require
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.ratings.votes import Votes
 from pointjury.errors import one_of
@@ -68,7 +68,7 @@ def plan_from_guess(
 
 
 def plan_from_pilot(
-    pilot: Rankings | Sequence[Rankings] | Votes,
+    pilot: Rankings | Votes | Sequence[Rankings] | Sequence[Votes],
     *,
     pair: Sequence[str] = (),
     fit: str = "",
@@ -82,11 +82,13 @@ def plan_from_pilot(
     unless `fit` names one. `power`, `studies` and `seed` are as in `plan_from_guess`.
     """
     require(len(pair) in (0, 2) and len(set(pair)) == len(pair), "Name two different conditions as the pair")
-    if isinstance(pilot, Votes):
-        leads, unit = list(votes.pilot_leads(pilot, pair)), "points"
-    else:
-        sets = [pilot] if isinstance(pilot, Rankings) else pilot
-        leads, unit = [lead for one in sets for lead in rankings.pilot_leads(one, pair)], "in log-worth"
+    leads: list[Lead] = []
+    unit = "in log-worth"
+    for one in [pilot] if isinstance(pilot, Rankings | Votes) else pilot:
+        if isinstance(one, Votes):
+            leads, unit = [*leads, *votes.pilot_leads(one, pair)], "points"
+        else:
+            leads += rankings.pilot_leads(one, pair)
     wanted = " and ".join(pair) or "two conditions"
     require(bool(leads), f"In the pilot, no two people compared {wanted}. Check the names, or use a guess")
     chosen = [lead for lead in leads if fit.casefold() in ("", lead.fit.casefold())]
