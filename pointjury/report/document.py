@@ -64,11 +64,14 @@ class Section:
     ) -> None:
         """`frame` is the CSV, at full precision. `shown`, if given, is what the page and LaTeX print.
 
-        `notes` has a text for each row, mostly "". They are numbered and printed below the table.
+        `notes` has a text for each row, mostly "". They are numbered and printed below the table. One that
+        all rows share ends the caption.
         """
         shown = pd.DataFrame(frame if shown is None else shown)[:PRINTED_ROWS]
         notes = list(notes)[:PRINTED_ROWS]
         marks = {note: str(i) for i, note in enumerate(dict.fromkeys(filter(None, notes)), 1)}
+        if len(set(notes)) == len(marks) == 1:
+            caption, marks = f"{caption} {notes[0]}", {}
         if marks:
             shown = shown.assign(Note=[marks.get(note, "") for note in notes])
         table = {"name": name, "caption": caption, "frame": frame, "shown": shown, "notes": list(marks)}

@@ -96,6 +96,14 @@ def test_the_latex_compiles(written, tmp_path, preamble):
     assert done.returncode == 0, (tmp_path / "paper.log").read_text("latin-1")[-2000:]
 
 
+def test_a_note_that_every_row_shares_ends_the_caption_and_takes_no_column():
+    report, frame = Report("Notes"), pd.DataFrame({"a": [1, 2]})
+    for notes in ["Few."] * 2, ["Few.", ""]:
+        report.section("Tables").table("a", "Scores.", frame, notes=notes)
+    printed = [(table["caption"], list(table["shown"]), table["notes"]) for table in report.blocks("table")]
+    assert printed == [("Scores. Few.", ["a"], []), ("Scores.", ["a", "Note"], ["Few."])]
+
+
 def test_latex_escapes():
     assert escape(r"a_b & 5% \x{}") == r"a\_b \& 5\% \textbackslash{}x\{\}"
     assert escape("é −1 [a] a--b – c") == r"\'{e} $-$1 {[}a{]} a-{}-b {--} c"

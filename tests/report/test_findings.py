@@ -370,6 +370,51 @@ def check_summary(study, lead, text):
     )
 
 
+def check_metric_summary(study, text):
+    """Each analysis's own sentence was checked above, so the summary is held to those."""
+    own = dict(zip(metric_analyses(study), (text for _, text in metrics.in_full(study)), strict=True))
+    best = {
+        place: found
+        for place, sentence in own.items()
+        if (
+            found := re.match(
+                rf"(\w+) \(higher is better\) is the best predictor, with \D+ ({NUMBER})", sentence
+            )
+        )
+    }
+
+    def leads(name, places, least, most):
+        group = study.groups[0]
+        named = places_in(places, study) or {(group, criterion) for criterion in places.split(" and ")}
+        won = {place: float(found[2].replace("−", "-")) for place, found in best.items() if found[1] == name}
+        ends = min(won.values()), max(won.values())
+        return named & set(own) == set(won) and near(least, ends[0]) and near(most or least, ends[1])
+
+    hold(
+        text,
+        {
+            r"\w+(?: \(higher is better\))? comes closest to the participants' BD-rates, [^.]+": lambda: (
+                metrics.closest_metric(study).split()[0] == text.split(". ")[-1].split()[0]
+            ),
+            rf"(\w+) \(higher is better\)(?: is the best predictor)? for (.+?), with \D+ ({NUMBER})"
+            rf"(?: to ({NUMBER}))?": leads,
+            r"Another has a higher value, on less evidence": lambda: any(
+                re.search(rf"\w+ has {NUMBER}", own[place]) for place in best
+            ),
+            r"In (\d+) of the (\d+), no metric is shown to agree with the scores": lambda *counts: (
+                tuple(map(int, counts)) == (len(own) - len(best), len(own))
+            ),
+            r"in none of the (\d+) analyses is a metric shown to agree with the scores": lambda count: (
+                int(count) == len(own) and not best
+            ),
+        },
+    )
+
+
+def metric_analyses(study):
+    return [place for place, rows in study.ranked_metrics.items() if rows["r"].notna().any()]
+
+
 @pytest.mark.parametrize("seed", [0, 1, 3, 4, 6, 9, 10, 11])
 def test_every_sentence_is_true(seed):
     study = random_study(seed)
@@ -377,7 +422,7 @@ def test_every_sentence_is_true(seed):
     fits = preferences.fits_of(study)
     for fit, (_, text) in zip(fits, preferences.in_full(study), strict=True):
         check_preference(study, fit, text)
-    analyses = [place for place, rows in study.ranked_metrics.items() if rows["r"].notna().any()]
+    analyses = metric_analyses(study)
     for place, (_, text) in zip(analyses, metrics.in_full(study), strict=True):
         check_metrics(study, *place, text)
     found = lead_findings(study)
@@ -385,6 +430,8 @@ def test_every_sentence_is_true(seed):
     for lead, text in found:
         if lead in ("Winner", "No winner"):
             check_summary(study, lead, text)
+        elif lead == "Metrics" and len(analyses) > 1:
+            check_metric_summary(study, text)
         elif study.outcome.rates.groups and lead != "Metrics":
             check_savings(study, lead.lower(), text)
     if seed < 4:

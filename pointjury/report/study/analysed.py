@@ -33,7 +33,10 @@ class MetricName(NamedTuple):
     @property
     def in_full(self) -> str:
         direction = f"{'higher' if self.higher_is_better else 'lower'} is better"
-        return f"{self.label} ({self.name}; {direction})" if self.name else f"{self.label} ({direction})"
+        if not self.name:
+            return f"{self.label} ({direction})"
+        opening = f"{self.label[:-1]}: " if self.label.endswith(")") else f"{self.label} ("
+        return f"{opening}{self.name}; {direction})"
 
 
 @dataclass

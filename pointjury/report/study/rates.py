@@ -143,8 +143,8 @@ def _add_matched(section: Section, study: AnalysedStudy) -> None:
     shown = _verdicts(pooled, keys) | {"In general": pooled["general_p_corrected"].map(p_value)}
     caption = (
         f"Codecs whose geometric mean rates match, over all sources. The lead is in {study.unit.name}. "
-        "Holm's correction covers these comparisons only. The last p-value allows for variation between "
-        "sources."
+        "Holm's correction covers these comparisons only. A p-value in general allows for variation between "
+        "sources, and needs three."
     )
     if len(pooled):
         section.table("matched-rates", caption, pooled, shown, folded=len(pooled) > 30)

@@ -32,10 +32,11 @@ _MOST_ROWS = 12
 def add_figure(section: Section, study: AnalysedStudy) -> None:
     if rate_groups := [group for group in study.groups if group in study.outcome.rates.groups]:
         group = rate_groups[0]
-        caption = f"Score against bitrate for {study.named(group)} together, with 95% intervals."
+        caption = f"Score against bitrate, pooled over {study.named(group)}, with 95% intervals."
         means = study.outcome.rates.mean_bd_rates.dropna(subset="bd_rate")
         if len(means):
-            caption += f" On the right, the mean BD-rate against {means['anchor'].iloc[0]}."
+            caption += f" On the right, the mean BD-rate against {means['anchor'].iloc[0]}"
+            caption += ", over the sources of every group." if len(rate_groups) > 1 else "."
         section.figure("findings", caption, partial(_rates, study, group, means))
     elif study.groups:
         caption = "The scores, best first, with 95% intervals on these sources."

@@ -7,6 +7,7 @@ import pandas as pd
 from pointjury.analysis.results.agreement import COEFFICIENTS
 from pointjury.report.cells import counted, interval, listed, number, p_clause, span
 from pointjury.report.study.analysed import AnalysedStudy, where
+from pointjury.report.study.findings.preferences import name_places
 from pointjury.report.study.findings.savings import closest_metric
 
 _MOST_NAMED = 2
@@ -33,8 +34,8 @@ def summed_up(study: AnalysedStudy) -> str:
     clauses: list[str] = []
     for metric in counts.index[:_MOST_NAMED]:
         own = where(best, metric=metric)
-        share = f"{len(own)} of the {len(analyses)} analyses"
-        places = listed(own["criterion"]) if len(study.groups) == 1 else share
+        places = name_places(own.to_dict("records"), [rows.iloc[0] for rows in analyses.values()])
+        places = listed(own["criterion"]) if len(study.groups) == 1 else places
         coefficient = listed((COEFFICIENTS[key] for key in own["coefficient"].unique()), last="or")
         verb = "" if clauses else " is the best predictor"
         clauses.append(

@@ -48,11 +48,11 @@ def summed_up(study: AnalysedStudy) -> list[tuple[str, str]]:
         pairs = [_rivals(study, fit) for fit in own]
         leads = span([rivals["difference"].min() for rivals in pairs], number)
         weakest = _weakest(pd.concat(pairs)["p_corrected"])
-        text = f"{winner} scored highest for {_places(own, fits)}, "
+        text = f"{winner} scored highest for {name_places(own, fits)}, "
         text += f"ahead of the next by {leads} {study.unit.name} ({weakest})."
         general = [fit for fit in own if fit["general_winner"]]
         if general:
-            part = "" if len(general) == len(own) else f" for {_places(general, fits)}"
+            part = "" if len(general) == len(own) else f" for {name_places(general, fits)}"
             text += f" That holds{part} when variation between sources is allowed for."
         else:
             text += " That is not shown to hold for other sources."
@@ -65,12 +65,12 @@ def summed_up(study: AnalysedStudy) -> list[tuple[str, str]]:
         found.append(("Other winners", f"{listed(more)}, as the table of verdicts shows."))
     if undecided:
         found.append(
-            ("No winner", f"for {_places(undecided, fits)}, no condition is shown to beat all others.")
+            ("No winner", f"for {name_places(undecided, fits)}, no condition is shown to beat all others.")
         )
     return found
 
 
-def _places(some: list[Any], fits: list[Any]) -> str:
+def name_places(some: list[Any], fits: list[Any]) -> str:
     """Such as "avatars and objects (quality)": a group's name alone stands for all of its criteria."""
     criteria = {fit["criterion"] for fit in fits}
     groups: dict[str, list[str]] = {}
