@@ -13,6 +13,7 @@ from pointjury.study.answered_build import answered_build
 from pointjury.study.answers import read_answered_protocols, read_answers
 from pointjury.study.config.study_toml import read_config
 from pointjury.study.folder import StudyFolder
+from tests.browser.drivers import launch_chromium
 from tests.report.studies import answered_study, change_answers, make_real
 from tests.server.studies import make_study
 
@@ -176,7 +177,7 @@ def test_the_page_alone_shows_every_figure_and_fits_a_phone(reports, tmp_path):
 
     alone = shutil.copy(reports[0].report / "index.html", tmp_path / "alone.html")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch_chromium(playwright)
         page, requests = browser.new_page(viewport={"width": 375, "height": 700}), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(alone.as_uri())
