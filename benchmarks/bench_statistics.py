@@ -1,7 +1,4 @@
-"""The fit's speed beside choix, and simulations of whether the statistics keep their promises.
-
-Every simulation uses seed 0 and the scenario that its row states.
-"""
+"""The speed of a fit and of its resamples, beside choix."""
 
 import tempfile
 from pathlib import Path
@@ -10,7 +7,6 @@ import choix
 import numpy as np
 import pandas as pd
 
-from benchmarks import calibration
 from benchmarks.harness import POINTJURY, Result, best_of, run_process
 from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.rankings import Rankings
@@ -32,7 +28,6 @@ def run():
     yield from ties()
     yield from commands()
     yield from whole_study()
-    yield from calibration.run()
 
 
 def strict(count, cards):

@@ -3,9 +3,52 @@
 import numpy as np
 import pandas as pd
 
-from pointjury.analysis.simulation import simulate_panel
+from pointjury.analysis.simulation import SimulatedPeople, draw_ranks
 
 GROUPS = {"objects": 7, "avatars": 7, "coloured objects": 3, "coloured avatars": 3}
+SECONDS_A_CARD = 7.0  # The thesis's 25 minutes for 32 questions of 3 or 7 cards, less the reading.
+
+
+def simulate_panel(
+    truth: pd.DataFrame,
+    participants: int,
+    *,
+    seed: int | np.random.Generator = 0,
+    taste: float = 0.0,
+    acuity: float = 0.0,
+    ties: float = 0.0,
+    clickers: int = 0,
+    repeats: int = 0,
+) -> pd.DataFrame:
+    """An answers table with one row per card, from `truth` (criterion, source, condition, log_worth).
+
+    `taste`, `acuity` and `clickers` are the `liking`, `acuity` and `clickers` of SimulatedPeople, and `ties`
+    is as in `draw_ranks`. Everyone answers `repeats` questions a second time.
+    """
+    rng = np.random.default_rng(seed)
+    names = np.array([f"simulated-{number:0{len(str(participants))}}" for number in range(participants)])
+    conditions = list(truth["condition"].unique())
+    people = SimulatedPeople(participants, conditions, rng, liking=taste, acuity=acuity, clickers=clickers)
+    questions = list(truth.groupby(["criterion", "source"], sort=False))
+    again = [questions[index] for index in rng.permutation(len(questions))[:repeats]]
+    parts = []
+    for number, ((criterion, source), cards) in enumerate(questions + again):
+        count = len(cards)
+        worth = people.perceive(list(cards["condition"]), cards["log_worth"].to_numpy())
+        seconds = people.seconds(SECONDS_A_CARD * count)
+        columns = {
+            "participant": names.repeat(count),
+            "criterion": criterion,
+            "source": source,
+            "condition": np.tile(cards["condition"].to_numpy(), participants),
+            "rank": draw_ranks(worth, rng, ties=ties).ravel(),
+            "shown_position": draw_ranks(np.zeros_like(worth), rng).ravel(),
+            "seconds": seconds.repeat(count),
+            "question": number + 1,
+            "repeat": number >= len(questions),
+        }
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts, ignore_index=True)
 
 
 def thesis_truth(rng, sources=16, *, spread=1.0, variation=0.5, reference=False):

@@ -31,11 +31,14 @@ def checked_colours(cloud: Cloud) -> NDArray[np.uint8] | None:
     """The colours as bytes. A cloud made in a notebook may have Open3D's 0-1, which a cast turns black."""
     if cloud.colours is None:
         return None
-    with np.errstate(invalid="ignore"):
-        colours = np.ascontiguousarray(cloud.colours, np.uint8)
-    if colours.shape != np.shape(cloud.points) or (colours != cloud.colours).any():
-        raise PointjuryError(
-            "A cloud's colours must be whole numbers from 0 to 255, as one row of red, green and blue for "
-            "each point. If yours run from 0 to 1, multiply them by 255 and round them."
-        )
-    return colours
+    colours = np.asarray(cloud.colours)
+    if colours.dtype != np.uint8:
+        in_range = ((colours >= 0) & (colours <= 255)).all()
+        if not in_range or ((colours <= 1).all() and (colours % 1).any()):
+            raise PointjuryError(
+                "A cloud's colours must run from 0 to 255. If yours run from 0 to 1, multiply them by 255."
+            )
+        colours = colours.round()
+    if colours.shape != np.shape(cloud.points):
+        raise PointjuryError("A cloud's colours must have one row of red, green and blue for each point.")
+    return np.ascontiguousarray(colours, np.uint8)

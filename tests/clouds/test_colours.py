@@ -69,6 +69,11 @@ def test_colour_is_never_dropped_in_silence(tmp_path):
     assert read(tmp_path, "u v", "float", RGB[:, :2]).notes == ()
 
 
+def test_a_notebooks_blended_colours_are_rounded(tmp_path):
+    write_ply(tmp_path / "a.ply", Cloud(np.eye(3), np.full((3, 3), 127.6)))
+    assert (read_cloud(tmp_path / "a.ply").colours == 128).all()
+
+
 @pytest.mark.parametrize("colours", [RGB / 255, RGB + 200, RGB - 100, RGB[:5], RGB * np.nan])
 def test_a_notebooks_colours_that_bytes_cannot_hold_are_refused(tmp_path, colours):
     cloud = Cloud(np.eye(3).repeat(4, axis=0), colours)
@@ -77,7 +82,7 @@ def test_a_notebooks_colours_that_bytes_cannot_hold_are_refused(tmp_path, colour
         lambda c: Scene(c, fit_camera(c)),
         lambda c: write_ply(tmp_path / "a.ply", c),
     ):
-        with pytest.raises(PointjuryError, match="whole numbers from 0 to 255"):
+        with pytest.raises(PointjuryError, match="A cloud's colours must"):
             use(cloud)
 
 

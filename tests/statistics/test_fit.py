@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks import calibration
+from benchmarks import bench_calibration as calibration
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores import score_rankings
 from pointjury.analysis.scores.concordance import kendall_w

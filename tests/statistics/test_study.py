@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import calibration
+from benchmarks import bench_calibration as calibration
 from benchmarks.panels import study_tables, thesis_truth
 from pointjury.analysis.correlation.metric_files import correlate_files
 from pointjury.analysis.results import analyse_answers

@@ -166,9 +166,8 @@ class PythonDriver(Driver):
         return self.codec.files(parameter)
 
     def code_files(self) -> list[Path]:
-        kind = type(
-            self.codec
-        )  # A built-in codec states its version, or each release would redo its results.
+        """A built-in codec states its version instead, or each release would redo its results."""
+        kind = type(self.codec)
         return [] if kind.__module__.startswith("pointjury.") else package_files(kind)
 
     def encode(self, frames: Iterable[Cloud], setting: Setting, sandbox: Sandbox, *, whole: bool) -> Encoded:

@@ -8,7 +8,7 @@ from pointjury.study.displays.video import Video
 from pointjury.study.displays.views import Views
 from pointjury.study.registry import Registry
 
-DISPLAYS = Registry("display", Rotation, Views, Gif, Video, FreeView)
+DISPLAYS = Registry[Display]("display", Rotation, Views, Gif, Video, FreeView)
 register_display = DISPLAYS.register
 
 

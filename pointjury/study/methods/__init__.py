@@ -11,7 +11,9 @@ from pointjury.study.registry import Registry
 if TYPE_CHECKING:
     from pointjury.study.config.study_toml import StudyConfig
 
-METHODS = Registry("method", Ranking, Pairs, AbsoluteCategory, DoubleStimulusImpairment, ComparisonCategory)
+METHODS = Registry[Method](
+    "method", Ranking, Pairs, AbsoluteCategory, DoubleStimulusImpairment, ComparisonCategory
+)
 register_method = METHODS.register
 
 

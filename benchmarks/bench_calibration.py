@@ -1,10 +1,10 @@
-"""Simulated studies with a known truth: coverage, false winners and screening."""
+"""Simulated studies with a known truth: coverage, false winners and screening. Each uses seed 0."""
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Result
-from benchmarks.panels import thesis_truth
+from benchmarks.panels import simulate_panel, thesis_truth
 from benchmarks.rate_studies import bd_coverage
 from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores.groups import generalise_fit
@@ -12,7 +12,7 @@ from pointjury.analysis.scores.intervals import intervals
 from pointjury.analysis.scores.pairwise import compare_items, leader_and_winner
 from pointjury.analysis.scores.plackett_luce import fit_plackett_luce
 from pointjury.analysis.screening.flags import screen_participants
-from pointjury.analysis.simulation import draw_ranks, simulate_panel
+from pointjury.analysis.simulation import draw_ranks
 
 PEOPLE = 47
 POPULATION = 200_000
