@@ -17,6 +17,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 DATA = Path(os.environ.get("POINTJURY_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+def pytest_collection_modifyitems(items):
+    """While one worker compiles the kernels, the others run tests that need none of them."""
+    first = ("tests/arena/test_run.py", "tests/statistics", "tests/report", "tests/server")
+    items.sort(key=lambda item: [*map(item.nodeid.startswith, first), True].index(True))
+
+
 @pytest.fixture(scope="session")
 def data():
     """Real clouds, rankings and published results, which their licences keep out of the repository."""
