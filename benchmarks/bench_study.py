@@ -59,7 +59,7 @@ def _write_clouds(folder: Path, tenfold: Path) -> None:
             path = folder / condition / group / f"{number}.ply"
             write_ply(path, version)
             (tenfold / condition / group).mkdir(parents=True, exist_ok=True)
-            for copy in range(10):
+            for copy in "abcdefghij":  # Numbered copies would pass for the frames of a sequence.
                 (tenfold / condition / group / f"{number}-{copy}.ply").hardlink_to(path)
 
 

@@ -28,17 +28,26 @@ def rate_difference(
 
     Rate must be a function of quality here, so a point that a cheaper one beats is left out.
     """
-    gap, low, high = _mean_gap(
-        *(_rising(_curves(*c)[::-1]) for c in ((anchor_bpp, anchor_quality), (bpp, quality)))
-    )
-    return _shaped(bpp, 100 * np.expm1(gap), low, high)
+    return _shaped(bpp, *rate_gap(rate_curves(anchor_bpp, anchor_quality), rate_curves(bpp, quality)))
+
+
+def rate_curves(bpp: ArrayLike, quality: ArrayLike) -> Floats:
+    """Log rate as a function of quality, made once for any number of calls of `rate_gap`."""
+    return _with_slopes(_rising(_curves(bpp, quality)[::-1]))
+
+
+def rate_gap(anchor: Floats, other: Floats) -> Difference:
+    """`rate_difference` of two `rate_curves`, as arrays."""
+    gap, low, high = _mean_gap(anchor, other)
+    return Difference(100 * np.expm1(gap), low, high)
 
 
 def quality_difference(
     anchor_bpp: ArrayLike, anchor_quality: ArrayLike, bpp: ArrayLike, quality: ArrayLike
 ) -> Difference:
     """The quality gained over the anchor at the same rate (BD-PSNR, for a PSNR), over a range of rates."""
-    gap, low, high = _mean_gap(_curves(anchor_bpp, anchor_quality), _curves(bpp, quality))
+    anchor, other = _curves(anchor_bpp, anchor_quality), _curves(bpp, quality)
+    gap, low, high = _mean_gap(_with_slopes(anchor), _with_slopes(other))
     return _shaped(bpp, gap, np.exp(low), np.exp(high))
 
 
@@ -63,7 +72,7 @@ def _rising(curves: Floats) -> Floats:
 
 
 def _mean_gap(anchor: Floats, other: Floats) -> tuple[Floats, Floats, Floats]:
-    """The mean height of each curve (x and y) above its anchor, and the range of x that they share."""
+    """The mean height of each curve (x, y and slope) above its anchor, and the range of x that they share."""
     low = np.maximum(anchor[0, :, 0], other[0, :, 0])
     high = np.minimum(np.fmax.reduce(anchor[0], axis=1), np.fmax.reduce(other[0], axis=1))
     low, high = np.where(high > low, [low, high], np.nan)
@@ -75,9 +84,8 @@ def _area(curves: Floats, low: Floats, high: Floats) -> Floats:
 
     With t running from 0 to 1 over a piece, the Hermite cubic is y + left t + square t^2 + cube t^3.
     """
-    x, y = curves
+    x, y, slopes = curves
     width, rise = np.diff(x), np.diff(y)
-    slopes = _slopes(width, rise / width)
     left, right = slopes[:, :-1] * width, slopes[:, 1:] * width
     square, cube = 3 * rise - 2 * left - right, left + right - 2 * rise
 
@@ -88,8 +96,10 @@ def _area(curves: Floats, low: Floats, high: Floats) -> Floats:
     return up_to(high) - up_to(low)
 
 
-def _slopes(width: Floats, chord: Floats) -> Floats:
-    """PCHIP's slopes: a weighted harmonic mean inside, zero at a turn, from three points at the ends."""
+def _with_slopes(curves: Floats) -> Floats:
+    """x, y and PCHIP's slopes: a weighted harmonic mean inside, zero at a turn, from three points at ends."""
+    width = np.diff(curves[0])
+    chord = np.diff(curves[1]) / width
     slopes = np.full((len(width), width.shape[1] + 1), np.nan)
     before, after = chord[:, :-1], chord[:, 1:]
     first, second = 2 * width[:, 1:] + width[:, :-1], width[:, 1:] + 2 * width[:, :-1]
@@ -103,4 +113,4 @@ def _slopes(width: Floats, chord: Floats) -> Floats:
         slope = ((2 * near + far) * own - near * chord[rows, inner]) / (near + far)
         held = np.clip(slope, np.minimum(0, 3 * own), np.maximum(0, 3 * own))
         slopes[rows, point] = np.where(pieces > 1, held, own)
-    return slopes
+    return np.stack([*curves, slopes])

@@ -27,7 +27,7 @@ MARK = ".pointjury-demo"  # Only a folder with this file is the demo's to write 
 TITLE = "Sample study: chairs and figures"
 PARTICIPANTS = 47
 # Smaller frames and fewer of them than a study has, so that the first link comes soon.
-SIZE, FRAMES, SECONDS, STILLS = 360, 40, 4.0, 2
+SIZE, FRAMES, SECONDS, STILLS = 320, 36, 3.6, 2
 FULL_DETAIL = 512  # The size of frame that the densest clouds are made for.
 
 

@@ -4,6 +4,7 @@ import base64
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, count
@@ -128,12 +129,14 @@ class Report:
                 for block, drawn in zip(figures, results, strict=True):
                     block.update(drawn._asdict(), base64=base64.b64encode(drawn.svg).decode())
                     advance()
-        svgs = [block["svg"] for block in figures]
-        pdfs = svgs_to_pdfs(svgs, font_files(), SIMULATED if self.simulated else "")
+        svgs, subject = [block["svg"] for block in figures], SIMULATED if self.simulated else ""
+        with ThreadPoolExecutor(1) as pool:
+            converting = pool.submit(svgs_to_pdfs, svgs, font_files(), subject)
+            files[PAGE], pdfs = self._page(), converting.result()
         files |= {f"{block['stem']}.pdf": pdf for block, pdf in zip(figures, pdfs, strict=True)}
         files |= {block["path"]: block["content"] for block in self.blocks("file")}
         place = report_folder(Path(folder), simulated=self.simulated)
-        replace_report(place, files | {PAGE: self._page()})
+        replace_report(place, files)
         return place / PAGE
 
     def _tables(self) -> dict[str, bytes]:

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pointjury.errors import PointjuryError
-from pointjury.files import shell_word
 from pointjury.metrics.registry import declared_metrics
 from pointjury.report.cells import listed
 from pointjury.report.study.analysed import MetricName, StudyData
 from pointjury.study.answered_build import AnsweredBuild, answered_build
-from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
+from pointjury.study.answers import no_answers, read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions, without_excluded
 from pointjury.study.build.metric_table import metric_directions
 from pointjury.study.config.study_toml import Analysis, StudyConfig, read_config
@@ -82,18 +81,6 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
         changes=built.warnings,
     )
     return LoadedStudy(data, protocols[-1].method(), config.analysis, config.seed)
-
-
-def no_answers(study: StudyFolder, simulated: bool) -> PointjuryError:
-    if simulated:
-        return PointjuryError(
-            f"{study.root} has no simulated answers. "
-            f"Run: pointjury simulate {shell_word(study.root)} --participants 47"
-        )
-    return PointjuryError(
-        f"{study.root} has no real answers yet. Collect them with `pointjury serve`, or rehearse with "
-        "`pointjury simulate` and then add --simulated here."
-    )
 
 
 def run_names(paths: list[str | PathLike[str]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from pointjury.analysis.bjontegaard import Floats, rate_difference
+from pointjury.analysis.bjontegaard import Floats, rate_curves, rate_gap
 from pointjury.analysis.results.scores import Scores
 from pointjury.analysis.scores.groups import FEWEST_SOURCES
 from pointjury.analysis.scores.intervals import ALPHA, t_quantile
@@ -30,6 +31,12 @@ class _Curve:
     bpp: Floats  # Rising.
     scores: Floats  # The estimates, then a row for each resample.
     metrics: Floats  # Metrics by points, turned so that higher is better.
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The metrics' curves go in below the scores', since a call costs more than its rows do."""
+        quality = np.vstack([self.scores, self.metrics])
+        return rate_curves(np.broadcast_to(self.bpp, quality.shape), quality)
 
 
 @dataclass
@@ -136,10 +143,7 @@ def _saving(anchor: _Curve | None, curve: _Curve) -> tuple[_Saving | None, str]:
     if spans[0] < 1e-6 or (spans < 1e-6).mean() > ALPHA / 2:
         return None, "The score does not clearly rise with the rate, so no rate matches a given score."
 
-    # The metrics' curves go in below the scores', since a call costs more than its rows do.
-    of_anchor, of_curve = (np.vstack([one.scores, one.metrics]) for one in both)
-    rates = np.broadcast_to(anchor.bpp, of_anchor.shape), np.broadcast_to(curve.bpp, of_curve.shape)
-    differences, low, high = rate_difference(rates[0], of_anchor, rates[1], of_curve)
+    differences, low, high = rate_gap(anchor.rates, curve.rates)
     values, by_metric = np.split(differences, [len(curve.scores)])
     if np.isnan(values[0]):
         return None, "The two curves share no range of scores."

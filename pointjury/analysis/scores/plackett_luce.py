@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from pointjury.analysis.rankings import NOT_SHOWN, Rankings
+from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores.choices import Choices, list_choices
 from pointjury.analysis.scores.likelihood import Floats, batch_width, curvature, evaluate, invert
 from pointjury.analysis.scores.optimum import maximise, maximise_batch
@@ -20,7 +20,7 @@ PRIOR = 0.5
 
 # In standard errors. The second is still far below the noise of resampling.
 _FIT_TOLERANCE, _REFIT_TOLERANCE = 1e-9, 1e-3
-_SPECTRAL_PAIRS = 2000  # choix takes a Python step for each pair of items in a ranking.
+_SPECTRAL_ROUNDS = 3
 _NEVER = -200.0  # The log of delta for a size of tie that a resample lacks.
 _RUNAWAY = 8.0  # Without a prior, a resample whose range grows by this much has no finite optimum.
 _MOST_WORK, _MOST_REFITS = 12_000, 20  # Sets times items. Ten items never come to more.
@@ -140,7 +140,7 @@ def fit_plackett_luce(rankings: Rankings, *, prior: float = PRIOR) -> Fit:
     _check_estimable(choices.distinct, wins, prior)
 
     totals = choices.total()
-    parameters = maximise(choices, _start(choices, totals), totals + choices.pseudo, _FIT_TOLERANCE)
+    parameters = maximise(choices, _start(choices, totals, wins), totals + choices.pseudo, _FIT_TOLERANCE)
     if np.isnan(parameters).any():
         raise NoEstimate(rankings.name, f"The fit did not converge. Use a prior above {prior:g}.")
     information, slopes = curvature(choices, parameters, totals)
@@ -188,18 +188,13 @@ def _check_estimable(rankings: Rankings, wins: Floats, prior: float) -> None:
         )
 
 
-def _start(choices: Choices, totals: Floats) -> Floats:
-    """choix's spectral estimate from a sample, and each delta as if all items were equal."""
-    rankings, rng = choices.distinct, np.random.default_rng(0)
-    count, longest = len(rankings.items), int(choices.size[-1])
-    draws = min(2 * len(rankings), max(4, _SPECTRAL_PAIRS // longest**2))
-    sample = rankings.select(rng.choice(len(rankings), draws, p=rankings.weights / rankings.weights.sum()))
-    places = sample.places() + rng.random(sample.ranks.shape) / 2  # choix knows no ties.
-    hidden = (sample.ranks == NOT_SHOWN).sum(axis=1)
-    orders = [order[skip:].tolist() for order, skip in zip(places.argsort(axis=1), hidden, strict=True)]
-    start = np.zeros(choices.parameters)
+def _start(choices: Choices, totals: Floats, wins: Floats) -> Floats:
+    """choix's spectral estimate from who beat whom, and each delta as if all items were equal."""
+    count, start = len(wins), np.zeros(choices.parameters)
+    alpha = max(0.2 / count, 1e-3 * wins.mean())  # Keeps the worths of unanimous rankings within bounds.
     with _CHOIX:
-        start[:count] = choix.lsr_rankings(count, orders, alpha=0.2 / count)
+        for _ in range(_SPECTRAL_ROUNDS):
+            start[:count] = choix.lsr_pairwise_dense(wins, alpha, initial_params=start[:count])
 
     sets, sizes = len(choices.size), choices.size[1:, None]
     chances = totals[1:sets] @ (special.comb(sizes, choices.tie_sizes[1:]) / sizes)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from sqlite_utils import Database
 
+from pointjury.errors import PointjuryError
+from pointjury.files import shell_word
 from pointjury.study.answers.database import snapshot
 from pointjury.study.answers.observations import NUMBERS, STRUCTURES
 from pointjury.study.answers.protocol import Protocol, read_protocols
@@ -56,6 +58,19 @@ def read_answered_protocols(folder: str | PathLike[str], *, simulated: bool = Fa
     """The engine, consent text, settings and stimulus hashes that answers were given under, oldest first."""
     with snapshot(StudyFolder(folder)) as db:
         return list(read_protocols(db, f"simulated = {simulated:d} AND answered > 0").values())
+
+
+def no_answers(study: StudyFolder, simulated: bool) -> PointjuryError:
+    """The error for a study without real answers, or without simulated ones."""
+    if simulated:
+        return PointjuryError(
+            f"{study.root} has no simulated answers. "
+            f"Run: pointjury simulate {shell_word(study.root)} --participants 47"
+        )
+    return PointjuryError(
+        f"{study.root} has no real answers yet. Collect them with `pointjury serve`, or rehearse with "
+        "`pointjury simulate` and then add --simulated here."
+    )
 
 
 def _answers(

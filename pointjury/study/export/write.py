@@ -20,16 +20,14 @@ from pointjury.analysis.formats.ranks import EXPORTED, rank_table
 from pointjury.analysis.rankings import first_answers, rankings_by_question, rankings_from_answers
 from pointjury.errors import PointjuryError, one_of
 from pointjury.files import safe_name
-from pointjury.study.answers import read_answered_protocols, read_answers_and_participants
+from pointjury.study.answers import no_answers, read_answered_protocols, read_answers_and_participants
 from pointjury.study.answers.backup import BACKUPS
 from pointjury.study.answers.exclusions import all_exclusions, refuse_mistyped_exclusions, without_excluded
 from pointjury.study.answers.kept_build import read_kept_build
 from pointjury.study.answers.observations import MORE_NUMBERS, NUMBERS, STRUCTURES
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.export.formats import EXPORTS, exports_for
-from pointjury.study.export.published import report_files
 from pointjury.study.folder import ARCHIVE, StudyFolder, find_study
-from pointjury.study.loading import load_study, no_answers
 from pointjury.study.methods.base import response_column
 from pointjury.tables import csv_text, read_table, write_bytes
 
@@ -229,6 +227,10 @@ def _archive(answers: _Answers, path: Path) -> bytes:
     elif answers.column == "rating":
         contents["votes.csv"] = _vote_table(answers, path)
     if answers.study.metrics.exists() or read_kept_build(answers.study, simulated=answers.simulated):
+        # These take seconds to load, and no other export needs them.
+        from pointjury.study.export.published import report_files
+        from pointjury.study.loading import load_study
+
         contents |= report_files(load_study(answers.study, simulated=answers.simulated))
     return _zipped(contents)
 
