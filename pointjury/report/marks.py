@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
 from matplotlib.markers import CARETDOWNBASE, CARETLEFTBASE, CARETRIGHTBASE, CARETUPBASE
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from pointjury.report.style import GREY, log_x_axis, wrap
+from pointjury.report.style import FONT, GREY, log_x_axis, text_width, wrap
 
 _WIDE_RANGE = 30  # Values that span this ratio get a logarithmic axis.
+_MOST_TICKS = 20
+_PAD = 4  # Points between an axis and its names.
 
 
 def score_limits(
@@ -114,16 +117,28 @@ def metric_axis(axes: Axes, values: np.ndarray, label: str, infinite: int) -> np
     return shown
 
 
-def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True) -> None:
+def name_rows(axes: Axes, labels: Sequence[str], *, labelled: bool = True, size: float = FONT) -> None:
     """Rows from the top down."""
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_yticks(range(len(labels)) if labelled else [], labels if labelled else [])
-    axes.tick_params(axis="y", length=0, pad=4)
+    _name(axes.yaxis, labels if labelled else [], fontsize=size, ha="right", va="center_baseline")
 
 
-def name_columns(axes: Axes, labels: Sequence[str], angle: int) -> None:
-    turned = {"rotation": angle, "ha": "right", "va": "center" if angle == 90 else "top"}
-    slant: dict[str, Any] = {**turned, "rotation_mode": "anchor"} if angle else {}
+def name_columns(axes: Axes, labels: Sequence[str], angle: int, *, size: float = FONT) -> None:
     axes.set_xlim(-0.5, len(labels) - 0.5)
-    axes.set_xticks(range(len(labels)), labels, **slant)
-    axes.tick_params(axis="x", length=0, pad=4)
+    place = {"ha": "right" if angle else "center", "va": "center" if angle == 90 else "top"}
+    _name(axes.xaxis, labels, fontsize=size, rotation=angle, rotation_mode="anchor", **place)
+
+
+def _name(axis: XAxis | YAxis, labels: Sequence[str], **look: Any) -> None:
+    """Many names are set as plain text, since a tick takes five times as long to make and to draw."""
+    axis.set_tick_params(length=0, pad=_PAD)
+    if len(labels) <= _MOST_TICKS:
+        axis.set_ticks(range(len(labels)), labels, **look)
+        return
+    axis.set_ticks([])
+    axes, upright = axis.axes, isinstance(axis, YAxis)
+    beside = (axes.get_yaxis_text1_transform if upright else axes.get_xaxis_text1_transform)(_PAD)[0]
+    for place, label in enumerate(labels):
+        x, y = (0, place) if upright else (place, 0)
+        axes.text(x, y, label, transform=beside, **look)
+    axis.labelpad += _PAD + 72 * text_width(labels) * look["fontsize"] / FONT

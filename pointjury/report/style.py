@@ -151,6 +151,7 @@ def text_width(labels: Iterable[str]) -> float:
     """Inches taken by the widest line, in the wider face that a browser without Times falls back on."""
     font = FontProperties(family="DejaVu Serif", size=FONT)
     lines = [line for label in labels for line in label.splitlines()]
+    lines = sorted(lines, key=len)[-10:]  # Measuring is slow, and the widest is among the longest.
     return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
 

@@ -153,6 +153,14 @@ def test_a_crowded_scatter_plot_shows_some_whole_sources_and_says_so(tmp_path, m
     assert "a random choice of sources, with about 6 stimuli" in report.page.read_text("utf-8")
 
 
+def test_a_large_winner_matrix_names_every_condition_and_promises_no_numbers(tmp_path, undrawn_figures):
+    names = [f"codec{number}" for number in range(21)]
+    study = answered_study(tmp_path, {"all": ["a"]}, names, 3, 'criteria = ["quality"]', metrics=[])
+    report = analyze_study(study.root, simulated=True)
+    assert sorted(text.get_text() for text in report.figure("winners-all").axes[0].texts) == sorted(2 * names)
+    assert "Darker is a larger share" in (page := report.page.read_text("utf-8")) and "A star" not in page
+
+
 def test_answers_never_meet_the_metrics_of_other_pictures(reports, tmp_path):
     study = StudyFolder(shutil.copytree(reports[0].root, tmp_path / "study"))
     make_study(study.root, SETTINGS, sources=["loot", "chair", "bunny"], changed=[("chair", "gpcc")])

@@ -16,6 +16,10 @@ from pointjury.report.style import FONT, INK, WIDTH, Margins, column_room, panel
 _MOST_SIDE_BY_SIDE = 7
 _MOST_PAIRS = 20_000  # Of all sources together. More would take longer to write than to compute.
 _MOST_NUMBERED = 18  # With more conditions the cells have only their shade.
+_NUMBERED = (
+    ", and its wins in brackets. A star marks a significant win on these sources (Holm-corrected p < 0.05)."
+)
+_SHADED = ". Darker is a larger share, and white means that the two never met."
 
 
 def add_winners(section: Section, study: AnalysedStudy) -> None:
@@ -26,14 +30,14 @@ def add_winners(section: Section, study: AnalysedStudy) -> None:
     for group in study.groups:
         pairs = where(study.outcome.group_pairs, group=group)
         conditions, criteria = study.conditions(group), study.criteria(group)
+        caption = (
+            f"Winner matrix of {study.named(group)}: the share of {study.unit.answer}s in which the row's "
+            "condition beat the column's, with a tie as half a win"
+        )
+        caption += _NUMBERED if len(conditions) <= _MOST_NUMBERED else _SHADED
         for some in [criteria] if len(conditions) <= _MOST_SIDE_BY_SIDE else [[one] for one in criteria]:
-            section.figure(
-                f"winners-{group}" if len(some) == len(criteria) else f"winners-{group}-{some[0]}",
-                f"Winner matrix of {study.named(group)}: the share of {study.unit.answer}s in which the "
-                "row's condition beat the column's, with a tie as half a win, and its wins in brackets. A "
-                "star marks a significant win on these sources (Holm-corrected p < 0.05).",
-                partial(_matrices, pairs, conditions, some),
-            )
+            name = f"winners-{group}" if len(some) == len(criteria) else f"winners-{group}-{some[0]}"
+            section.figure(name, caption, partial(_matrices, pairs, conditions, some))
 
 
 def add_pair_tests(section: Section, study: AnalysedStudy) -> None:
@@ -82,6 +86,7 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
     width = left + 0.1 + len(criteria) * cell * count + across
     margins = Margins(left=left, bottom=below + 0.18)
     figure, panel_list = panels(len(criteria), tall * count, margins, width=width)
+    size = min(FONT, 68 * tall)
     place = {name: index for index, name in enumerate(conditions)}
     for index, (axes, criterion) in enumerate(zip(panel_list, criteria, strict=True)):
         shares = np.full((count, count), np.nan)
@@ -96,10 +101,9 @@ def _matrices(pairs: pd.DataFrame, conditions: list[str], criteria: list[str]) -
         axes.imshow(shares, aspect="auto", interpolation="none", cmap="Blues", vmin=-0.08, vmax=darkest)
         lines, ends = np.arange(1, count)[:, None] - [0.5, 0.5], np.tile([-0.5, count - 0.5], (count - 1, 1))
         marks.strokes(axes, np.vstack([lines, ends]), np.vstack([ends, lines]), color="white", linewidth=0.6)
-        axes.tick_params(labelsize=min(FONT, 68 * tall))
         axes.set_title(criterion.capitalize())
-        marks.name_rows(axes, labels, labelled=index == 0)
-        marks.name_columns(axes, labels, angle)
+        marks.name_rows(axes, labels, labelled=index == 0, size=size)
+        marks.name_columns(axes, labels, angle, size=size)
         axes.set(xlabel="Loser", ylabel="Winner" if index == 0 else "")
         axes.set_frame_on(False)
     return figure
