@@ -54,7 +54,9 @@ def test_an_answer_outlasts_a_killed_server_and_a_closed_tab(tmp_path, visit):
         expect(me.page.get_by_role("alert")).to_contain_text("not saved yet")
         assert "C0DE" not in me.page.content()
         context = me.page.context
+        server.kill()  # Chromium stops playing offline as a tab closes, which can let a last retry out.
         me.page.close()
+        server.start()
         assert stored_ranks(folder) == [[3, 1, 2]]
         context.set_offline(False)
         again = context.new_page()
