@@ -167,6 +167,7 @@ def _measure(settings: Settings, pools: _Pools, advance: Callable[[], None], bat
     source, outcomes = batch.source, [Outcome() for _ in batch.decoded]
     measured: list[list[Measurement]] = [[] for _ in outcomes]
     sequences: dict[int, CloudSequence] = {}
+    sizes: dict[int, int] = {}  # The largest cloud goes first, or it would end the batch on one core.
 
     def measure(frame: _Frame, index: int, row: int) -> None:
         outcome = outcomes[row]
@@ -188,13 +189,15 @@ def _measure(settings: Settings, pools: _Pools, advance: Callable[[], None], bat
             with _noting_errors(outcomes[row]):
                 sequences[row] = open_sequence(decoded.path)
                 check_pairing(frames, sequences[row])
+                sizes[row] = sequences[row].files[0].stat().st_size
         points, indices = None, range(0, len(frames), settings.every)
         if len(frames) > 1 and not all(outcome.error for outcome in outcomes):
             survey = survey_reference(frames)
             points, source = sum(survey.points), source._replace(peak=source.peak or survey.peak)
+        rows = sorted(range(len(outcomes)), key=lambda row: -sizes.get(row, 0))
         for index in indices:
             frame = _Frame(frames.files[index], normals.files[index] if normals else None, source)
-            list(pools.clouds.map(partial(measure, frame, index), range(len(outcomes))))
+            list(pools.clouds.map(partial(measure, frame, index), rows))
     return outcomes
 
 
