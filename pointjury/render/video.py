@@ -1,6 +1,7 @@
 """MP4 files, and the error that their coding adds to the frames."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,9 @@ TO_YUV = (
 )
 # Browsers either repeat or interpolate chroma. Repeating it is the worse of the two.
 TO_RGB = "scale=flags=neighbor+accurate_rnd+full_chroma_int"
+
+# Or imageio starts ffmpeg by a full fork, which can hang for ever while other threads are drawing.
+os.environ["IMAGEIO_FFMPEG_NO_PREVENT_SIGINT"] = "1"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Videos and figures of `render`, read back by a decoder with its default settings, as a player would."""
 
+import os
 import tracemalloc
 
 import imageio.v3 as iio
@@ -85,6 +86,14 @@ def test_a_video_that_ends_early_is_not_kept(tmp_path):
     with pytest.raises(PointjuryError, match="incomplete"):
         write_video(tmp_path / "a.mp4", np.zeros((3, 16, 16, 3), np.uint8), 4)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(not hasattr(os, "register_at_fork"), reason="this system has no fork")
+def test_starting_ffmpeg_runs_no_python_in_a_forked_process(tmp_path):
+    forks = []
+    os.register_at_fork(before=lambda: forks.append(True))
+    write_video(tmp_path / "a.mp4", np.zeros((3, 16, 16, 3), np.uint8), 3)
+    assert not forks
 
 
 def test_memory_does_not_grow_with_a_videos_length(tmp_path, monkeypatch):
