@@ -179,6 +179,8 @@ def _measure(settings: Settings, pools: _Pools, advance: Callable[[], None], bat
                 bits = 8 * bitstream_bytes(sequences[row], batch.decoded[row].bitstream, outcome.notes.append)
                 outcome.values = _pooled(measured[row], sequences[row], bits, points, settings)
                 outcome.frames = _frame_rows(measured[row], sequences[row], settings)
+                if outcome.values.misplaced:
+                    outcome.notes.append(f"Warning: {sequences[row].path} {outcome.values.misplaced}")
         advance()
 
     with _noting_errors(*outcomes):
@@ -210,7 +212,8 @@ def _pooled(
     values = {"points": pooled["points"], "bpp": bpp, "peak": pooled["peak"]}
     if is_sequence(frames.path):
         values |= {"frames": len(frames), "mbit_s": bits / len(frames) * settings.frame_rate / 1e6}
-    return Measurement(values | {m.key: pooled[m.key] for m in settings.metrics}, pooled.reasons)
+    values |= {metric.key: pooled[metric.key] for metric in settings.metrics}
+    return Measurement(values, pooled.reasons, pooled.misplaced)
 
 
 def _frame_rows(measured: list[Measurement], frames: CloudSequence, settings: Settings) -> list[dict]:

@@ -50,6 +50,7 @@ class MetricCache:
         if missing or not stored["values"]:
             new = compute(missing)
             stored["values"] |= {key: value for key, value in new.items() if key != "bpp"}
+            stored["misplaced"] = new.misplaced
             for metric in missing:
                 stored["versions"][metric.key] = _version(metric)
                 stored["reasons"][metric.key] = new.reasons.get(metric.key)
@@ -86,4 +87,5 @@ def _chosen(stored: dict[str, Any], metrics: Sequence[Metric]) -> Measurement:
     return Measurement(
         {key: stored["values"][key] for key in ("points", "peak", *keys)},
         {key: stored["reasons"][key] for key in keys if stored["reasons"][key]},
+        stored.get("misplaced", ""),
     )

@@ -158,7 +158,10 @@ def _output_rows(listed: Table, outcomes: list[Outcome], note: Callable[[str], N
     for row, outcome in enumerate(outcomes):
         own = {name: column[row] for name, column in kept.items()}
         measured = {key: outcome.values.get(key, math.nan) for key in longest if own.get(key, "") == ""}
-        rows.append(own | measured | {"notes": " ".join(outcome.values.explain()), "error": outcome.error})
+        notes = outcome.values.explain()
+        if outcome.values.misplaced:
+            notes.insert(0, f"The decoded cloud {outcome.values.misplaced}")
+        rows.append(own | measured | {"notes": " ".join(notes), "error": outcome.error})
         frames += [own | frame for frame in outcome.frames if not outcome.error]
     return rows, frames
 

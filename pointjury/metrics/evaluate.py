@@ -13,6 +13,7 @@ def evaluate(pair: Pair, metrics: Iterable[Metric], bits: float | None = None) -
     """`points`, `bpp`, `peak` and each metric by its key. `bits` is the size of the bitstream."""
     bpp = math.nan if bits is None else bits / len(pair.reference)
     values = Measurement({"points": len(pair.decoded), "bpp": bpp, "peak": pair.peak})
+    values.misplaced = pair.misplaced
     for metric in metrics:
         try:
             values[metric.key] = _compute(metric, pair)

@@ -12,11 +12,17 @@ class NotApplicable(Exception):
 
 
 class Measurement(dict[str, float]):
-    """Values by their keys. `reasons` says, for each metric that is NaN, why it does not apply."""
+    """Values by their keys.
 
-    def __init__(self, values: Mapping[str, float], reasons: Mapping[str, str] | None = None) -> None:
+    reasons: for each metric that is NaN, why it does not apply.
+    misplaced: if the decoded cloud is not where its reference is, a text to follow its name.
+    """
+
+    def __init__(
+        self, values: Mapping[str, float], reasons: Mapping[str, str] | None = None, misplaced: str = ""
+    ) -> None:
         super().__init__(values)
-        self.reasons = dict(reasons or {})
+        self.reasons, self.misplaced = dict(reasons or {}), misplaced
 
     def explain(self) -> list[str]:
         """A sentence for each reason, such as "No y_psnr, pcqm: the reference has no colour."."""
@@ -35,7 +41,8 @@ def pool_frames(frames: Sequence[Measurement]) -> Measurement:
     keys = [key for key in frames[0] if key != "bpp"]
     values = {key: mean_of_parts(frame[key] for frame in frames) for key in keys}
     reasons = {key: reason for frame in frames for key, reason in frame.reasons.items()}
-    return Measurement(values | {"points": round(values["points"])}, reasons)
+    misplaced = next((frame.misplaced for frame in frames if frame.misplaced), "")
+    return Measurement(values | {"points": round(values["points"])}, reasons, misplaced)
 
 
 def mean_of_parts(values: Iterable[float]) -> float:

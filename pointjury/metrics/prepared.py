@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.duplicates import group_duplicates
 from pointjury.clouds.grid import find_grid
 from pointjury.clouds.read import LARGEST_COORDINATE
 from pointjury.clouds.spatial.diameter import diameter
@@ -26,6 +27,8 @@ from pointjury.render.camera import Camera, fit_camera
 
 T = TypeVar("T")
 
+SAMPLED_POINTS = 20_000
+
 
 class PreparedCloud:
     """A cloud in its reference's working `coordinates`."""
@@ -37,6 +40,12 @@ class PreparedCloud:
     @once
     def surface(self) -> Surface:
         return prepare_surface(self.cloud, self.coordinates)
+
+    @once
+    def sample(self) -> NDArray[np.floating]:
+        """Some thousands of distinct points, in the cloud's own unit."""
+        points = self.cloud.points[:: len(self.cloud) // SAMPLED_POINTS + 1]
+        return points[group_duplicates(points)[0]]
 
     @once
     def with_duplicates(self) -> Surface:

@@ -14,6 +14,7 @@ from pointjury.errors import PointjuryError
 from pointjury.metrics import batch
 from pointjury.metrics.dataset import measure_table
 from pointjury.metrics.measure import measure_files, measure_rows
+from tests.shapes import blob
 
 TABLE = """A data set
 Reference;Decoded;MOS;PCQM;bpp
@@ -188,7 +189,7 @@ def test_a_bitstream_for_each_frame_and_a_missing_frame(sequence, tmp_path):
             measure_rows(sequence[0], sequence[1:], metrics="cd", note=notes.append)[0]["bpp"]
         ) == (index > 0)
         (tmp_path / "cat" / f"cat_{index:04d}.bin").write_bytes(bytes(250))
-    assert "cat_0003.ply has no bitstream" in notes[-1]
+    assert any("cat_0003.ply has no bitstream" in note for note in notes)
     assert measure_files(*sequence, metrics="cd").bpp[0] == 8
     (tmp_path / "cat" / "cat_0002.ply").unlink()
     with pytest.raises(PointjuryError, match=r"matches cat_10\.ply is missing"):
@@ -215,3 +216,21 @@ def test_a_table_over_the_limit_is_refused_before_any_cloud_is_read(table, opene
     with pytest.raises(PointjuryError, match="limit of 5 rows"):
         measure_table(table, table.with_name("out.csv"))
     assert not opened
+
+
+def test_a_cloud_in_another_scale_or_place_is_named_also_from_the_cache(tmp_path):
+    points = blob().points
+    side = np.ptp(points, axis=0).max()
+    clouds = {"same": points, "larger": 4 * points, "moved": points + side / 4, "sparse": points[::50]}
+    clouds["coarse"] = np.floor(points / (side / 4)) * (side / 4)
+    clouds["strays"] = np.vstack([points, 10 * points[:5]])
+    for name, own in clouds.items():
+        write_ply(tmp_path / f"{name}.ply", Cloud(own))
+    table = tmp_path / "pairs.csv"
+    table.write_text("reference,decoded\n" + "".join(f"same.ply,{name}.ply\n" for name in clouds))
+    for _ in range(2):
+        measured = measure_table(table, tmp_path / "out.csv", metrics="cd")
+        larger, moved = measured.notes
+        assert "larger.ply is in another scale, 4 times the size" in larger
+        assert "moved.ply is in another position" in moved
+        assert [row["decoded"] for row in measured.rows if row["notes"]] == ["larger.ply", "moved.ply"]

@@ -1,9 +1,9 @@
 """What would spoil a study, found before anyone spends time on it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from pointjury.clouds.placement import misplacement
 from pointjury.metrics.measurement import Measurement
 from pointjury.metrics.peaks import differing_peaks
 from pointjury.study.build.manifest import REFERENCE, BuiltSource
@@ -11,8 +11,6 @@ from pointjury.study.build.records import Record
 from pointjury.study.config.stimuli import Source
 
 BITRATE_RATIO = 1.1  # Highest over lowest.
-MISPLACED = 0.02  # Of the reference's diagonal.
-RESHAPED = 0.25  # Likewise.
 BLACK = 6  # Mean colour value, of 255.
 DARKENED = 0.25  # Of the reference's brightness.
 SMALL = 0.25  # Of the frame's side.
@@ -87,8 +85,8 @@ def _alone(record: Record, reference: Record) -> Iterator[str]:
     stimulus = record.stimulus
     if stimulus.box is None:
         yield "is blank: nothing of it can be seen."
-    if placement := _placement(record, reference):
-        yield f"{placement}. Unless the codec only lost parts of it, undo the scaling, shift or turn."
+    if fault := misplacement((record.low, record.high), (reference.low, reference.high), record.spacing):
+        yield fault
     if darkness := _darkness(record.brightness, reference.brightness):
         yield f"{darkness}. Check that its colours were written from 0 to 255."
     if stimulus.outside and record is not reference:
@@ -104,26 +102,3 @@ def _darkness(brightness: float | None, reference: float | None) -> str | None:
     if brightness < BLACK:
         return "is black"
     return "is far darker than its reference" if reference and brightness < DARKENED * reference else None
-
-
-def _placement(record: Record, reference: Record) -> str | None:
-    diagonal = math.dist(reference.low, reference.high)
-    if not diagonal:
-        return None
-    # A coarse grid moves the outermost points by up to its step, and that is the codec's honest work.
-    slack = MISPLACED * diagonal + min(record.spacing, RESHAPED * diagonal)
-    lows = [ours - theirs for ours, theirs in zip(record.low, reference.low, strict=True)]
-    highs = [ours - theirs for ours, theirs in zip(record.high, reference.high, strict=True)]
-    growth = sorted(high - low for low, high in zip(lows, highs, strict=True))
-    ratio = math.dist(record.low, record.high) / diagonal
-    # Under another scale all sides change one way; outliers and missing parts change few.
-    if abs(ratio - 1) * diagonal > 2 * slack and abs(growth[1]) > slack / 2 and growth[0] * growth[2] >= 0:
-        return f"is in another scale, {ratio:.3g} times the size of its reference"
-    if growth[0] < -RESHAPED * diagonal and growth[2] > RESHAPED * diagonal:
-        return "has other proportions than its reference, as if its axes were swapped"
-    shift = math.hypot(
-        *(min(low, high, key=abs) for low, high in zip(lows, highs, strict=True) if low * high > 0)
-    )
-    if shift > slack:
-        return f"is in another position, {shift:.3g} units from its reference"
-    return None

@@ -10,6 +10,7 @@ import numpy as np
 
 from pointjury import __version__, limits
 from pointjury.clouds.cloud import Cloud
+from pointjury.clouds.placement import bulk_box
 from pointjury.errors import PointjuryError
 from pointjury.files import fingerprint, replacing, shell_word
 from pointjury.kernels import CORES
@@ -125,8 +126,7 @@ class SourceRenderer:
         cloud = clip.cloud
         points, dropped, outside = zip(*clip.counts.values(), strict=True)
         every = len(cloud) // 100_000 + 1
-        # A few outliers must not pass for another scale or position.
-        low, high = np.percentile(cloud.points[::every], [0.5, 99.5], axis=0).tolist()
+        low, high = bulk_box(cloud.points[::every])
         record = Record(
             release=__version__,
             siblings=job.siblings,

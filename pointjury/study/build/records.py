@@ -4,12 +4,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from pointjury.clouds.placement import Point
 from pointjury.files import replacing, safe_name
 from pointjury.study.build.manifest import BuiltStimulus, Media
 from pointjury.study.config.stimuli import Source
 from pointjury.study.folder import StudyFolder
-
-Point = tuple[float, float, float]
 
 
 class Record(BaseModel):
