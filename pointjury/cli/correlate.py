@@ -48,7 +48,7 @@ def correlate(
     json: JsonFlag = False,
 ) -> None:
     """How well metrics predict subjective scores."""
-    from pointjury.analysis.correlation import Protocol
+    from pointjury.analysis.correlation import Protocol, grouped_notes
     from pointjury.analysis.correlation.metric_files import GROUP, SOURCE, read_metric_table
     from pointjury.metric_benchmark import known_metrics, write_benchmark
 
@@ -84,7 +84,7 @@ def correlate(
         if rows["outlier_ratio"].notna().any():
             columns += ["outlier_ratio", "auc_different", "auc_better"]
         print_frame(rows[columns], ".3g")
-        for row in rows[rows["note"] != ""].itertuples():
-            typer.echo(f"{row.group}, {row.metric}: {row.note}")
+        for sentence in grouped_notes(rows):
+            typer.echo(sentence)
     if out is not None:
         note(f"The report is {write_benchmark(read, out, protocol, seed)}")

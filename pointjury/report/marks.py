@@ -110,9 +110,9 @@ def metric_axis(axes: Axes, values: np.ndarray, label: str, infinite: int) -> np
     else:
         shown = np.ones(len(values), bool)
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    unseen = f", {infinite} infinite not shown" if infinite else ""
-    unseen += "" if shown.all() else f", {(~shown).sum()} at 0 not shown"
-    axes.set_xlabel(wrap(label + unseen, 26))
+    counts = {"infinite": infinite, "at 0": (~shown).sum()}
+    unseen = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    axes.set_xlabel(f"{wrap(label, 26, 1)}\n({unseen} not shown)" if unseen else wrap(label, 26))
     axes.margins(x=0.07)
     return shown
 

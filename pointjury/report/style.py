@@ -218,7 +218,7 @@ def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 
             break
     ticks = ticks[:: math.ceil(len(ticks) / most)] if ticks else [low, high]
     axes.set_xscale("log")
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_xticks(ticks, [f"{tick:,.9g}" for tick in ticks])
     axes.minorticks_off()
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,3 +119,30 @@ def test_a_thin_table_still_gets_a_report_and_no_other_page_is_replaced(tmp_path
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(PointjuryError, match="Name another folder"):
         report_correlations(tmp_path / "table.csv", score="mos", out=tmp_path)
+
+
+def test_a_metric_that_prefers_the_worse_stimuli_is_not_called_the_best(tmp_path):
+    rng = np.random.default_rng(0)
+    mos = rng.uniform(1, 5, 40)
+    table = pd.DataFrame({"mos": mos, "cd": mos, "d1_psnr": mos + rng.normal(0, 0.5, 40)})
+    for metrics, finding in [
+        ("cd,d1_psnr", "D1 PSNR has the highest PLCC.*prefer the worse stimuli were not in the running"),
+        ("cd", "No metric can be said to predict the scores"),
+    ]:
+        table.to_csv(tmp_path / "table.csv", index=False)
+        words = ["correlate", tmp_path / "table.csv", "--score", "mos", "--metrics", metrics]
+        done = CliRunner().invoke(app, [*map(str, words), "-o", str(tmp_path / "out")])
+        assert done.exit_code == 0, done.output
+        assert re.search(finding, (tmp_path / "out/index.html").read_text("utf-8"))
+
+
+def test_a_note_is_printed_once_and_an_unnamed_column_of_stimuli_is_pointed_out(tmp_path):
+    metrics = "name,a,b\nu,1,2\nv,2,\nw,3,1\nx,5,4\n"
+    (tmp_path / "metrics.csv").write_text(metrics)
+    words = ["correlate", str(tmp_path / "mos.csv"), str(tmp_path / "metrics.csv"), "--score", "mos"]
+    (tmp_path / "mos.csv").write_text(",mos\nu,1\nv,2\nw,4\nx,3\n")
+    assert "the column that holds 'x' has no name" in str(CliRunner().invoke(app, words).exception)
+    (tmp_path / "mos.csv").write_text("name,mos\nu,1\nv,2\nw,4\nx,3\n")
+    lines = CliRunner().invoke(app, words).stdout.splitlines()
+    assert "all, every metric: The mapping needs 6 stimuli that vary, to fit to." in lines
+    assert "all, b: 1 of 4 stimuli lack a value or a score, and are left out." in lines

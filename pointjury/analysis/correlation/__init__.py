@@ -1,5 +1,7 @@
 """How well objective metrics predict subjective scores."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -115,6 +117,20 @@ def correlate(
         pd.DataFrame(mapped, table.index, metrics),
         curves,
     )
+
+
+def grouped_notes(table: pd.DataFrame) -> list[str]:
+    """Each sentence in the notes of `Correlations.table` once, after the group and metrics that have it."""
+    lines = []
+    for group, rows in table.groupby("group", sort=False, dropna=False):
+        metrics: defaultdict[str, list[str]] = defaultdict(list)
+        for metric, note in zip(rows["metric"], rows["note"], strict=True):
+            for sentence in filter(None, re.split(r"(?<=\.) ", note)):
+                metrics[sentence].append(metric)
+        for sentence, names in metrics.items():
+            which = "every metric" if len(names) == len(rows) > 1 else ", ".join(names)
+            lines.append(f"{group}, {which}: {sentence}")
+    return lines
 
 
 def _map(values: NDArray, scores: NDArray, sources: NDArray | None, protocol: Protocol) -> _Mapping:

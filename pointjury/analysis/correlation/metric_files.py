@@ -214,6 +214,12 @@ def _shared_labels(first: Table, second: Table, labels: list[str]) -> list[str]:
         if name_key(name) in named or (any(first.text(name)) and not first.is_numeric(name))
     ]
     if not keys:
+        for table in (first, second):
+            if unnamed := [i for i, name in enumerate(table.header) if not name and any(table.text(i))]:
+                raise PointjuryError(
+                    f"{table.path}: the column that holds {max(table.text(unnamed[0]))!r:.60} has no name."
+                    " Head the columns that name the stimuli alike in both tables."
+                )
         raise PointjuryError(
             f"{first.path} and {second.path} share no column that names the stimuli."
             " Give both a `source` and a `condition` column, or name the shared columns with --on."

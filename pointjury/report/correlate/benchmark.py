@@ -43,11 +43,14 @@ class Benchmark:
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
-        """The overall rows, best first. A metric that lacks many stimuli comes after those that have them."""
+        """The overall rows, best first. Those that cannot be called the best, or `contending`, come last."""
         rows = with_agreement(self.overall.table, self.protocol)
         key = "plcc" if self.table.shared_scale or rows["sources"].isna().all() else "plcc_within"
-        rows["complete"] = rows[key].notna() & (rows["n"] >= 0.9 * rows["n"].max())
-        return rows.sort_values(["complete", key, "srocc"], ascending=False, kind="stable")
+        # The mapping turns a metric round if it must, so its PLCC is as high where it prefers the worse.
+        backward = (rows["spearman"] != 0) & ((rows["spearman"] > 0) != rows["higher_is_better"])
+        complete = rows[key].notna() & (rows["n"] >= 0.9 * rows["n"].max())
+        rows["contending"] = complete & ~backward if self.table.shared_scale else complete
+        return rows.sort_values(["contending", key, "srocc"], ascending=False, kind="stable")
 
 
 def with_agreement(rows: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:

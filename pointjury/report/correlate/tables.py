@@ -28,11 +28,15 @@ _MAPPINGS = {"cubic": "a monotonic cubic", "linear": "a straight line"}
 
 def findings(benchmark: Benchmark) -> list[str]:
     best, labels = benchmark.ranked.iloc[0], benchmark.labels
-    if not best["complete"]:
+    if benchmark.ranked[["plcc", "plcc_within"]].isna().all(axis=None):
         return [f"No metric has enough values that vary to be mapped to {benchmark.about}."]
+    backward = ["prefer the worse stimuli"] if benchmark.table.shared_scale else []
+    faults = listed(["lack over a tenth of the stimuli", "vary too little", *backward], last="or")
+    if not best["contending"]:
+        return [f"No metric can be said to predict {benchmark.about}: they {faults}."]
     name, among = labels[best["metric"]], ""
-    if not benchmark.ranked["complete"].all():
-        among = " Metrics that lack over a tenth of the stimuli, or do not vary, were not in the running."
+    if not benchmark.ranked["contending"].all():
+        among = f" Metrics that {faults} were not in the running."
     if not benchmark.table.shared_scale:
         warning = "Scores of different sources share no scale, so the pooled figures understate every metric."
         if np.isnan(best["plcc_within"]):
