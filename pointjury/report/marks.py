@@ -106,7 +106,7 @@ def metric_axis(axes: Axes, values: np.ndarray, label: str, infinite: int) -> np
     """
     shown = values > 0
     if values.min() >= 0 and shown.mean() > 0.75 and values.max() > _WIDE_RANGE * values[shown].min():
-        log_x_axis(axes, values[shown], most=3)
+        log_x_axis(axes, values[shown])
     else:
         shown = np.ones(len(values), bool)
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))

@@ -61,6 +61,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "pointjury",
 }
+_DIGIT, _TICK_GAP = 0.07, 0.12  # Inches for a digit, and between two numbers on an axis.
 _NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))
 _DRAWING = threading.RLock()  # Matplotlib's settings are shared by all threads.
 
@@ -208,17 +209,21 @@ def panels(
     return figure, axes
 
 
-def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray, *, most: int = 7) -> None:
-    """A logarithmic x axis with at `most` so many plain numbers. Matplotlib's own labels need mathtext."""
+def log_x_axis(axes: Axes, values: Sequence[float] | np.ndarray) -> None:
+    """A logarithmic x axis with as many plain numbers as fit. Matplotlib's own labels need mathtext."""
     low, high = 0.9 * float(np.min(values)), 1.1 * float(np.max(values))
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-    for steps in ([1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]):
-        ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
-        if len(ticks) <= most:
+    inches_per_decade = axes.bbox.width / axes.figure.dpi / np.log10(high / low)
+    choices = [np.outer(decades, steps).ravel() for steps in ([1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3])]
+    for choice in [*choices, *(decades[::step] for step in range(1, len(decades) + 1))]:
+        inside = [tick for tick in choice if low <= tick <= high] or [low, high]
+        ticks = [float(f"{tick:.2g}") for tick in inside]
+        labels = [f"{tick:,.9g}" for tick in ticks]
+        room = _TICK_GAP + _DIGIT * max(map(len, labels))
+        if (np.diff(np.log10(ticks)) * inches_per_decade >= room).all():
             break
-    ticks = ticks[:: math.ceil(len(ticks) / most)] if ticks else [low, high]
     axes.set_xscale("log")
-    axes.set_xticks(ticks, [f"{tick:,.9g}" for tick in ticks])
+    axes.set_xticks(ticks, labels)
     axes.minorticks_off()
 
 

@@ -45,7 +45,7 @@ def curve_figure(
 ) -> Figure:
     """A panel for each measure, with each codec's mean over the rate."""
     drawn = curves[curves.measure.isin([measure.key for measure in measures])]
-    legend = _present(styles, drawn.dropna(subset="mean"))
+    legend = _present(styles, drawn[np.isfinite(drawn["mean"])])
     margins = style.Margins(left=0.5, across=0.55)
     figure, panels = _grid(len(measures), 2.0 if len(measures) <= 2 else 1.5, margins, legend)
     for axes, measure in zip(panels, measures, strict=True):
@@ -151,7 +151,7 @@ def _dot(axes: Axes, row: dict[Any, Any], y: float, look: dict[str, Any]) -> Non
 
 
 def _curves(axes: Axes, points: pd.DataFrame, column: str, log: bool, legend: Styles) -> None:
-    style.log_x_axis(axes, points.bpp.to_numpy(), most=6)
+    style.log_x_axis(axes, points.bpp.to_numpy())
     axes.set_xlim(points.bpp.min() / 1.15, points.bpp.max() * 1.15)
     points = points[np.isfinite(points[column]) & (points[column] > (0 if log else -np.inf))]
     for codec, look in legend.items():
@@ -170,7 +170,7 @@ def _log_x_axis(axes: Axes, means: pd.DataFrame, measure: Measure, mark: float |
     values = values[np.isfinite(values) & (values > 0)]
     if measure.log and len(values):
         ends = np.array([values.min() / 2, values.max() * 1.4])
-        style.log_x_axis(axes, ends, most=4)
+        style.log_x_axis(axes, ends)
         axes.set_xlim(*ends)
 
 

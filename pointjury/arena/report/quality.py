@@ -108,6 +108,10 @@ class Comparison:
         )
         for family, measures in self.families.items():
             caption = f"{family} over the rate. Means of {cells.counted(clouds, 'cloud')}."
+            lossless = curves[curves.measure.isin([m.key for m in measures]) & np.isinf(curves["mean"])]
+            if len(lossless):
+                caption += f" Points of {cells.listed(lossless.codec.unique())} are missing where a cloud"
+                caption += " came out lossless. The curves of each cloud have the others."
             draw = partial(figures.curve_figure, curves, measures, self.styles)
             section.figure(self.name(f"curves-{family}"), caption, draw)
 

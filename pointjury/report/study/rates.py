@@ -82,7 +82,7 @@ def draw_curves(
         breaks = np.flatnonzero(np.diff(curve[own])) + 1
         x, y = (np.insert(values[own], breaks, np.nan) for values in (bpp, score))
         axes.plot(x, y, markersize=4 if len(rows) <= 40 else 2.5, **style)
-    log_x_axis(axes, bpp, most=5)
+    log_x_axis(axes, bpp)
     marks.score_axis(axes, limits, study.score_label if labelled else None)
 
 
