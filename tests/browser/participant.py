@@ -15,6 +15,13 @@ LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 DESKTOP = {"viewport": {"width": 2560, "height": 1440}}
 
 SETTLED = """() => document.getAnimations().every((animation) => animation.playState !== 'running')"""
+# No card is cut off, except by the ends of a board that scrolls.
+CARDS_FIT = """() => {
+  const board = document.querySelector("#board"), room = board.getBoundingClientRect();
+  return [...board.querySelectorAll(".card")].map((card) => card.getBoundingClientRect()).every((card) =>
+    card.left > room.left - 1 && card.right < room.right + 1 &&
+    (board.classList.contains("scrolls") || (card.top > room.top - 1 && card.bottom < room.bottom + 1)));
+}"""
 
 
 def middle(locator):
@@ -55,7 +62,10 @@ class Participant:
         ready = "#question[data-phase=ready]:visible, #done:visible"
         if self.page.wait_for_selector(f"{ready}, #part:visible").get_attribute("id") == "part":
             self.page.click("#part .primary")
-        return self.page.wait_for_selector(ready).get_attribute("id") == "question"
+        if self.page.wait_for_selector(ready).get_attribute("id") != "question":
+            return False
+        self.page.wait_for_function(CARDS_FIT, timeout=5000)
+        return True
 
     def send(self, answer=None):
         """Press Next, or call `answer`, and wait for whatever follows."""

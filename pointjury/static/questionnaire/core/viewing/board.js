@@ -25,10 +25,10 @@ class Board extends EventTarget {
   seenAll = false; // Whether the last row has been in sight.
   lens = new Lens(root);
   #options = {};
+  #resizes = new ResizeObserver(() => this.#fit());
 
   constructor() {
     super();
-    new ResizeObserver(() => this.#fit()).observe(root);
     root.addEventListener("scroll", () => this.#noteSeen());
   }
 
@@ -48,9 +48,13 @@ class Board extends EventTarget {
     root.classList.toggle("no-bars", options.bars === false);
     this.#options = options;
     root.scrollTop = 0;
-    this.seenAll = false;
     zoom.reset(question.crop);
     this.#fit();
+    // The method's controls are yet to take their room. Observing anew fits the cards again before they are
+    // painted, even if the board then has the very size that it had for the last question.
+    this.seenAll = false;
+    this.#resizes.disconnect();
+    this.#resizes.observe(root);
     this.lens.activate();
   }
 
