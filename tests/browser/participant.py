@@ -76,6 +76,10 @@ class Participant:
     def press(self, key):
         return self.send(lambda: self.page.keyboard.press(key))
 
+    def rest_keys(self):
+        """The board ignores arrows and digits for half a second after the large view closes."""
+        self.page.wait_for_timeout(550)
+
     def choose(self, name):
         return self.send(self.page.get_by_role("button", name=name).last.click)
 

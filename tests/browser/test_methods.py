@@ -147,6 +147,7 @@ def test_a_pair_is_chosen_by_picture_button_or_key_or_called_the_same(served, vi
     me.page.keyboard.press("1")  # In the large view it flips, and answers nothing.
     expect(me.page.locator("#inspected")).to_have_text("Card A")
     me.page.click("#close-inspector")
+    me.rest_keys()
 
     me.send(me.card("B").locator(".picture").click)
     me.choose("Choose A")

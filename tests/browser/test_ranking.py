@@ -201,6 +201,7 @@ def test_by_keyboard_alone_with_moves_announced(served, visit):
     expect(me.page.locator("#inspected")).to_have_text("Card A")
     keyboard.press("Escape")
     expect(me.card("A").locator(".picture")).to_be_focused()
+    me.rest_keys()
     press("#next")
 
     press("#part .primary")

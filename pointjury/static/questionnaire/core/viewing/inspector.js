@@ -54,6 +54,7 @@ class Inspector extends EventTarget {
     picture.addEventListener("click", () => this.#select(this.#other));
     detailButton.addEventListener("click", () => (this.still === null ? this.#enterDetail() : this.leaveDetail()));
     find("#close-inspector").addEventListener("click", () => this.close());
+    dialog.addEventListener("cancel", () => this.close()); // Escape. "close" may come only after the next key.
     dialog.addEventListener("close", () => dialog.open || this.close());
     addEventListener("popstate", () => this.close());
     dialog.addEventListener("keydown", (event) => this.#key(event));
