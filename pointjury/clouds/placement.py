@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 MISPLACED = 0.02  # Of the reference's diagonal.
 RESHAPED = 0.25  # Likewise.
+PARTS_LOST = 0.7  # A cloud that has lost its thin parts can shrink to this share.
 
 Point = tuple[float, float, float]
 Box = tuple[Point, Point]  # The lowest corner, and the highest.
@@ -30,7 +31,8 @@ def misplacement(box: Box, reference: Box, spacing: float) -> str | None:
     shift = np.linalg.norm(np.minimum(abs(lows), abs(highs))[lows * highs > 0])
     # Under another scale all sides change one way; outliers and missing parts change few.
     if abs(ratio - 1) * diagonal > 2 * slack and abs(growth[1]) > slack / 2 and growth[0] * growth[2] >= 0:
-        fault = f"is in another scale, {ratio:.3g} times the size of its reference"
+        cause = "has lost parts or is in another scale" if PARTS_LOST < ratio < 1 else "is in another scale"
+        fault = f"{cause}, {ratio:.3g} times the size of its reference"
     elif growth[0] < -RESHAPED * diagonal and growth[2] > RESHAPED * diagonal:
         fault = "has other proportions than its reference, as if its axes were swapped"
     elif shift > slack:

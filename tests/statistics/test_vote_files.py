@@ -65,6 +65,7 @@ def test_every_layout_gives_the_same_scores(read, text, title):
         ("stimulus,s1,s2\nx,1,1e308\n", "beyond any scale"),
         ("Respondent ID,Collector ID,Rate,,,\n,,a,b,c,d\n1,4,5,4,4,1\n2,4,3,3,2,1\n", "no single votes"),
         ("name,points,mesh\nx,2.4,1.316\ny,3.35,4.1\n", "look like mean scores"),
+        ("name,a,b,c,d,e,f\nx,2.4,0.01,61.3,0.02,70.1,9e5\ny,3.3,0.03,58.2,0.04,66.6,8e5\n", "or metrics"),
         ("participant,condition,rank\na,x,1\n", "pointjury fit"),
         ("subject,stimulus,score\na,x,1\nb,x,2\nc,x,good\n", "line 4: 'good' under 'score'"),
         ("name,1,2,3,4,5\nx,0,0,1,4,5\ny,2,3,5,0,0\n", "--layout stimuli or --layout counts"),

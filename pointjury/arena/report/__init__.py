@@ -85,7 +85,7 @@ def report_arena(
     if done.target_bpp.notna().any():
         findings.append(_rate_control(report.section("Rate control"), done, settings.tolerance))
     collapsed = find_collapses(done)
-    _collapses(report.section("Collapsed outputs"), collapsed, output)
+    _collapses(report.section("Faulty outputs"), collapsed, output)
     failures = _failures(report.section("Failed jobs"), jobs[jobs.status != "ok"])
     if len(collapsed):
         culprits = cells.listed(collapsed.codec.unique())
@@ -170,7 +170,7 @@ def _collapses(section: Section, collapsed: pd.DataFrame, output: Path) -> None:
     frame = collapsed[["source", "codec", "bpp", "cd_psnr", "worst_error", "reason", "decoded"]]
     shown = frame.drop(columns="decoded").assign(worst_error=frame.worst_error.map(_percent))
     shown.columns = pd.Index(["Cloud", "Codec", "Rate, bpp", "CD-PSNR, dB", "Worst error", "Why"])
-    section.table("collapsed", "Collapsed outputs. The worst error is a share of the diameter.", frame, shown)
+    section.table("collapsed", "Faulty outputs. The worst error is a share of the diameter.", frame, shown)
     varied = collapsed.drop_duplicates(["source", "codec"])
     turns = varied.groupby("codec").cumcount()  # Each codec's worst comes before any codec's second.
     varied = varied.iloc[turns.argsort(kind="stable")]

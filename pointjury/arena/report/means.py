@@ -38,21 +38,25 @@ def mean_interval(values: Floats) -> tuple[float, float, float, int]:
     return mean, mean - half, mean + half, count
 
 
-def mean_curves(done: pd.DataFrame, codecs: list[str], keys: Sequence[str]) -> pd.DataFrame:
-    """A row for each codec, condition and measure: the mean rate, and the measure's mean and interval.
+def comparable_jobs(done: pd.DataFrame, codecs: list[str]) -> pd.DataFrame:
+    """Those of the clouds with a result at every rate of each codec.
 
-    Means are over the clouds with a result at every rate of each codec. A rate that worked on under half as
-    many clouds as its codec's best rate is left out first.
+    A rate that worked on under half as many clouds as its codec's best rate is left out first.
     """
     clouds = done.groupby("condition").source.transform("size")
     done = done[2 * clouds >= clouds.groupby(done.codec).transform("max")]
     rates = done.groupby("codec").condition.nunique().reindex(codecs)
     counts = done.groupby(["source", "codec"]).size().unstack().reindex(columns=codecs)
     finished = same_clouds(counts.where(counts == rates))
-    chosen = done[done.source.isin(finished.index)]
+    return done[done.source.isin(finished.index) & done.codec.isin(finished.columns)]
+
+
+def mean_curves(done: pd.DataFrame, codecs: list[str], keys: Sequence[str]) -> pd.DataFrame:
+    """For each codec, condition and measure of `comparable_jobs`: the mean rate, and a mean and interval."""
+    chosen = comparable_jobs(done, codecs)
     rows = [
         (codec, condition, key, jobs.bpp.mean(), *mean_interval(jobs[key].to_numpy()))
-        for codec in finished
+        for codec in codecs
         for condition, jobs in chosen[chosen.codec == codec].groupby("condition")
         for key in keys
     ]

@@ -11,6 +11,7 @@ from pointjury.arena.report import figures
 from pointjury.arena.report.figures import Measure, Styles
 from pointjury.arena.report.means import (
     Curves,
+    comparable_jobs,
     finite_rows,
     mean_curves,
     mean_interval,
@@ -95,8 +96,9 @@ class Comparison:
     def write_curves(self) -> None:
         section, curves = self.section("Rate and distortion"), self.mean_curves
         self.report.data[self.name("curves")] = curves
-        clouds = max(curves.clouds, default=0)
-        self._tell_left_out("The curves", set(curves.codec), clouds, "failed, collapsed or unfinished jobs")
+        sources = set(comparable_jobs(self.done, list(self.styles)).source)
+        clouds = len(sources)
+        self._tell_left_out("The curves", set(curves.codec), sources, "no usable result at some rate")
         if curves.empty:
             section.paragraph("No cloud has a result at every rate yet.")
             return
@@ -117,7 +119,7 @@ class Comparison:
 
     def write_quality(self) -> None:
         what = f"The means at {self.bpp:g} bpp"
-        self._tell_left_out(what, self.reached.columns, len(self.reached), "no output near that rate")
+        self._tell_left_out(what, self.reached.columns, self.reached.index, "no output near that rate")
         if self.means.empty:
             return
         section, where = self.section(f"Quality at {self.bpp:g} bpp"), f"at {self.bpp:g} bits per point"
@@ -153,12 +155,12 @@ class Comparison:
             self._by_group(section, "groups-times", f"Running times {where}, by group.", COSTS[:2], REAL_TIME)
             self._means_table(section, "costs", f"Time and peak memory {where}", COSTS)
 
-    def _tell_left_out(self, what: str, codecs: Collection[str], clouds: int, cause: str) -> None:
+    def _tell_left_out(self, what: str, codecs: Collection[str], kept: Collection[str], cause: str) -> None:
         if absent := [codec for codec in self.styles if codec not in codecs]:
             self.say(self.warnings, f"{what} leave out {cells.listed(absent)}: too many clouds have {cause}.")
-        if 0 < clouds < len(self.curves.sources):
-            lost = cells.counted(len(self.curves.sources) - clouds, "cloud")
-            self.say(self.warnings, f"{what} leave out {lost} with {cause}, for every codec.")
+        if len(kept) and (lost := [source for source in self.curves.sources if source not in kept]):
+            names = cells.listed(lost, 4)
+            self.say(self.warnings, f"{what} leave out {names} for all codecs, since a codec has {cause}.")
 
     def _tell_best(self, d1: pd.DataFrame) -> None:
         if d1.empty or d1.shape[1] < 2:

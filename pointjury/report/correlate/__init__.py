@@ -76,8 +76,9 @@ def _add_fitted(section: Section, benchmark: Benchmark) -> str:
     table, rows = benchmark.table, benchmark.overall.table
     if SOURCE not in table.frame:
         return ""
-    return fitted.add_fitted_metric(
-        _part(section, benchmark),
+    part = _part(section, benchmark)
+    verdict = fitted.add_fitted_metric(
+        part,
         table.frame,
         (SCORE, SOURCE),
         dict(zip(rows["metric"], rows["higher_is_better"], strict=True)),
@@ -88,3 +89,10 @@ def _add_fitted(section: Section, benchmark: Benchmark) -> str:
         suffix=benchmark.suffix,
         simulated=table.simulated,
     )
+    protocol = benchmark.protocol
+    usual = (protocol.mapping, protocol.parameters, protocol.score_range) == ("logistic", 4, 1)
+    if usual or not verdict or not table.shared_scale:
+        return verdict
+    unlike = "Unlike the others, these errors are in the scores' own unit, after a 4-parameter logistic."
+    part.paragraph(unlike)
+    return f"{verdict} {unlike}"

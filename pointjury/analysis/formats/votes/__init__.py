@@ -24,6 +24,7 @@ _SOURCE = (*common.SOURCE, "src", "pc", "cloud", "point cloud", "sequence", "mod
 _SETTING = ("quality", "rate", "level", "qp", "bitrate", "bpp", "resolution", "distortion")
 _REFERENCES = ("reference", "ref", "hidden reference", "original", "uncompressed")
 _SMALLEST_PANEL = 6
+_UNLIKE_SCALES = 5  # A ratio of two columns' largest numbers that raters on one scale do not reach.
 
 
 @dataclass
@@ -136,13 +137,16 @@ def _layout(table: Table, vote: int | None, participant: str | None) -> str:
 
 
 def _refuse_means(path: Path, votes: pd.DataFrame) -> None:
-    """A few columns of fractions are more often the MOS of several sessions than a few people's votes."""
+    """Columns of fractions are the MOS of several sessions if they are few, and metrics if scales differ."""
     names = votes["participant"].unique().tolist() if "participant" in votes else []
-    people = any(RATER_HEADING.fullmatch(name_key(name)) for name in names)
-    if 0 < len(names) < _SMALLEST_PANEL and not people and (votes["rating"] % 0.5 != 0).mean() > 0.5:
+    if not names or any(RATER_HEADING.fullmatch(name_key(name)) for name in names):
+        return
+    largest = votes["rating"].abs().groupby(votes["participant"], observed=True).max()
+    unlike = largest.max() > _UNLIKE_SCALES * largest.quantile(0.25)
+    if (len(names) < _SMALLEST_PANEL or unlike) and (votes["rating"] % 0.5 != 0).mean() > 0.5:
         raise PointjuryError(
-            f"{path}: the columns {', '.join(names):.200} look like mean scores, which pointjury correlate "
-            "takes as they are. If they are single people's votes, add --layout stimuli."
+            f"{path}: the columns {', '.join(names):.200} look like mean scores or metrics, which pointjury "
+            "correlate takes as they are. If they are single people's votes, add --layout stimuli."
         )
 
 
