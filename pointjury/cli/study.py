@@ -93,6 +93,7 @@ def add(
         return
     sources, conditions = (", ".join(dict.fromkeys(names)) for names in zip(*added.stimuli, strict=True))
     typer.echo(f"Added {conditions} for {sources}.")
+    typer.echo("If it is being served, stop that at a quiet moment. Participants can resume afterwards.")
     typer.echo(f"Next: pointjury build {shell_word(folder)}")
 
 

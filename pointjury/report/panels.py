@@ -60,6 +60,8 @@ def add_panels(section: Section, compared: Panels) -> None:
             "Each condition's score by the first panel less that by the second: Welch's test, Holm-corrected."
         )
         section.table("panel-differences", caption, differences, shown, folded=len(differences) > 16)
+    else:
+        section.paragraph("A condition is tested only where both panels had the same stimuli and method.")
     points = compared.points[
         [*SIDES, "criterion", "source", "condition", "first_estimate", "second_estimate"]
     ]

@@ -14,7 +14,7 @@ from pointjury.errors import PointjuryError
 from pointjury.parallel import one_blas_thread
 from pointjury.report.document import Report
 from pointjury.report.panels import add_panels, panel_findings
-from pointjury.report.study.analysed import AnalysedStudy
+from pointjury.report.study.analysed import AnalysedStudy, with_labels
 from pointjury.report.study.findings import headline_findings
 from pointjury.report.study.page import study_report
 from pointjury.study.export.published import load_published
@@ -104,9 +104,10 @@ def compare_studies(
         " and ".join(names), "Two studies of the same stimuli", any(study.data.simulated for study in studies)
     )
     document.data = {"agreement": compared.agreement}
-    add_panels(document.section("Agreement"), compared)
+    labelled = with_labels(compared, studies[0].data.stimuli)
+    add_panels(document.section("Agreement"), labelled)
     page = document.write(_destination(first, "compared", out))
-    return Comparison(page, compared, [": ".join(pair) for pair in panel_findings(compared)])
+    return Comparison(page, compared, [": ".join(pair) for pair in panel_findings(labelled)])
 
 
 def _load(place: Place, simulated: bool) -> LoadedStudy:

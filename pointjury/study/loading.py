@@ -61,6 +61,9 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
     built = answered_build(study, config, protocols, simulated=simulated)
     asked = [(key, question) for protocol in protocols for key, question in protocol.demographics.items()]
     free_text = {key for key, question in asked if not question["options"]}  # It can name a person.
+    procedure = describe_procedure(
+        built.manifest, protocols, config, simulated=simulated, labels=built.labels
+    )
     data = StudyData(
         title=config.title,
         simulated=simulated,
@@ -74,10 +77,7 @@ def load_study(folder: str | PathLike[str], *, simulated: bool = False) -> Loade
         metric_names=_metric_names(built.metrics, config),
         demographics={key: question for key, question in asked if key not in free_text},
         warnings=built.warnings + built.manifest.findings,
-        procedure=describe_procedure(
-            built.manifest, protocols[-1], config, simulated=simulated, earlier=protocols[:-1]
-        )
-        + checks,
+        procedure=procedure + checks,
         changes=built.warnings,
     )
     return LoadedStudy(data, protocols[-1].method(), config.analysis, config.seed)

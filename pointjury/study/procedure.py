@@ -8,6 +8,7 @@ from pointjury.report.cells import counted, listed
 from pointjury.study.answers.protocol import Protocol
 from pointjury.study.build.description import describe_stimuli
 from pointjury.study.build.manifest import BuiltSource, Manifest
+from pointjury.study.config.labels import Labels
 from pointjury.study.config.study_toml import StudyConfig
 from pointjury.study.design.planner import Planner
 
@@ -23,17 +24,13 @@ CHECKS = {
 
 
 def describe_procedure(
-    manifest: Manifest,
-    protocol: Protocol,
-    config: StudyConfig,
-    *,
-    simulated: bool,
-    earlier: Sequence[Protocol] = (),
+    manifest: Manifest, protocols: Sequence[Protocol], config: StudyConfig, *, simulated: bool, labels: Labels
 ) -> str:
-    """The design is that of `protocol`, stored with the answers, since study.toml may have moved on.
+    """`protocols` are those that people answered under, oldest first.
 
-    `earlier` are the protocols that people answered under before it, oldest first.
+    The design is that of the last, which is stored with the answers, since study.toml may have moved on.
     """
+    protocol = protocols[-1]
     shown = manifest.model_copy(update={"sources": _shown_sources(manifest, protocol)})
     planner = Planner(protocol.method().config.model_copy(update={"page": config.page}), shown)
     who = "Simulated participants, drawn by a program," if simulated else "After giving consent, participants"
@@ -46,7 +43,7 @@ def describe_procedure(
         sentences.append(
             "Participants first trained on a source that was not in the test, which was not counted."
         )
-    return " ".join([*sentences, *_additions([*earlier, protocol])])
+    return " ".join([*sentences, *_additions(protocols, labels)])
 
 
 def describe_checks(people: pd.DataFrame) -> str:
@@ -89,16 +86,17 @@ def _design(planner: Planner) -> Iterator[str]:
         yield f"Each part ended by repeating {counted(design.repeats, 'question')}, for screening only."
 
 
-def _additions(protocols: list[Protocol]) -> Iterator[str]:
+def _additions(protocols: Sequence[Protocol], labels: Labels) -> Iterator[str]:
     """Stimuli that were added while the study ran have fewer answers, from other people."""
     seen, people = set(protocols[0].stimuli), protocols[0].participants
     for protocol in protocols[1:]:
         added = set(protocol.stimuli) - seen
         sources = sorted({source for source, _ in added} - {source for source, _ in seen})
         conditions = sorted({condition for source, condition in added if source not in sources})
+        kinds = ("source", sources, labels.sources), ("condition", conditions, labels.conditions)
         parts = [
-            f"the {noun}{'s' if len(names) > 1 else ''} {listed(names)}"
-            for noun, names in (("source", sources), ("condition", conditions))
+            f"the {noun}{'s' if len(names) > 1 else ''} {listed(known.get(n, n) for n in names)}"
+            for noun, names, known in kinds
             if names
         ]
         if parts:

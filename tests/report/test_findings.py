@@ -229,8 +229,8 @@ def check_savings(study, criterion, text):
             rf"(c\d) shows no clear difference \(({NUMBER})%, {ends}": lambda codec, *rest: (
                 number(codec, *rest) and means["low"][codec] <= 0 <= means["high"][codec]
             ),
-            r"(c\d) seems to need \d+% \w+ \([\d of]+ sources?; too few [^)]+\)(?:, | and )?": lambda codec: (
-                np.isnan(means["low"][codec])
+            r"For (.+?), that is not shown to hold for other sources": lambda names: all(
+                means["general_low"][codec] <= 0 <= means["general_high"][codec] for codec in names_in(names)
             ),
             r"No BD-rate is defined for (.+?): its table says why": lambda names: (
                 names_in(names) == set(means.index) - set(each["codec"])
@@ -398,10 +398,11 @@ def check_metric_summary(study, text):
             ),
             rf"(\w+) \(higher is better\)(?: is the best predictor)? for (.+?), with \D+ ({NUMBER})"
             rf"(?: to ({NUMBER}))?": leads,
-            r"Another has a higher value, on less evidence": lambda: any(
-                re.search(rf"\w+ has {NUMBER}", own[place]) for place in best
+            r"A higher value, on less evidence, goes to ([^.]+)": lambda names: any(
+                re.search(rf"(?:{names.replace(' and ', '|').replace(', ', '|')}) has {NUMBER}", own[place])
+                for place in best
             ),
-            r"In (\d+) of the (\d+), no metric is shown to agree with the scores": lambda *counts: (
+            r"In (\d+) of the (\d+) analyses, no metric is shown to agree with the scores": lambda *counts: (
                 tuple(map(int, counts)) == (len(own) - len(best), len(own))
             ),
             r"in none of the (\d+) analyses is a metric shown to agree with the scores": lambda count: (

@@ -108,3 +108,22 @@ def test_the_report_of_three_codecs_at_four_rates_speaks_of_codecs(tmp_path):
     assert [axes.get_xscale() for axes in panels] == ["log"] * 3
     assert [len(line.get_xdata()) for line in panels[0].lines if line.get_marker() in list("os^")] == [4] * 3
     assert {"codec", "bpp", "mos", "dmos"} <= set(report.results.headline.scores)
+
+
+def test_rates_that_agree_only_in_their_mean_are_not_matched():
+    def scattered(stimuli):
+        factor = stimuli["source"].map({"s0": 0.6, "s1": 1, "s2": 1 / 0.6})
+        return stimuli.assign(bpp=stimuli["bpp"] * factor.where(stimuli["codec"] == "worse", 1))
+
+    _, rates = rates_of(scattered, people=15)
+    assert set(rates.group_matched[["winner_codec", "loser_codec"]].stack()) == {"anchor", "better"}
+    assert set(rates.matched.query("'worse' in winner_codec or 'worse' in loser_codec")["source"]) == {"s1"}
+
+
+def test_curves_that_rest_on_one_person_give_no_bd_rate():
+    rng = np.random.default_rng(1)
+    stimuli = rate_stimuli(3, rng)
+    answers = rate_answers(stimuli, 5, rng)
+    answers = answers[(answers["participant"] == "p00000") | (answers["condition"] == "anchor-r1")]
+    found = compare_rates(rate_scores(stimuli, answers), stimuli, {}).bd_rates
+    assert found["bd_rate"].isna().all() and found["note"].str.contains("too few people").all()

@@ -11,6 +11,7 @@ from pointjury.errors import PointjuryError
 from pointjury.study.answers import read_answered_protocols, read_answers, read_participants
 from pointjury.study.answers.database import opened
 from pointjury.study.config.init import init_study
+from pointjury.study.config.labels import Labels
 from pointjury.study.config.study_toml import StudyConfig, read_config
 from pointjury.study.export.write import export_answers
 from pointjury.study.procedure import describe_procedure
@@ -25,8 +26,8 @@ def vote(client, rating):
 
 
 def procedure(study, simulated=False):
-    *earlier, last = read_answered_protocols(study.folder, simulated=simulated)
-    return describe_procedure(study.manifest, last, study.config, simulated=simulated, earlier=earlier)
+    protocols = read_answered_protocols(study.folder, simulated=simulated)
+    return describe_procedure(study.manifest, protocols, study.config, simulated=simulated, labels=Labels())
 
 
 @pytest.mark.parametrize("method", ["rank", "pairs", "acr", "dsis", "ccr"])

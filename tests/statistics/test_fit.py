@@ -11,7 +11,7 @@ from pointjury.analysis.rankings import Rankings
 from pointjury.analysis.scores import score_rankings
 from pointjury.analysis.scores.concordance import kendall_w
 from pointjury.analysis.scores.intervals import bootstrap_log_worths, intervals
-from pointjury.analysis.scores.pairwise import holm, sign_test
+from pointjury.analysis.scores.pairwise import compare_items, holm, sign_test
 from pointjury.analysis.scores.plackett_luce import NoEstimate, fit_plackett_luce
 from pointjury.analysis.simulation import draw_ranks
 from pointjury.errors import PointjuryError
@@ -231,3 +231,31 @@ def test_equal_codecs_that_vary_by_source_rarely_get_a_general_winner():
     assert general < 0.08
     assert on_these_sources > 0.4
     assert calibration.winners(20, 3, 8, 0.5, lead=1.5)[0] > 0.7
+
+
+def test_an_item_that_one_person_judged_gets_no_interval_and_no_test():
+    panel = [[1, 2, 0], [2, 1, 0], [1, 2, 0]] * 4
+    late = [[1, 2, 3]] * 11 + [[2, 3, 1]]
+    people = [f"p{number}" for number in range(12)] + ["late"] * 12
+    (scale,) = score_rankings(Rankings("x", "abc", panel + late, participants=people), bootstrap=50)
+    assert scale.items["low"].isna().tolist() == [False, False, True]
+    assert "Only one participant" in scale.items["note"][2]
+    pairs = scale.pairs
+    assert (pairs["p"].isna() == ((pairs["winner"] == "c") | (pairs["loser"] == "c"))).all()
+
+
+def test_a_pair_is_tested_with_the_degrees_of_freedom_of_those_who_judged_it():
+    rng = np.random.default_rng(0)
+    ranks = draw_ranks(np.tile([2.0, 1, 0], (43 * 8, 1)), rng)
+    people = np.arange(43).repeat(8)
+    ranks[people >= 3, 2] = 0
+    fit = fit_plackett_luce(Rankings("x", "abc", ranks, participants=people))
+    tests, spread = compare_items(fit), fit.clustered_covariance
+    error = np.sqrt(spread[0, 0] + spread[2, 2] - 2 * spread[0, 2])
+    assert fit.judges.tolist() == [43, 43, 3]
+    assert tests.p[0, 2] == pytest.approx(2 * stats.t.sf(tests.difference[0, 2] / error, 2))
+
+
+def test_items_that_share_a_bound_do_not_each_claim_never_to_have_lost():
+    (scale,) = score_rankings(Rankings("x", "abcd", [[1, 2, 3, 4], [2, 1, 4, 3]] * 3))
+    assert scale.items["note"][0].startswith("It and 1 more item never lost to the others")

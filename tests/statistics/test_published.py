@@ -96,6 +96,7 @@ def test_every_real_ranking_file_gets_scores(data):
         for rankings in read_rankings(path).sets:
             items = score_rankings(rankings, bootstrap=20)[0].items
             assert np.isfinite(items["log_worth"]).all(), path
+            items = items[~items["note"].str.contains("Only one participant")]
             assert ((items["low"] < items["log_worth"]) & (items["log_worth"] < items["high"])).all(), path
 
 

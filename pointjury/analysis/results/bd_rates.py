@@ -31,6 +31,7 @@ class _Curve:
     bpp: Floats  # Rising.
     scores: Floats  # The estimates, then a row for each resample.
     metrics: Floats  # Metrics by points, turned so that higher is better.
+    has_intervals: bool  # One person's score is the same in every resample, and would pass for exact.
 
     @cached_property
     def rates(self) -> Floats:
@@ -126,8 +127,10 @@ def _curves(points: pd.DataFrame, drawn: Floats, measured: Floats) -> Iterator[t
     points = points.sort_values("bpp", kind="stable")
     resamples, values = drawn[:, points.index], measured[:, points.index]
     scale, bpp = points["scale"].to_numpy(), points["bpp"].to_numpy(float)
+    lacks_interval = points["low"].isna().to_numpy()
     for codec, rows in points.groupby("codec").indices.items():
-        yield str(codec), _Curve(scale[rows], bpp[rows], never_falling(resamples[:, rows]), values[:, rows])
+        scores, has_intervals = never_falling(resamples[:, rows]), not lacks_interval[rows].any()
+        yield str(codec), _Curve(scale[rows], bpp[rows], scores, values[:, rows], has_intervals)
 
 
 def _saving(anchor: _Curve | None, curve: _Curve) -> tuple[_Saving | None, str]:
@@ -135,6 +138,8 @@ def _saving(anchor: _Curve | None, curve: _Curve) -> tuple[_Saving | None, str]:
     if anchor is None:
         return None, "The anchor has no scores on this source."
     both = anchor, curve
+    if not all(one.has_intervals for one in both):
+        return None, "Some of these stimuli were judged by too few people to have an interval."
     if any(np.ptp(one.bpp) == 0 for one in both):
         return None, "Each of the two codecs needs scores at two rates or more."
     if len({*anchor.scale, *curve.scale}) > 1:
@@ -158,8 +163,6 @@ def _with_interval(values: Floats, participants: int, sources: int = 1) -> tuple
     Noise raises a mean of ratios. It raises the resamples' median above the estimate by as much as it
     raised the estimate above the truth, so the interval is moved back by twice that. One source needs none.
     """
-    if participants < 2:
-        return values[0], np.nan, np.nan
     estimate, resamples = values[0], values[1:]
     centre, spread = np.median(resamples), t_quantile(participants - 1)
     low, high = np.quantile(resamples, special.ndtr([-spread, spread]))

@@ -122,7 +122,10 @@ def _matches(points: pd.DataFrame) -> Iterator[tuple]:
     for codec in set(codecs):
         own = codecs == codec
         nearest[:, own] = gap[:, own] == gap[:, own].min(axis=1, keepdims=True)
-    matched = nearest & nearest.T & (gap <= np.log(MATCHED) + 1e-9) & (codecs[:, None] != codecs)
-    one, other = np.nonzero(matched)
+    one, other = np.nonzero(nearest & nearest.T & (shared > 0) & (codecs[:, None] != codecs))
+    # Mean rates also agree where one codec is far above on one source and far below on another.
+    gaps = np.abs(logs[:, one] - logs[:, other]) * present[:, one] * present[:, other]
+    close = gaps.sum(axis=0) / shared[one, other] <= np.log(MATCHED) + 1e-9
+    one, other = one[close], other[close]
     rates = np.exp(mean[one, other]), np.exp(mean[other, one])
     return zip(names[one], names[other], codecs[one], codecs[other], *rates, strict=True)

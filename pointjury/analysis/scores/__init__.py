@@ -37,8 +37,8 @@ PAIR_BLANKS: dict[str, Any] = {
 }
 _TEST_NAMES = np.array(["", "sign", "Wald"], object)
 _BOUND_NOTES = {
-    "lower": "It never lost to the others, so only a lower bound can be given.",
-    "upper": "It never beat the others, so only an upper bound can be given.",
+    "lower": "never lost to the others, so only a lower bound can be given.",
+    "upper": "never beat the others, so only an upper bound can be given.",
 }
 
 
@@ -132,7 +132,7 @@ def _score(rankings: Rankings, prior: float, bootstrap: int, seed: int) -> Scale
         scale.item_columns |= {
             "se": standard_errors(fit.covariance),
             "quasi_se": quasi_standard_errors(fit.covariance),
-            "bound": bounds(fit),
+            "bound": np.where(fit.judges < 2, "", bounds(fit)),
         }
     matrices = {
         "difference": tests.difference,
@@ -170,8 +170,12 @@ def _explain(scale: Scale, fit: Fit) -> None:
     scale.notes += notes
     reasons = []
     for index, bound in enumerate(columns["bound"]):
-        own = [_BOUND_NOTES[bound]] if bound else []
-        if scale.participants > 1 and np.isnan(columns["se"][index]):
+        peers = int((fit.tiers == fit.tiers[index]).sum()) - 1
+        who = f"It and {peers} more {'item' if peers == 1 else 'items'}" if peers else "It"
+        own = [f"{who} {_BOUND_NOTES[bound]}"] if bound else []
+        if scale.participants > 1 and fit.judges[index] < 2:
+            own = ["Only one participant judged it, so it has no interval or tests."]
+        elif scale.participants > 1 and np.isnan(columns["se"][index]):
             own.append("The rankings say too little about it for an error or an interval.")
         elif scale.participants > 1 and np.isnan(columns["quasi_se"][index]):
             own.append("No quasi-standard error approximates its comparisons.")

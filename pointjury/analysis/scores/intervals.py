@@ -75,6 +75,7 @@ def intervals(fit: Fit, resamples: int = 0, seed: int = 0) -> tuple[Floats, Floa
         low, high = fit.log_worth - half_width, fit.log_worth + half_width
     half_width = Z * standard_errors(fit.covariance)
     low, high = np.minimum(low, fit.log_worth - half_width), np.maximum(high, fit.log_worth + half_width)
+    low[fit.judges < 2] = high[fit.judges < 2] = np.nan
     bound = np.where(np.isnan(low), "", bounds(fit))  # An end that only the prior would set stays open.
     return np.where(bound == "upper", -np.inf, low), np.where(bound == "lower", np.inf, high)
 

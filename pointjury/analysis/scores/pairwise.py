@@ -40,10 +40,11 @@ def compare_items(fit: Fit) -> RankTests:
     are unanimous gets the exact sign test instead.
     """
     difference = fit.log_worth[:, None] - fit.log_worth
+    judges = np.minimum.outer(fit.judges, fit.judges)
     with np.errstate(divide="ignore", invalid="ignore"):
         by_model = 2 * special.ndtr(-np.abs(difference) / difference_errors(fit.covariance))
         spread = np.maximum(difference_errors(fit.clustered_covariance), 1e-12)
-        by_people = t_test(difference / spread, fit.participants - 1)
+        by_people = t_test(difference / spread, judges - 1)
     people = fit.rankings.participants
     votes = fit.wins if people is None else count_votes(fit.rankings, people)
     sign_p = np.where(fit.wins + fit.wins.T + fit.ties > 0, sign_test(votes), np.nan)
@@ -51,8 +52,7 @@ def compare_items(fit: Fit) -> RankTests:
     # The prior alone can put an item that always lost above the one that beat it.
     agreed = np.where(difference * (votes - votes.T) > 0, sign_p, 1)
     p = np.where(by_sign, agreed, np.maximum(by_model, by_people))
-    if fit.participants < 2:
-        p[:] = sign_p[:] = np.nan
+    p[judges < 2] = sign_p[judges < 2] = np.nan
     return RankTests(difference, p, holm(p), by_sign, sign_p)
 
 

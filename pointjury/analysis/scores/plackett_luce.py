@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from pointjury.analysis.rankings import Rankings
+from pointjury.analysis.rankings import NOT_SHOWN, Rankings
 from pointjury.analysis.scores.choices import Choices, list_choices
 from pointjury.analysis.scores.likelihood import Floats, batch_width, curvature, evaluate, invert
 from pointjury.analysis.scores.optimum import maximise, maximise_batch
@@ -67,6 +67,17 @@ class Fit:
     @property
     def participants(self) -> int:
         return round(self.people[1].sum())
+
+    @cached_property
+    def judges(self) -> Floats:
+        """How many participants ranked each item. One that was added late has fewer than the rest."""
+        shown = self.rankings.ranks != NOT_SHOWN
+        if self.rankings.participants is None:
+            return self.rankings.weights @ shown
+        person = np.unique(self.rankings.participants, return_inverse=True)[1]
+        saw, (rows, items) = np.zeros((self.participants, shown.shape[1]), bool), np.nonzero(shown)
+        saw[person[rows], items] = True
+        return saw.sum(axis=0, dtype=float)
 
     @cached_property
     def clustered_covariance(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from pointjury.analysis.results.outcome import Outcome
 from pointjury.analysis.results.scores import Unit
 from pointjury.report.marks import score_limits
 from pointjury.report.style import series_styles
+
+T = TypeVar("T")
 
 _CONDITIONS = ["condition", "winner", "loser", "leader", "general_winner"]
 _CODECS = ["codec", "anchor", "winner_codec", "loser_codec"]
@@ -132,21 +134,26 @@ class AnalysedStudy(StudyData):
     @cached_property
     def labelled(self) -> Self:
         """A copy in which sources and conditions go by their labels."""
-        of_source = self.stimuli["condition"] == REFERENCE
-        names = self.stimuli["source"].where(of_source, self.stimuli["condition"])
-        labelled = self.stimuli[self.stimuli["label"] != names]
-        sources = dict(labelled.loc[of_source, ["source", "label"]].to_numpy())
-        conditions = dict(labelled.loc[~of_source, ["condition", "label"]].to_numpy())
-        # A codec that was tested at one setting is only another name for that condition.
-        settings = self.stimuli.groupby("codec")["condition"].unique()
-        codecs = {
-            codec: conditions[codec]
-            for codec, own in settings.items()
-            if list(own) == [codec] and codec in conditions
-        }
-        renamed = dict.fromkeys(_CONDITIONS, conditions) | dict.fromkeys(_CODECS, codecs)
-        renamed["source"] = sources
-        return _renamed(self, renamed) if len(labelled) else self
+        return with_labels(self, self.stimuli)
+
+
+def with_labels(tables: T, stimuli: pd.DataFrame) -> T:
+    """A dataclass of tables, in which sources and conditions go by the labels of `StudyData.stimuli`."""
+    of_source = stimuli["condition"] == REFERENCE
+    names = stimuli["source"].where(of_source, stimuli["condition"])
+    labelled = stimuli[stimuli["label"] != names]
+    sources = dict(labelled.loc[of_source, ["source", "label"]].to_numpy())
+    conditions = dict(labelled.loc[~of_source, ["condition", "label"]].to_numpy())
+    # A codec that was tested at one setting is only another name for that condition.
+    settings = stimuli.groupby("codec")["condition"].unique()
+    codecs = {
+        codec: conditions[codec]
+        for codec, own in settings.items()
+        if list(own) == [codec] and codec in conditions
+    }
+    renamed = dict.fromkeys(_CONDITIONS, conditions) | dict.fromkeys(_CODECS, codecs)
+    renamed["source"] = sources
+    return _renamed(tables, renamed) if len(labelled) else tables
 
 
 def _renamed(value: Any, names: dict[str, Any]) -> Any:

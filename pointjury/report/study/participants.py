@@ -163,7 +163,7 @@ def _add_both_ways(section: Section, study: AnalysedStudy) -> None:
     shown = frame.assign(
         best_metric=frame["best_metric"].map(study.labels), correlation=frame["correlation"].map(number)
     )
-    shown.columns = ["Group", "Criterion", "Who", "n", "Winner", "Best metric", "Its correlation"]
+    shown.columns = ["Group", "Criterion", "Who", "n", "Winner", "Closest metric", "Its correlation"]
     caption = "The verdicts with and without doubtful participants. The first of each set is the headline."
     section.table("both-ways", caption, frame, shown)
     if study.outcome.rates.groups:

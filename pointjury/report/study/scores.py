@@ -24,7 +24,7 @@ from pointjury.report.style import (
     wrap_apart,
 )
 
-_BOUND = " An arrow is a bound: that condition never lost to the rest, or never beat them."
+_BOUND = " An arrow is a bound: that condition, alone or with a few, never lost to the rest, or never won."
 _APART = " Conditions that were never compared lie on separate scales: see the table."
 _MARKS_A_ROW = 64
 _MOST_ROWS = 2  # Of sources in a figure, for each criterion. The tables have any number.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pointjury.analysis.results.outcome import Outcome
-from pointjury.report.cells import listed, number, titled
+from pointjury.report.cells import listed, number, span, titled
 from pointjury.report.document import Section
 from pointjury.report.panels import panel_findings
 from pointjury.report.study.analysed import AnalysedStudy, where
@@ -55,6 +55,11 @@ def add_findings(section: Section, study: AnalysedStudy) -> None:
 
 
 def cautions(study: AnalysedStudy) -> Iterator[str]:
+    included = study.results.screening.query("included")["participant"]
+    judges = study.answers[study.answers["participant"].isin(included)].groupby("condition")["participant"]
+    counts = judges.nunique()
+    if len(few := counts[2 * counts < counts.max()]):
+        yield f"Only {span(few, str)} of the {len(included)} participants judged {listed(few.index, 4)}."
     for other in study.results.alternatives:
         changed = listed(_changes(study, other), 4)
         who = "With everyone" if other.label == "everyone" else other.label.capitalize()

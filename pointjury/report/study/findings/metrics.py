@@ -43,10 +43,13 @@ def summed_up(study: AnalysedStudy) -> str:
             f"{span(own['r'], number)}"
         )
     sentences = [f"{'; '.join(clauses)}."]
-    if any(len(_higher(analyses[place], leader)) for place, leader in leaders.items()):
-        sentences.append("Another has a higher value, on less evidence.")
+    higher = pd.concat(_higher(analyses[place], leader) for place, leader in leaders.items())["metric"]
+    if len(higher):
+        names = listed(higher.map(study.labels).unique(), 3)
+        sentences.append(f"A higher value, on less evidence, goes to {names}.")
     if lacking := len(analyses) - len(best):
-        sentences.append(f"In {lacking} of the {len(analyses)}, no metric is shown to agree with the scores.")
+        share = f"{lacking} of the {len(analyses)} analyses"
+        sentences.append(f"In {share}, no metric is shown to agree with the scores.")
     return " ".join([*sentences, closest_metric(study, counts.index[:_MOST_NAMED])]).strip()
 
 

@@ -112,7 +112,7 @@ def _preference(study: AnalysedStudy, fit: Any) -> str:
         ]
         sentences.append(_lead(study, rivals.iloc[0]))
     else:
-        close = listed(rivals["loser"].drop(beaten.index), 5)
+        close = listed(rivals["loser"].drop(beaten.index), 5, last="or")
         sentences = [
             f"there is no winner. {leader} has the highest score, but is not shown to be above {close}."
         ]

@@ -59,9 +59,7 @@ def _bd_rates(rates: Rates, criterion: str) -> list[str]:
         if row["sources"] < tested:
             sources = f"{row['sources']} of {sources}"
         ends = f"95% interval {percent(row['low'], 0)} to {percent(row['high'], 0)}, {sources}"
-        if pd.isna(row["low"]):
-            claim = f"seems to need {size} ({sources}; too few people for an interval)"
-        elif row["low"] <= 0 <= row["high"]:
+        if row["low"] <= 0 <= row["high"]:
             claim = f"shows no clear difference ({percent(row['bd_rate'], 0)}, {ends})"
         else:
             claim = f"needs {size} ({ends})"
@@ -69,6 +67,10 @@ def _bd_rates(rates: Rates, criterion: str) -> list[str]:
     found = []
     if clauses:
         found.append(f"against {known['anchor'].iloc[0]}'s bitrate for the same score, {listed(clauses)}.")
+    told = known[:_MOST_CODECS]
+    clear = (told["low"] > 0) | (told["high"] < 0)
+    if len(local := told[clear & (told["general_low"] <= 0) & (told["general_high"] >= 0)]):
+        found.append(f"For {listed(local['codec'])}, that is not shown to hold for other sources.")
     if len(known) > _MOST_CODECS:
         found.append(f"The table of BD-rates has {len(known) - _MOST_CODECS} more, which are higher.")
     if len(blank := means.drop(known.index)):
