@@ -127,6 +127,8 @@ def test_a_double_press_acts_once(served, visit):
     server = served(cards=4)
     me = visit(server.url, {**PHONE, "viewport": {"width": 360, "height": 520}, "reduced_motion": "reduce"})
     me.begin()
+    # The last press left a real timer, which the fake clock cannot clear and which would end a later shield.
+    expect(me.page.locator("html.shielded")).to_have_count(0)
     me.page.clock.install()
 
     def twice(target, press):
