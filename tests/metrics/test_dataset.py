@@ -189,7 +189,8 @@ def test_a_bitstream_for_each_frame_and_a_missing_frame(sequence, tmp_path):
             measure_rows(sequence[0], sequence[1:], metrics="cd", note=notes.append)[0]["bpp"]
         ) == (index > 0)
         (tmp_path / "cat" / f"cat_{index:04d}.bin").write_bytes(bytes(250))
-    assert any("cat_0003.ply has no bitstream" in note for note in notes)
+    assert "cat_0003.ply has no bitstream" in notes[-2]
+    assert "is in another position" in notes[-1]
     assert measure_files(*sequence, metrics="cd").bpp[0] == 8
     (tmp_path / "cat" / "cat_0002.ply").unlink()
     with pytest.raises(PointjuryError, match=r"matches cat_10\.ply is missing"):

@@ -92,12 +92,16 @@ def test_the_dots_come_out_in_their_true_order(data, cli):
 def test_every_real_ranking_file_gets_scores(data):
     files = [path for path in data.glob("rankings/**/*") if path.suffix not in ("", ".json", ".txt")]
     assert len(files) == 12
+    unsure = []
     for path in [*files, data / "subjective/pwcmp/tmo-pairwise.csv"]:
         for rankings in read_rankings(path).sets:
             items = score_rankings(rankings, bootstrap=20)[0].items
             assert np.isfinite(items["log_worth"]).all(), path
-            items = items[~items["note"].str.contains("Only one participant")]
+            blank = items["low"].isna()
+            unsure += items.loc[blank, "item"].tolist()
+            items = items[~blank]
             assert ((items["low"] < items["log_worth"]) & (items["log_worth"] < items["high"])).all(), path
+    assert sorted(unsure) == ["Computer Networks", "D", "Data Mining", "Physics"]  # Each is in one ranking.
 
 
 def test_correlate_reproduces_the_icip2020_table(data, cli):
