@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.neighbours import Ties, lowest_nearest, nearest_ties
-from pointjury.clouds.placement import bulk_box, misplacement
+from pointjury.clouds.placement import misplacement
 from pointjury.clouds.spatial.tree import scaled_tree
 from pointjury.metrics.measurement import NotApplicable, mean_of_parts
 from pointjury.metrics.prepared import PreparedCloud, PreparedReference, checked
@@ -50,10 +50,10 @@ class Pair:
     @once
     def misplaced(self) -> str:
         """How the decoded cloud is out of place, or "". Its metrics then mostly measure that."""
-        ours, theirs = (cloud.sample for cloud in self.prepared)
-        reference = bulk_box(ours)
-        spacing = 2 * math.dist(*reference) / math.sqrt(min(len(ours), len(theirs)))  # As on a surface.
-        return misplacement(bulk_box(theirs), reference, spacing) or ""
+        ours, theirs = self.prepared
+        points = min(len(ours.sample), len(theirs.sample))
+        spacing = 2 * math.dist(*ours.box) / math.sqrt(points)  # As on a surface.
+        return misplacement(theirs.box, ours.box, spacing) or ""
 
     @once
     def working_surfaces(self) -> tuple[Surface, Surface]:

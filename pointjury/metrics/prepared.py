@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pointjury.clouds.cloud import Cloud
 from pointjury.clouds.duplicates import group_duplicates
 from pointjury.clouds.grid import find_grid
+from pointjury.clouds.placement import Box, bulk_box
 from pointjury.clouds.read import LARGEST_COORDINATE
 from pointjury.clouds.spatial.diameter import diameter
 from pointjury.errors import PointjuryError
@@ -46,6 +47,10 @@ class PreparedCloud:
         """Some thousands of distinct points, in the cloud's own unit."""
         points = self.cloud.points[:: len(self.cloud) // SAMPLED_POINTS + 1]
         return points[group_duplicates(points)[0]]
+
+    @once
+    def box(self) -> Box:
+        return bulk_box(self.sample)
 
     @once
     def with_duplicates(self) -> Surface:

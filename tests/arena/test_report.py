@@ -7,7 +7,7 @@ from scipy import stats
 from pointjury.arena.report import report_arena
 from pointjury.arena.report.collapse import MISSING, STRAY, collapse_figure, find_collapses
 from pointjury.arena.report.figures import Measure, curve_figure
-from pointjury.arena.report.means import Curves, mean_curves, means_over_same_clouds
+from pointjury.arena.report.means import Curves, comparable_jobs, mean_curves, means_over_same_clouds
 from pointjury.arena.run import run_arena
 from pointjury.clouds.cloud import Cloud
 from pointjury.errors import PointjuryError
@@ -34,7 +34,8 @@ def test_values_are_interpolated_but_never_extrapolated(bpp, log, expected):
 
 def test_failing_on_the_hard_cloud_does_not_flatter_a_codec():
     done = jobs(*[(s, c, 1, v) for s, v in (("easy", 60), ("fair", 50)) for c in "xy"], ("hard", "x", 1, 10))
-    curves = mean_curves(done, ["x", "y", "broken"], ["value"])
+    codecs = ["x", "y", "broken"]
+    curves = mean_curves(comparable_jobs(done, codecs), codecs, ["value"])
     assert curves[["codec", "mean", "clouds"]].to_numpy().tolist() == [["x", 55, 2], ["y", 55, 2]]
 
 

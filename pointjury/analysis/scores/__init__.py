@@ -132,7 +132,7 @@ def _score(rankings: Rankings, prior: float, bootstrap: int, seed: int) -> Scale
         scale.item_columns |= {
             "se": standard_errors(fit.covariance),
             "quasi_se": quasi_standard_errors(fit.covariance),
-            "bound": np.where(fit.judges < 2, "", bounds(fit)),
+            "bound": bounds(fit),
         }
     matrices = {
         "difference": tests.difference,
@@ -170,11 +170,9 @@ def _explain(scale: Scale, fit: Fit) -> None:
     scale.notes += notes
     reasons = []
     for index, bound in enumerate(columns["bound"]):
-        peers = int((fit.tiers == fit.tiers[index]).sum()) - 1
-        who = f"It and {peers} more {'item' if peers == 1 else 'items'}" if peers else "It"
-        own = [f"{who} {_BOUND_NOTES[bound]}"] if bound else []
+        own = [_bound_note(fit, index, bound)] if bound else []
         if scale.participants > 1 and fit.judges[index] < 2:
-            own = ["Only one participant judged it, so it has no interval or tests."]
+            own.append("Only one participant judged it, so it has no interval or tests.")
         elif scale.participants > 1 and np.isnan(columns["se"][index]):
             own.append("The rankings say too little about it for an error or an interval.")
         elif scale.participants > 1 and np.isnan(columns["quasi_se"][index]):
@@ -183,6 +181,13 @@ def _explain(scale: Scale, fit: Fit) -> None:
             own.append("Too many resamples have no finite scores to close the interval. Use a prior.")
         reasons.append(" ".join(own + notes))
     columns["note"] = np.array(reasons)
+
+
+def _bound_note(fit: Fit, index: int, bound: str) -> str:
+    """The items of one tier share their bound, and may well have lost to each other."""
+    peers = int((fit.tiers == fit.tiers[index]).sum()) - 1
+    who = f"It and {peers} more {'item' if peers == 1 else 'items'}" if peers else "It"
+    return f"{who} {_BOUND_NOTES[bound]}"
 
 
 def _blank(rankings: Rankings, reason: str) -> Scale:

@@ -87,7 +87,9 @@ def bounds(fit: Fit) -> NDArray[np.str_]:
     won = np.isin(fit.tiers, fit.tiers[across.any(axis=1)])
     # When one item always loses, it is the one that is unbounded, not all the others.
     minority = 2 * np.bincount(fit.tiers)[fit.tiers] <= len(fit.tiers)
-    return np.select([minority & won & ~lost, minority & lost & ~won], ["lower", "upper"], "")
+    # One person's answers give no interval, and so no bound.
+    bounded = minority & (fit.judges >= 2)
+    return np.select([bounded & won & ~lost, bounded & lost & ~won], ["lower", "upper"], "")
 
 
 def quasi_standard_errors(covariance: Floats) -> Floats:

@@ -5,7 +5,13 @@ from functools import partial
 import pandas as pd
 
 from pointjury.arena.report import figures
-from pointjury.arena.report.means import Curves, mean_curves, means_over_same_clouds, same_clouds
+from pointjury.arena.report.means import (
+    Curves,
+    comparable_jobs,
+    mean_curves,
+    means_over_same_clouds,
+    same_clouds,
+)
 from pointjury.arena.report.quality import INTERVALS, Comparison, wide_table
 from pointjury.report import cells
 from pointjury.report.document import Section
@@ -84,7 +90,7 @@ def write_parts(comparison: Comparison, anchor: str) -> None:
         points = told.assign(bpp=told[f"{part}_bpp"])
         if not (measures := comparison.measures_of(keys)):
             continue
-        curves = mean_curves(points, codecs, [measure.key for measure in measures])
+        curves = mean_curves(comparable_jobs(points, codecs), codecs, [measure.key for measure in measures])
         if len(curves):
             clouds, axis = cells.counted(curves.clouds.max(), "cloud"), f"{part.capitalize()}, bits per point"
             caption = f"Quality over the bits spent on {part}. Means of {clouds}."

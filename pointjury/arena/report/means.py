@@ -51,9 +51,8 @@ def comparable_jobs(done: pd.DataFrame, codecs: list[str]) -> pd.DataFrame:
     return done[done.source.isin(finished.index) & done.codec.isin(finished.columns)]
 
 
-def mean_curves(done: pd.DataFrame, codecs: list[str], keys: Sequence[str]) -> pd.DataFrame:
+def mean_curves(chosen: pd.DataFrame, codecs: list[str], keys: Sequence[str]) -> pd.DataFrame:
     """For each codec, condition and measure of `comparable_jobs`: the mean rate, and a mean and interval."""
-    chosen = comparable_jobs(done, codecs)
     rows = [
         (codec, condition, key, jobs.bpp.mean(), *mean_interval(jobs[key].to_numpy()))
         for codec in codecs

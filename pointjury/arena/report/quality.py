@@ -69,7 +69,8 @@ class Comparison:
 
         measures = self.measures + COSTS
         self.curves = Curves(done, list(styles))
-        self.mean_curves = mean_curves(done, list(styles), [measure.key for measure in measures])
+        self.comparable = comparable_jobs(done, list(styles))
+        self.mean_curves = mean_curves(self.comparable, list(styles), [measure.key for measure in measures])
         at_rate = partial(self.curves.at_rate, bpp=bpp, tolerance=settings.tolerance)
         self.reached = reached = same_clouds(at_rate("bpp"))
         # For each measure, a table of clouds by codecs.
@@ -96,7 +97,7 @@ class Comparison:
     def write_curves(self) -> None:
         section, curves = self.section("Rate and distortion"), self.mean_curves
         self.report.data[self.name("curves")] = curves
-        sources = set(comparable_jobs(self.done, list(self.styles)).source)
+        sources = set(self.comparable.source)
         clouds = len(sources)
         self._tell_left_out("The curves", set(curves.codec), sources, "no usable result at some rate")
         if curves.empty:

@@ -43,7 +43,7 @@ class Benchmark:
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
-        """The overall rows, best first. Those that cannot be called the best, or `contending`, come last."""
+        """The overall rows, best first. Only a `contending` one may be called the best, so those lead."""
         rows = with_agreement(self.overall.table, self.protocol)
         key = "plcc" if self.table.shared_scale or rows["sources"].isna().all() else "plcc_within"
         # The mapping turns a metric round if it must, so its PLCC is as high where it prefers the worse.

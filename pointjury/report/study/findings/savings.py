@@ -51,7 +51,7 @@ def metric_errors(rows: pd.DataFrame) -> pd.Series:
 def _bd_rates(rates: Rates, criterion: str) -> list[str]:
     means = where(rates.mean_bd_rates, criterion=criterion)
     known = means.dropna(subset="bd_rate").sort_values("bd_rate", kind="stable")
-    clauses = []
+    clauses, not_general = [], []
     for row in known[:_MOST_CODECS].to_dict("records"):
         size = f"{abs(row['bd_rate']):.0f}% {'less' if row['bd_rate'] < 0 else 'more'}"
         tested = len(where(rates.bd_rates, criterion=criterion, codec=row["codec"]))
@@ -63,14 +63,14 @@ def _bd_rates(rates: Rates, criterion: str) -> list[str]:
             claim = f"shows no clear difference ({percent(row['bd_rate'], 0)}, {ends})"
         else:
             claim = f"needs {size} ({ends})"
+            if row["general_low"] <= 0 <= row["general_high"]:
+                not_general.append(row["codec"])
         clauses.append(f"{row['codec']} {claim}")
     found = []
     if clauses:
         found.append(f"against {known['anchor'].iloc[0]}'s bitrate for the same score, {listed(clauses)}.")
-    told = known[:_MOST_CODECS]
-    clear = (told["low"] > 0) | (told["high"] < 0)
-    if len(local := told[clear & (told["general_low"] <= 0) & (told["general_high"] >= 0)]):
-        found.append(f"For {listed(local['codec'])}, that is not shown to hold for other sources.")
+    if not_general:
+        found.append(f"For {listed(not_general)}, that is not shown to hold for other sources.")
     if len(known) > _MOST_CODECS:
         found.append(f"The table of BD-rates has {len(known) - _MOST_CODECS} more, which are higher.")
     if len(blank := means.drop(known.index)):
